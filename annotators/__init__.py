@@ -1,0 +1,1 @@
+"""What ground truth is, and how it is drawn."""

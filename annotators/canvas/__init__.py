@@ -1,0 +1,1 @@
+"""The one Qt canvas, which draws the marks of any domain."""

@@ -1,0 +1,1 @@
+"""What every domain shares. No Qt."""

@@ -1,0 +1,42 @@
+"""What a file format has to provide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from annotators.core.report import Report
+from annotators.core.samples import Collection
+
+if TYPE_CHECKING:
+    from annotators.core.files.output import Output
+    from annotators.core.files.tree import Tree
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    # Where VOC files count pixels from; None decides from the files.
+    voc_origin: Literal[0, 1] | None = None
+    # Turn annotations that were drawn on the stored pixels of a photo with an orientation tag.
+    turn_sideways: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class WriteOptions:
+    images: bool = True
+    # Shares of train, validation and test, in percent.
+    split: tuple[int, int, int] | None = None
+    # None picks the kind of YOLO file that loses least.
+    yolo_task: Literal["detect", "segment", "obb"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    key: str
+    title: str
+    # One sentence for people choosing a format: what it carries and what it cannot.
+    summary: str
+    detect: Callable[["Tree"], bool]
+    read: Callable[["Tree", ReadOptions, Report], Collection]
+    write: Callable[[Collection, "Output", WriteOptions, Report], None] | None = None
+    # The fields of WriteOptions, `images` aside, that this format heeds.
+    write_options: tuple[str, ...] = ()

@@ -1,0 +1,96 @@
+"""Plane geometry on plain floats. The origin is top left and y points down."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+Point: TypeAlias = tuple[float, float]
+Bounds: TypeAlias = tuple[float, float, float, float]
+
+
+class Matrix(NamedTuple):
+    """The affine map (x, y) -> (a x + b y + dx, c x + d y + dy)."""
+
+    a: float = 1.0
+    b: float = 0.0
+    c: float = 0.0
+    d: float = 1.0
+    dx: float = 0.0
+    dy: float = 0.0
+
+    @staticmethod
+    def shift(dx: float, dy: float) -> "Matrix":
+        return Matrix(dx=dx, dy=dy)
+
+    @staticmethod
+    def turn(angle_degrees: float, about: Point) -> "Matrix":
+        """Clockwise on screen."""
+        cos, sin = math.cos(math.radians(angle_degrees)), math.sin(math.radians(angle_degrees))
+        x, y = about
+        return Matrix(cos, -sin, sin, cos, x - cos * x + sin * y, y - sin * x - cos * y)
+
+    def apply(self, point: Point) -> Point:
+        x, y = point
+        return (self.a * x + self.b * y + self.dx, self.c * x + self.d * y + self.dy)
+
+
+def enclose(points: Iterable[Point]) -> Bounds:
+    xs, ys = zip(*points, strict=True)
+    return (min(xs), min(ys), max(xs), max(ys))
+
+
+def union(boxes: Iterable[Bounds]) -> Bounds:
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return (min(x0), min(y0), max(x1), max(y1))
+
+
+def corners(bounds: Bounds) -> tuple[Point, Point, Point, Point]:
+    """Clockwise on screen, from the top left."""
+    x0, y0, x1, y1 = bounds
+    return ((x0, y0), (x1, y0), (x1, y1), (x0, y1))
+
+
+def midpoint(a: Point, b: Point) -> Point:
+    return ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2)
+
+
+def clamp(point: Point, bounds: Bounds) -> Point:
+    return (min(max(point[0], bounds[0]), bounds[2]), min(max(point[1], bounds[1]), bounds[3]))
+
+
+def rounded(point: Point, digits: int = 2) -> Point:
+    return (float(round(point[0], digits)), float(round(point[1], digits)))
+
+
+def overshoot(inner: Bounds, outer: Bounds) -> float:
+    """How far `inner` reaches past `outer`; 0 if it lies within."""
+    return max(0.0, outer[0] - inner[0], outer[1] - inner[1], inner[2] - outer[2], inner[3] - outer[3])
+
+
+def distance_to_segment(point: Point, start: Point, end: Point) -> float:
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    length_squared = dx * dx + dy * dy
+    if length_squared == 0:
+        return math.dist(point, start)
+    along = ((point[0] - start[0]) * dx + (point[1] - start[1]) * dy) / length_squared
+    along = min(max(along, 0.0), 1.0)
+    return math.dist(point, (start[0] + along * dx, start[1] + along * dy))
+
+
+def distance_to_path(point: Point, path: Sequence[Point], *, closed: bool) -> float:
+    stops = [*path, path[0] if closed else path[-1]]
+    return min(distance_to_segment(point, start, end) for start, end in pairwise(stops))
+
+
+def ring_contains(ring: Sequence[Point], point: Point) -> bool:
+    x, y = point
+    inside = False
+    for (x0, y0), (x1, y1) in pairwise([*ring, ring[0]]):
+        if (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
+            inside = not inside
+    return inside
+
+
+def ring_area(ring: Sequence[Point]) -> float:
+    return abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairwise([*ring, ring[0]]))) / 2

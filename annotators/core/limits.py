@@ -1,0 +1,14 @@
+"""The largest input that is accepted. docs/formats.md lists the same figures."""
+
+from typing import Final
+
+MAX_PIXELS: Final = 500_000_000
+MAX_PAGES: Final = 10_000
+# SQLite and PostgreSQL both stop at about 1 GB for one value.
+MAX_FILE_BYTES: Final = 900_000_000
+MAX_ARCHIVE_BYTES: Final = 500_000_000_000
+MAX_FILES: Final = 5_000_000
+MAX_NESTING: Final = 64
+MAX_ELEMENTS: Final = 200_000
+MAX_LABELS: Final = 50_000
+MAX_COORDINATE: Final = 1e9

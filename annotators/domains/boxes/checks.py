@@ -1,0 +1,81 @@
+"""What can be wrong with boxes. Only what makes a document meaningless is an error."""
+
+from collections.abc import Iterator
+from typing import Final
+
+import numpy as np
+
+from annotators.core.checks import finding_on
+from annotators.core.document import Document
+from annotators.core.geometry import Bounds, overshoot
+from annotators.core.labels import LabelSet
+from annotators.core.report import Finding
+from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
+
+# Formats that round centre and size apart push edge boxes out by less than this.
+_ROUNDING_PIXELS: Final = 0.05
+_DUPLICATE_OVERLAP: Final = 0.9
+
+
+def findings(document: Document, extent: Bounds | None, labels: LabelSet) -> Iterator[Finding]:
+    shapes = [element for element in document.elements if isinstance(element, Shape)]
+    for shape in shapes:
+        if not shape.label:
+            yield finding_on(shape, "error", "no-label", "has no label.")
+        elif labels.get(shape.label) is None:
+            yield finding_on(shape, "error", "unknown-label", "has a label that the dataset lacks.")
+        x0, y0, x1, y1 = shape.bounds
+        if _is_flat(shape):
+            yield finding_on(shape, "error", "no-area", "has no area.")
+        elif extent and (x1 < extent[0] or y1 < extent[1] or x0 > extent[2] or y0 > extent[3]):
+            yield finding_on(shape, "error", "outside", "lies outside the image.")
+        elif extent and (past := overshoot(shape.bounds, extent)) > _ROUNDING_PIXELS:
+            yield finding_on(shape, "warning", "overshoot", f"reaches {past:.1f} px past the image.")
+        if isinstance(shape, Polygon) and _crosses_itself(shape):
+            yield finding_on(shape, "warning", "self-crossing", "crosses itself.")
+    for shape in _duplicates(shapes):
+        yield finding_on(shape, "warning", "duplicate", "lies on another with the same label.")
+
+
+def _is_flat(shape: Shape) -> bool:
+    if isinstance(shape, RotatedBox):
+        return min(shape.width, shape.height) <= 0
+    x0, y0, x1, y1 = shape.bounds
+    return isinstance(shape, Box | Polygon) and (x1 <= x0 or y1 <= y0)
+
+
+def _crosses_itself(polygon: Polygon) -> bool:
+    import shapely
+
+    return not all(shapely.LinearRing(ring).is_simple for ring in polygon.rings)
+
+
+def _duplicates(shapes: list[Shape]) -> list[Shape]:
+    if len(shapes) < 2:
+        return []
+    import shapely
+
+    bounds = np.array([shape.bounds for shape in shapes], dtype=float)
+    # Near copies have near centres, which a tree finds without trying every pair.
+    centres, slack = (bounds[:, :2] + bounds[:, 2:]) / 2, (bounds[:, 2:] - bounds[:, :2]) * 0.1
+    windows = shapely.box(*(centres - slack).T, *(centres + slack).T)
+    pairs = shapely.STRtree(shapely.points(centres)).query(windows)
+    copies: set[int] = set()
+    for first, second in pairs[:, pairs[0] < pairs[1]].T.tolist():
+        a, b = shapes[first], shapes[second]
+        if second not in copies and (a.kind, a.label) == (b.kind, b.label) and _coincide(a, b):
+            copies.add(second)
+    return [shapes[at] for at in sorted(copies)]
+
+
+def _coincide(a: Shape, b: Shape) -> bool:
+    import shapely
+
+    if a.outlines == b.outlines:
+        return True
+    first, second = (
+        shapely.union_all([shapely.make_valid(shapely.Polygon(m.points)) for m in shape.outlines if m.closed])
+        for shape in (a, b)
+    )
+    shared = first.intersection(second).area
+    return shared > _DUPLICATE_OVERLAP * (first.area + second.area - shared)

@@ -1,0 +1,194 @@
+"""The shapes that can be drawn and reshaped."""
+
+import math
+from itertools import pairwise
+from typing import Annotated, Final, Self, TypeAlias
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from annotators.core.document import Document, Element, Handle, Mark
+from annotators.core.geometry import Bounds, Matrix, Point, corners, enclose, midpoint, rounded
+
+Ring: TypeAlias = Annotated[tuple[Point, ...], Meta(min_length=3)]
+
+# Which edges each handle of a box moves: -1 the left or top one, 1 the right or bottom one.
+_GRIPS: Final = ((-1, -1), (1, -1), (1, 1), (-1, 1), (0, -1), (1, 0), (0, 1), (-1, 0))
+
+
+class Shape(Element, frozen=True):
+    """An element of this domain. Each has geometry of its own."""
+
+    @property
+    def outlines(self) -> tuple[Mark, ...]:
+        raise NotImplementedError
+
+    @property
+    def bounds(self) -> Bounds:
+        return enclose(point for mark in self.outlines for point in mark.points)
+
+    def marks(self, document: Document) -> tuple[Mark, ...]:
+        return self.outlines
+
+    def extent(self, document: Document) -> Bounds:
+        return self.bounds
+
+
+class Box(Shape, frozen=True, tag="box"):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+    @property
+    def bounds(self) -> Bounds:
+        return (self.x0, self.y0, self.x1, self.y1)
+
+    @property
+    def outlines(self) -> tuple[Mark, ...]:
+        return (Mark(corners(self.bounds)),)
+
+    def spanning(self, *points: Point) -> Self:
+        x0, y0, x1, y1 = enclose(points)
+        return replace(self, x0=x0, y0=y0, x1=x1, y1=y1)
+
+    def transformed(self, matrix: Matrix) -> Self:
+        return self.spanning(*map(matrix.apply, corners(self.bounds)))
+
+    def turned(self, angle_degrees: float) -> "RotatedBox":
+        cx, cy = midpoint((self.x0, self.y0), (self.x1, self.y1))
+        shared = {name: getattr(self, name) for name in Element.__struct_fields__}
+        return RotatedBox(cx, cy, self.x1 - self.x0, self.y1 - self.y0, 0.0, **shared).turned(angle_degrees)
+
+    def handles(self, reach: float) -> tuple[Handle, ...]:
+        return _frame_handles(corners(self.bounds), reach)
+
+    def dragged(self, handle: Handle, to: Point) -> Self:
+        # Whole pixels, so that a drawn box is the same box in formats without fractions.
+        x0, y0, x1, y1 = _moved_edges(self.bounds, handle, rounded(to, 0))
+        return self if x0 == x1 or y0 == y1 else self.spanning((x0, y0), (x1, y1))
+
+
+class RotatedBox(Shape, frozen=True, tag="rotated-box"):
+    cx: float
+    cy: float
+    width: float
+    height: float
+    # Clockwise on screen, about the centre.
+    angle_degrees: float
+
+    @property
+    def corners(self) -> tuple[Point, ...]:
+        """Clockwise on screen, from the corner that is top left before turning."""
+        turn = Matrix.turn(self.angle_degrees, (self.cx, self.cy))
+        return tuple(map(turn.apply, corners(self._unturned)))
+
+    @property
+    def outlines(self) -> tuple[Mark, ...]:
+        return (Mark(self.corners),)
+
+    @property
+    def _unturned(self) -> Bounds:
+        half_width, half_height = self.width / 2, self.height / 2
+        return (self.cx - half_width, self.cy - half_height, self.cx + half_width, self.cy + half_height)
+
+    def transformed(self, matrix: Matrix) -> Self:
+        cx, cy = matrix.apply((self.cx, self.cy))
+        if matrix[:4] == Matrix()[:4]:
+            return replace(self, cx=cx, cy=cy)
+        first, second, third, _ = map(matrix.apply, self.corners)
+        angle = math.degrees(math.atan2(second[1] - first[1], second[0] - first[0]))
+        width, height = math.dist(first, second), math.dist(second, third)
+        return replace(self, cx=cx, cy=cy, width=width, height=height, angle_degrees=angle)
+
+    def turned(self, angle_degrees: float) -> Self:
+        return replace(self, angle_degrees=round((self.angle_degrees + angle_degrees + 180) % 360 - 180, 4))
+
+    def handles(self, reach: float) -> tuple[Handle, ...]:
+        above = (self.cx, self.cy - self.height / 2 - 2.5 * reach)
+        knob = Matrix.turn(self.angle_degrees, (self.cx, self.cy)).apply(above)
+        return (*_frame_handles(self.corners, reach), Handle(knob, 0, "turn"))
+
+    def dragged(self, handle: Handle, to: Point) -> Self:
+        centre = (self.cx, self.cy)
+        if handle.role == "turn":
+            angle = math.degrees(math.atan2(to[0] - self.cx, self.cy - to[1]))
+            return replace(self, angle_degrees=round(angle, 1))
+        x0, y0, x1, y1 = _moved_edges(
+            self._unturned, handle, Matrix.turn(-self.angle_degrees, centre).apply(to)
+        )
+        width, height = rounded((abs(x1 - x0), abs(y1 - y0)))
+        if min(width, height) < 1:
+            return self
+        cx, cy = rounded(Matrix.turn(self.angle_degrees, centre).apply(midpoint((x0, y0), (x1, y1))), 4)
+        return replace(self, cx=cx, cy=cy, width=width, height=height)
+
+
+class Polygon(Shape, frozen=True, tag="polygon"):
+    # Several rings are several parts of one object, not holes.
+    rings: Annotated[tuple[Ring, ...], Meta(min_length=1)]
+
+    @property
+    def outlines(self) -> tuple[Mark, ...]:
+        return tuple(Mark(ring) for ring in self.rings)
+
+    def transformed(self, matrix: Matrix) -> Self:
+        return replace(self, rings=tuple(tuple(map(matrix.apply, ring)) for ring in self.rings))
+
+    def turned(self, angle_degrees: float) -> Self:
+        x0, y0, x1, y1 = self.bounds
+        return self.transformed(Matrix.turn(angle_degrees, midpoint((x0, y0), (x1, y1))))
+
+    def handles(self, reach: float) -> tuple[Handle, ...]:
+        edges = [edge for ring in self.rings for edge in pairwise([*ring, ring[0]])]
+        vertices = [Handle(start, number) for number, (start, _) in enumerate(edges)]
+        inserts = [
+            Handle(midpoint(*edge), number, "insert")
+            for number, edge in enumerate(edges)
+            if math.dist(*edge) > 3 * reach
+        ]
+        return (*vertices, *inserts)
+
+    def dragged(self, handle: Handle, to: Point) -> Self:
+        which, at = self._locate(handle.number)
+        ring = self.rings[which]
+        before = ring[: at + 1] if handle.role == "insert" else ring[:at]
+        return self._with_ring(which, (*before, rounded(to), *ring[at + 1 :]))
+
+    def without_handle(self, handle: Handle) -> Self:
+        which, at = self._locate(handle.number)
+        ring = self.rings[which]
+        if handle.role != "vertex" or len(ring) <= 3:
+            return self
+        return self._with_ring(which, (*ring[:at], *ring[at + 1 :]))
+
+    def _locate(self, vertex: int) -> tuple[int, int]:
+        for which, ring in enumerate(self.rings):
+            if vertex < len(ring):
+                return which, vertex
+            vertex -= len(ring)
+        raise IndexError(vertex)
+
+    def _with_ring(self, which: int, ring: Ring) -> Self:
+        return replace(self, rings=(*self.rings[:which], ring, *self.rings[which + 1 :]))
+
+
+def _frame_handles(frame: tuple[Point, ...], reach: float) -> tuple[Handle, ...]:
+    at_corners = [Handle(corner, number) for number, corner in enumerate(frame)]
+    at_sides = [
+        Handle(midpoint(*side), number, "side")
+        for number, side in enumerate(pairwise([*frame, frame[0]]), start=4)
+        if math.dist(*side) > 3 * reach
+    ]
+    return (*at_corners, *at_sides)
+
+
+def _moved_edges(bounds: Bounds, handle: Handle, to: Point) -> Bounds:
+    horizontal, vertical = _GRIPS[handle.number]
+    x0, y0, x1, y1 = bounds
+    return (
+        to[0] if horizontal < 0 else x0,
+        to[1] if vertical < 0 else y0,
+        to[0] if horizontal > 0 else x1,
+        to[1] if vertical > 0 else y1,
+    )

@@ -1,0 +1,125 @@
+"""The gestures that draw boxes, rotated boxes and polygons. All of them stay inside the image."""
+
+import math
+from typing import Final
+
+from annotators.core.document import Document, Mark, new_id
+from annotators.core.geometry import Bounds, Point, clamp, enclose, midpoint, ring_area, rounded
+from annotators.core.tools import Context, Edit, Event, Gesture, Key, Pointer, Preview, Tool
+from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
+
+
+def draw_box(document: Document, context: Context, press: Pointer) -> Gesture:
+    """One drag, or two clicks."""
+    box_id, start = new_id(), rounded(clamp(press.at, context.extent), 0)
+    pointer, releases = press, 0
+    while True:
+        box = Box(
+            *enclose([start, rounded(clamp(pointer.at, context.extent), 0)]), id=box_id, label=context.label
+        )
+        if pointer.kind == "release":
+            releases += 1
+            if _moved(press, pointer):
+                return _drawn(document, box) if box.x1 > box.x0 and box.y1 > box.y0 else None
+            if releases > 1:
+                return None
+        step = "Click the opposite corner" if releases else "Release to finish"
+        hint = f"{box.x1 - box.x0:g} × {box.y1 - box.y0:g} px. {step}; Esc cancels."
+        event = yield Preview(document.put(box), hint=hint)
+        pointer = event if isinstance(event, Pointer) else _resting(pointer)
+
+
+def draw_rotated_box(document: Document, context: Context, press: Pointer) -> Gesture:
+    """Along one side by a drag or two clicks, then a click for the depth."""
+    start = end = clamp(press.at, context.extent)
+    event: Event = press
+    while not (isinstance(event, Pointer) and event.kind == "release" and _moved(press, event)):
+        event = yield Preview(document, (Mark((start, end), closed=False),), "Follow one side of the object.")
+        if isinstance(event, Pointer):
+            end = clamp(event.at, context.extent)
+    if math.dist(start, end) < 1:
+        return None
+    box_id, pointer = new_id(), _resting(event)
+    while True:
+        box = _box_on_side(start, end, pointer.at, context, box_id)
+        if pointer.kind == "release" and box.height >= 1:
+            return _drawn(document, box)
+        hint = f"{box.width:.0f} × {box.height:.0f} px at {box.angle_degrees:.1f}°. Click the opposite side."
+        event = yield Preview(document.put(box), hint=hint)
+        pointer = event if isinstance(event, Pointer) else _resting(pointer)
+
+
+def draw_polygon(document: Document, context: Context, press: Pointer) -> Gesture:
+    points, pointer = [rounded(clamp(press.at, context.extent))], press
+    while points:
+        at = rounded(clamp(pointer.at, context.extent))
+        hint = (
+            "Click to add a point. Enter, a double click or the first point closes; Backspace takes one back."
+        )
+        event = yield Preview(document, (Mark((*points, at), closed=False),), hint)
+        closing = False
+        if isinstance(event, Key):
+            closing = event.name == "finish"
+            if not closing:
+                points.pop()
+        else:
+            pointer, at = event, rounded(clamp(event.at, context.extent))
+            on_first = len(points) >= 3 and math.dist(at, points[0]) < event.reach
+            closing = event.kind == "double" or (event.kind == "press" and on_first)
+            if event.kind == "press" and not on_first and at != points[-1]:
+                points.append(at)
+        if closing and len(points) >= 3 and _has_area(points):
+            return _drawn(document, Polygon((tuple(points),), id=new_id(), label=context.label))
+    return None
+
+
+def _has_area(points: list[Point]) -> bool:
+    # Taken triangle by triangle, because the halves of a bow tie cancel.
+    return any(ring_area((points[0], points[at], points[at + 1])) > 0 for at in range(1, len(points) - 1))
+
+
+def _moved(press: Pointer, pointer: Pointer) -> bool:
+    return math.dist(press.at, pointer.at) > pointer.reach * 0.4
+
+
+def _resting(pointer: Pointer) -> Pointer:
+    return Pointer("move", pointer.at, pointer.reach)
+
+
+def _drawn(document: Document, shape: Shape) -> Edit:
+    return Edit(document.put(shape), frozenset({shape.id}), drawn=shape.id)
+
+
+def _box_on_side(start: Point, end: Point, far: Point, context: Context, box_id: str) -> RotatedBox:
+    width = math.dist(start, end)
+    normal = ((start[1] - end[1]) / width, (end[0] - start[0]) / width)
+    depth = (far[0] - start[0]) * normal[0] + (far[1] - start[1]) * normal[1]
+    if depth < 0:
+        normal, depth = (-normal[0], -normal[1]), -depth
+    depth = min(depth, _room(start, normal, context.extent), _room(end, normal, context.extent))
+    x, y = midpoint(start, end)
+    cx, cy = rounded((x + normal[0] * depth / 2, y + normal[1] * depth / 2), 4)
+    angle = round(math.degrees(math.atan2(end[1] - start[1], end[0] - start[0])), 4)
+    return RotatedBox(cx, cy, round(width, 4), round(depth, 4), angle, id=box_id, label=context.label)
+
+
+def _room(point: Point, direction: Point, extent: Bounds) -> float:
+    """How far one can go from `point` before leaving the image."""
+    return min(
+        (extent[axis + 2 if direction[axis] > 0 else axis] - point[axis]) / direction[axis]
+        for axis in (0, 1)
+        if direction[axis]
+    )
+
+
+TOOLS: Final = (
+    Tool("Box", "mdi6.vector-square", ("R", "Ctrl+R"), "Drag a box, or click two corners.", draw_box),
+    Tool(
+        "Rotated",
+        "mdi6.rhombus-outline",
+        ("O",),
+        "Drag along one side, then click the other.",
+        draw_rotated_box,
+    ),
+    Tool("Polygon", "mdi6.vector-polygon", ("P",), "Click the first point of the outline.", draw_polygon),
+)

@@ -1,0 +1,1 @@
+"""What people do with ground truth. No Qt and no SQL."""

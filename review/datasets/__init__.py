@@ -1,0 +1,1 @@
+"""Datasets, and how they get in and out."""

@@ -1,0 +1,1 @@
+"""Members, queues, drafts, submission and verdicts."""

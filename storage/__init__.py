@@ -1,0 +1,1 @@
+"""Tables, migrations, guards and queries. Knows no domain."""

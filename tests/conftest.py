@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=60,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+CORPUS = Path(os.environ.get("TRUTHMARK_CORPUS", Path(__file__).parents[2] / "shared"))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("corpus") and not (CORPUS / "boxes").is_dir():
+        reason = f"the reference files are not in {CORPUS}; set TRUTHMARK_CORPUS"
+        if os.environ.get("TRUTHMARK_REQUIRE_CORPUS"):
+            pytest.fail(reason)
+        pytest.skip(reason)
+
+
+@pytest.fixture
+def corpus():
+    return CORPUS
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """Keeps settings and recovery journals out of the real user's folders."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("TRUTHMARK_HOME", str(home))
+    monkeypatch.delenv("TRUTHMARK_DB", raising=False)
+    monkeypatch.delenv("TRUTHMARK_USER", raising=False)
+    return home
