@@ -35,7 +35,7 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
     id: str
     label: str = ""
     text: str = ""
-    attributes: dict[str, Value] = {}  # noqa: RUF012  msgspec copies empty defaults
+    attributes: dict[str, Value] = {}
     parent: str | None = None
     # Elements with one label and one group are parts of one object.
     group: int | None = None
@@ -76,7 +76,7 @@ class Document(Struct, frozen=True, dict=True):
     # "nothing": looked at and found empty. "unusable": the source cannot be annotated.
     answer: Answer = ""
     # Facts about the whole source, such as labelme's image flags.
-    properties: dict[str, Value] = {}  # noqa: RUF012  msgspec copies empty defaults
+    properties: dict[str, Value] = {}
 
     @cached_property
     def positions(self) -> Mapping[str, int]:

@@ -124,7 +124,7 @@ def _page_frames(image: Image.Image) -> list[int]:
     """Only a TIFF has pages. Its reduced copies are none, nor are the frames of an animation."""
     if image.format != "TIFF":
         return [0]
-    frames = []
+    frames: list[int] = []
     for frame in range(MAX_PAGES + 1):
         try:
             image.seek(frame)
