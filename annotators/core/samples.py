@@ -58,6 +58,8 @@ class Sample:
     provenance: Provenance | None = None
     # The file that the annotations came from, for messages.
     where: str = ""
+    # Some of its annotations could not be read, so the document must not be submitted as it is.
+    partial: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from annotators.core.document import Mark
 from annotators.core.geometry import Bounds, Matrix, Point, corners, enclose
+from annotators.core.limits import MAX_PIXELS
 from annotators.domains.boxes.shapes import Shape
 
 _CIRCLE_POINTS: Final = 48
@@ -71,6 +72,11 @@ class Mask(Shape, frozen=True, tag="mask"):
     columns: int
     rows: int
     runs: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        area = self.columns * self.rows
+        if min(self.columns, self.rows, *self.runs) < 0 or sum(self.runs) != area or area > MAX_PIXELS:
+            raise ValueError("the runs of a mask must fill its grid, within the limit on pixels")
 
     @property
     def bounds(self) -> Bounds:

@@ -1,5 +1,40 @@
 """The formats of other tools that hold boxes."""
 
 from annotators.core.formats import Format
+from annotators.domains.boxes.formats import coco_reader, coco_writer, labelme, voc, yolo_reader, yolo_writer
 
-FORMATS: tuple[Format, ...] = ()
+FORMATS: tuple[Format, ...] = (
+    Format(
+        "voc",
+        "Pascal VOC",
+        "Upright boxes in whole pixels, with parts and attributes; no polygons, angles or text.",
+        voc.detect,
+        voc.read,
+        voc.write,
+    ),
+    Format(
+        "coco",
+        "COCO",
+        "Boxes, polygons and masks in one JSON file; angles, text and attributes go in extra keys.",
+        coco_reader.detect,
+        coco_reader.read,
+        coco_writer.write,
+    ),
+    Format(
+        "yolo",
+        "YOLO",
+        "Ready to train on, as boxes, polygons or rotated boxes; no text or attributes.",
+        yolo_reader.detect,
+        yolo_reader.read,
+        yolo_writer.write,
+        write_options=("split", "yolo_task"),
+    ),
+    Format(
+        "labelme",
+        "labelme",
+        "Every shape, with text, flags and groups, beside each image; no nesting or label order.",
+        labelme.detect,
+        labelme.read,
+        labelme.write,
+    ),
+)

@@ -1,0 +1,1 @@
+"""What all readers and writers share: folders and zips, decoding, finding and copying images."""

@@ -1,0 +1,232 @@
+"""Joins what a reader found with the images, into a stream of samples."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+
+from annotators.core.errors import InputError
+from annotators.core.files import names
+from annotators.core.files.gathering import Gathering
+from annotators.core.files.lookup import Match
+from annotators.core.files.tree import Tree
+from annotators.core.formats import ReadOptions
+from annotators.core.geometry import Matrix
+from annotators.core.images import Page, page_name, probe
+from annotators.core.report import Report
+from annotators.core.samples import Sample, Source
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """The annotations of one image, found but not yet read."""
+
+    where: str
+    image: Match | None
+    # The item's name if the image is missing.
+    name: str
+    read: Callable[[Gathering], None]
+    # As the file states it; (0, 0) if it does not.
+    size: tuple[int, int] = (0, 0)
+    embedded: Callable[[], bytes] | None = None
+    # Set by a format that knows its item exactly: the name stands, and only this page is meant.
+    page: int | None = None
+    sha256: str = ""
+
+    @property
+    def item(self) -> str:
+        return self.image.name if self.image and self.page is None else self.name
+
+
+def gather_entries(
+    files: Iterable[str], entry_of: Callable[[str], Entry | None], report: Report
+) -> list[Entry]:
+    """One entry for each file that can be read, and an error for each that cannot."""
+    entries = []
+    for file in files:
+        report.progress.check()
+        try:
+            entry = entry_of(file)
+        except InputError as error:
+            report.error(error.where or file, error.message)
+        else:
+            entries += [entry] if entry else []
+    return entries
+
+
+class Samples:
+    """Every entry and every image without one. Only the first time through is anything reported."""
+
+    def __init__(self, tree: Tree, entries: list[Entry], options: ReadOptions, report: Report) -> None:
+        self._tree, self._options, self._report = tree, options, report
+        self._entries = _one_for_each_item(entries, report)
+        claimed = {entry.image.name for entry in self._entries.values() if entry.image}
+        bare = [
+            image
+            for image in tree.images
+            if tree.only in (None, image)
+            and not (image in claimed or image in tree.used or image in self._entries)
+        ]
+        self._items = sorted(chain(bare, self._entries), key=names.natural_key) if entries else bare
+        self._reported = 0
+        # The pages of one file follow each other, and need not each open and hash it.
+        self._probed: tuple[str, list[Page]] = ("", [])
+        self._hashed = ("", "")
+        tree.used.update(claimed)
+
+    @property
+    def size(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator[Sample]:
+        for position, item in enumerate(self._items):
+            self._report.progress.check()
+            report = self._report if position >= self._reported else Report(self._report.progress)
+            entry = self._entries.get(item)
+            samples = self._annotated(entry, report) if entry else self._bare(item, report)
+            self._reported = max(self._reported, position + 1)
+            yield from samples
+
+    def _bare(self, image: str, report: Report) -> list[Sample]:
+        load = partial(self._tree.read, image)
+        return [
+            Sample(page_name(image, page.number), page.width, page.height, None, Source(load, page.number))
+            for page in self._pages(image, report)
+        ]
+
+    def _pages(self, image: str, report: Report) -> list[Page]:
+        probed = self._probed
+        if probed[0] != image:
+            try:
+                with self._tree.open(image) as file:
+                    probed = self._probed = image, probe(file)
+            except InputError as error:
+                report.error(image, error.message)
+                return []
+        return probed[1]
+
+    def _annotated(self, entry: Entry, report: Report) -> list[Sample]:
+        pages, load = self._image_of(entry, report)
+        page = next((page for page in pages if page.number == entry.page), None) if entry.page else None
+        if entry.page and pages and page is None:
+            report.error(entry.where, f"The image has no page {entry.page}.")
+        elif not entry.page and pages:
+            page = pages[0]
+        sideways = page is not None and self._is_sideways(entry, page, report)
+        width, height = (page.width, page.height) if page else entry.size
+        frame = _stored_size(page) if page and sideways else (width, height)
+        found = Gathering(entry.where, report, *frame)
+        try:
+            entry.read(found)
+            document = found.document()
+        except InputError as error:
+            found.skip(entry.where, error)
+            document = None
+        if document and page and sideways:
+            document = document.transformed(_to_upright(page))
+        if page is None and found.partial and document is None:
+            return []
+        source = Source(load, page.number) if load and page else None
+        name = page_name(entry.item, page.number) if page and entry.page is None else entry.item
+        sample = Sample(name, width, height, document, source, found.provenance, entry.where, found.partial)
+        if entry.page is not None or load is None or len(pages) < 2:
+            return [sample]
+        report.tally(entry.where, "The image has several pages; the annotations were put on the first.")
+        others = (
+            Sample(
+                page_name(entry.item, page.number), page.width, page.height, None, Source(load, page.number)
+            )
+            for page in pages[1:]
+        )
+        return [sample, *others]
+
+    def _image_of(self, entry: Entry, report: Report) -> tuple[list[Page], Callable[[], bytes] | None]:
+        pages = self._pages(entry.image.name, report) if entry.image else []
+        if entry.embedded:
+            try:
+                inner = probe(entry.embedded())
+            except InputError as error:
+                say = report.warn if pages else report.error
+                say(entry.where, f"The embedded image cannot be used. {error.message}")
+                inner = []
+            # The file is the original; what is embedded has usually been encoded again.
+            if inner and not (pages and _stored_size(inner[0]) in _sizes(pages[0])):
+                if pages:
+                    report.tally(entry.where, "The embedded image differs from the image file and was used.")
+                return inner, entry.embedded
+        elif entry.image is None:
+            report.tally(entry.where, "The image was not found.")
+        if entry.image is None or not pages:
+            return [], None
+        if entry.sha256 and self._digest(entry.image.name) != entry.sha256.lower():
+            report.warn(entry.where, f"{entry.image.name} has changed since it was annotated (its SHA-256).")
+        return pages, partial(self._tree.read, entry.image.name)
+
+    def _digest(self, image: str) -> str:
+        hashed = self._hashed
+        if hashed[0] != image:
+            hashed = self._hashed = image, hashlib.sha256(self._tree.read(image)).hexdigest()
+        return hashed[1]
+
+    def _is_sideways(self, entry: Entry, page: Page, report: Report) -> bool:
+        """Whether the shapes are to be turned from the stored pixels to the upright ones."""
+        upright, stored = _sizes(page)
+        if entry.size not in ((0, 0), upright, stored):
+            message = "The stated size is not the image's. The shapes were not scaled: check where they lie."
+            report.tally(entry.where, message)
+            return False
+        if page.orientation == 1 or entry.page is not None or entry.size == upright != stored:
+            return False
+        if self._options.turn_sideways:
+            report.tally(entry.where, "The shapes were turned with the image's orientation tag.")
+        elif entry.size == stored != upright:
+            report.tally(
+                entry.where,
+                "The stated size is that of the photo lying sideways, so the shapes probably lie "
+                "sideways too. Read it with --turn-sideways to turn them.",
+            )
+        return self._options.turn_sideways
+
+
+def _one_for_each_item(entries: list[Entry], report: Report) -> dict[str, Entry]:
+    claims: dict[str, int] = defaultdict(int)
+    for entry in entries:
+        claims[entry.item] += 1
+    chosen: dict[str, Entry] = {}
+    clashes: dict[tuple[str, str], list[str]] = defaultdict(list)
+    # Where two files claim an image, the one that shares its name has the better right.
+    for entry in sorted(entries, key=lambda entry: names.stem_of(entry.where) != names.stem_of(entry.item)):
+        if entry.image and not entry.image.sure and claims[entry.item] > 1:
+            entry = replace(entry, image=None)
+        first = chosen.setdefault(entry.item, entry)
+        if first is not entry:
+            clashes[entry.where, first.where].append(entry.item)
+    for (where, other), items in clashes.items():
+        more = f" and {len(items) - 1:,} more" if len(items) > 1 else ""
+        report.error(
+            where, f"Not read for {items[0]}{more}, which {other} annotates too. Read it on its own."
+        )
+    return chosen
+
+
+def _stored_size(page: Page) -> tuple[int, int]:
+    return (page.height, page.width) if page.orientation >= 5 else (page.width, page.height)
+
+
+def _sizes(page: Page) -> tuple[tuple[int, int], tuple[int, int]]:
+    return (page.width, page.height), _stored_size(page)
+
+
+def _to_upright(page: Page) -> Matrix:
+    width, height = float(page.width), float(page.height)
+    return {
+        2: Matrix(-1, 0, 0, 1, width, 0.0),
+        3: Matrix(-1, 0, 0, -1, width, height),
+        4: Matrix(1, 0, 0, -1, 0.0, height),
+        5: Matrix(0, 1, 1, 0, 0.0, 0.0),
+        6: Matrix(0, -1, 1, 0, width, 0.0),
+        7: Matrix(0, -1, -1, 0, width, height),
+        8: Matrix(0, 1, -1, 0, 0.0, height),
+    }[page.orientation]

@@ -1,0 +1,214 @@
+"""Bytes to text, XML, JSON and numbers, in the ways that people's programs really save them."""
+
+import codecs
+import json
+import math
+import re
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Final, TypeAlias
+
+from lxml import etree
+
+from annotators.core.errors import InputError
+from annotators.core.limits import MAX_COORDINATE, MAX_NESTING
+from annotators.core.report import Report
+
+Node: TypeAlias = etree._Element
+
+_BYTE_ORDER_MARKS: Final = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_DECLARED_ENCODING: Final = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["']([\w.-]+)""")
+_DECLARATION: Final = re.compile(r"\s*<\?xml\s[^>]*\?>")
+_ROOT_TAG: Final = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)", re.DOTALL)
+_JSON_KEY: Final = re.compile(r"""["']([A-Za-z_]{1,24})["']\s*:""")
+_JSON_GAP: Final = re.compile(r"[\s,:]*")
+_TOO_DEEP: Final = etree.XPath(f"boolean({'/*' * (MAX_NESTING + 1)})")
+_NESTING_MESSAGE: Final = f"The file is nested more than {MAX_NESTING} deep, which is the limit."
+_DECIMAL_COMMA: Final = re.compile(r"[-+]?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?")
+_THOUSANDS: Final = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+def decode_text(data: bytes, where: str, report: Report) -> str:
+    """With "\\n" for every kind of line end."""
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
+            raise InputError(f"The text is not valid {encoding}. Save the file as UTF-8.", where) from error
+        text = data.decode("cp1252", errors="replace")
+        report.tally(
+            where, "Not UTF-8, so read as Windows-1252. If letters look wrong, save the file as UTF-8."
+        )
+    # Old editors end a file with Ctrl+Z.
+    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_start(data: bytes) -> str:
+    """The first bytes of a file, well enough to tell what kind it is."""
+    try:
+        return data.decode(_encoding(data), errors="replace").lstrip("\ufeff")
+    except (UnicodeError, LookupError):
+        return data.decode("latin-1")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return encoding
+    start = data[:64]
+    if start[1::2].count(0) > len(start) / 4 and not start[::2].count(0):
+        return "utf-16-le"
+    if start[::2].count(0) > len(start) / 4 and not start[1::2].count(0):
+        return "utf-16-be"
+    declared = _DECLARED_ENCODING.match(data[:256])
+    # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+    if declared and not declared[1].lower().startswith((b"utf", b"unicode", b"us-ascii", b"ascii")):
+        return declared[1].decode()
+    return "utf-8"
+
+
+def root_tag(start: str) -> str:
+    return next((match[1].lower() for match in _ROOT_TAG.finditer(start) if match[1]), "")
+
+
+def json_keys(start: str) -> frozenset[str]:
+    return frozenset(_JSON_KEY.findall(start))
+
+
+def parse_xml(data: bytes, where: str, report: Report) -> Node:
+    text = decode_text(data, where, report)
+    if not text.strip():
+        raise InputError("The file is empty.", where)
+    if declaration := _DECLARATION.match(text):
+        text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
+    if "<!DOCTYPE" in text and "<!ENTITY" in text:
+        raise InputError("The file declares XML entities, which are not allowed. Remove its DOCTYPE.", where)
+    # Without entities nothing can grow, so long texts such as masks are safe to allow.
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(text.encode(errors="replace"), parser)
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r",? line \d+, column \d+$", "", error.msg or "").strip()
+        raise InputError(f"This is not well-formed XML ({cause}).", f"{where}:{error.lineno}") from error
+    if _TOO_DEEP(root):
+        raise InputError(_NESTING_MESSAGE, where)
+    if "<!DOCTYPE" in text and any(not isinstance(node.tag, str) for node in root.iter()):
+        raise InputError("The file uses XML entities, which are not allowed.", where)
+    return root
+
+
+def xml_bytes(root: Node) -> bytes:
+    body = etree.tostring(root, encoding="utf-8", pretty_print=True)
+    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + body
+
+
+class JsonFile:
+    """A JSON object that can tell on which line an entry of one of its lists stands."""
+
+    def __init__(self, data: bytes, where: str, report: Report) -> None:
+        self.where = where
+        self._text = decode_text(data, where, report)
+        if not self._text.strip():
+            raise InputError("The file is empty.", where)
+        try:
+            value = json.loads(self._text, strict=False)
+        except json.JSONDecodeError as error:
+            raise InputError(f"This is not valid JSON ({error.msg}).", f"{where}:{error.lineno}") from error
+        except RecursionError as error:
+            raise InputError(_NESTING_MESSAGE, where) from error
+        except ValueError as error:
+            raise InputError("The file holds a number with too many digits.", where) from error
+        self.value: Any = value
+
+    def entries(self, key: str) -> list[Any]:
+        entries = self.value.get(key)
+        if not isinstance(entries, list | None):
+            raise InputError(f"“{key}” must be a list.", self.where)
+        return entries or []
+
+    def place(self, key: str, index: int) -> str:
+        return f"{self.where}:{self._lines[key][index]}"
+
+    @cached_property
+    def _lines(self) -> dict[str, list[int]]:
+        # The parser keeps no positions, so the text is walked again, and only if something is wrong.
+        text, decode = self._text, json.JSONDecoder(strict=False).raw_decode
+
+        def skip(at: int) -> int:
+            gap = _JSON_GAP.match(text, at)
+            return gap.end() if gap else at
+
+        lines: dict[str, list[int]] = {}
+        line, counted, at = 1, 0, skip(skip(0) + 1)
+        while text[at] != "}":
+            key, at = decode(text, at)
+            at, lines[key] = skip(at), []
+            if text[at] != "[":
+                at = skip(decode(text, at)[1])
+                continue
+            at = skip(at + 1)
+            while text[at] != "]":
+                line, counted = line + text.count("\n", counted, at), at
+                lines[key].append(line)
+                at = skip(decode(text, at)[1])
+            at = skip(at + 1)
+        return lines
+
+
+def json_bytes(value: object, *, indent: int | None = 2, ascii_only: bool = False) -> bytes:
+    return json.dumps(value, ensure_ascii=ascii_only, indent=indent).encode(errors="replace")
+
+
+def number(value: object, what: str) -> float:
+    """A coordinate or the like, from JSON or from text."""
+    result = math.nan
+    if isinstance(value, str):
+        text = value.strip().replace("−", "-")
+        if _THOUSANDS.fullmatch(text):
+            raise InputError(f"{what} is “{text}”, which can be read in two ways. Write it without a comma.")
+        with suppress(ValueError):
+            if "_" not in text:
+                result = float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        result = float(value) if abs(value) <= MAX_COORDINATE else math.inf
+    if abs(result) <= MAX_COORDINATE:
+        return result
+    if value is None or value == "":
+        raise InputError(f"{what} is missing.")
+    shown = shortened(value)
+    if math.isnan(result):
+        raise InputError(f"{what} is “{shown}”, which is not a number.")
+    raise InputError(f"{what} is {shown}; the limit is ±{MAX_COORDINATE:,.0f}.")
+
+
+def whole_number(value: object, what: str) -> int:
+    result = number(value, what)
+    if not result.is_integer():
+        raise InputError(f"{what} is {result:g}, which is not a whole number.")
+    return int(result)
+
+
+def stated_size(width: object, height: object) -> tuple[int, int]:
+    """(0, 0) where a file leaves the size out or garbles it: the pixels have the last word anyway."""
+    try:
+        size = round(number(width, "The width")), round(number(height, "The height"))
+    except InputError:
+        return 0, 0
+    return size if min(size) > 0 else (0, 0)
+
+
+def shortened(value: object) -> str:
+    """A value from a file, fit to be quoted in a message."""
+    if isinstance(value, list | dict):
+        return "[…]" if isinstance(value, list) else "{…}"
+    text = "".join(letter if letter.isprintable() else "\ufffd" for letter in str(value)[:61])
+    return text if len(text) <= 60 else f"{text[:60]}…"

@@ -1,0 +1,294 @@
+"""The files that a reader may see: a folder, a zip, or one file with its companions."""
+
+import io
+import lzma
+import os
+import re
+import stat
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Final, TypeVar
+
+from annotators.core.errors import InputError
+from annotators.core.files import names
+from annotators.core.files.decoding import decode_start, json_keys, root_tag
+from annotators.core.images import IMAGE_SUFFIXES
+from annotators.core.limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, MAX_FILES, MAX_NESTING
+from annotators.core.report import Report
+
+# Files that stand for the whole folder they lie in.
+_INDEX_FILE: Final = re.compile(r".*\.(ya?ml|names|data)|classes\.txt|truthmark-dataset\.xml", re.IGNORECASE)
+_TEXT_SUFFIXES: Final = frozenset({".xml", ".json", ".txt", ".yaml", ".yml", ".md", ".csv"})
+_IMAGE_START: Final = re.compile(
+    rb"\xff\xd8\xff|\x89PNG\r\n|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP"
+    rb"|BM....\0\0\0\0|....jP  |....ftypavif",
+    re.DOTALL,
+)
+_START_BYTES: Final = 16_384
+_READ_ERRORS: Final = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+_UTF8_FLAG: Final = 0x800
+_File = TypeVar("_File")
+
+
+class Tree:
+    """Names are relative to the root, with "/", in natural order. Nothing outside the root can be read."""
+
+    def __init__(
+        self,
+        title: str,
+        files: Mapping[str, str | zipfile.ZipInfo],
+        report: Report,
+        *,
+        archive: zipfile.ZipFile | None = None,
+        root: Path | None = None,
+        only: str | None = None,
+    ) -> None:
+        self.title = title
+        # The one file that was asked for; the others are then only its companions.
+        self.only = only
+        self.names = sorted(files, key=names.natural_key)
+        # What the reader has dealt with, so that the rest can be reported as not read.
+        self.used: set[str] = set()
+        self._files = dict(files)
+        self._archive, self._root, self._progress = archive, root, report.progress
+        self._signs: dict[str, frozenset[str]] = {}
+        self._distinct_signs: dict[frozenset[str], frozenset[str]] = {}
+
+    def with_suffix(self, *suffixes: str) -> list[str]:
+        """Of the files that were asked for."""
+        return [name for name in self.asked_for if name.lower().endswith(suffixes)]
+
+    @property
+    def asked_for(self) -> list[str]:
+        return [self.only] if self.only else self.names
+
+    @cached_property
+    def images(self) -> list[str]:
+        return [name for name in self.names if self._is_image(name)]
+
+    def find(self, name: str | None) -> str | None:
+        """The file of this name, or the only one that differs from it in letter case alone."""
+        if name is None or name in self._files:
+            return name
+        alike = self._by_folded_name.get(names.folded(name), [])
+        if not alike and self.only and self._root:
+            # Around a single file only the usual folders were listed.
+            with suppress(OSError, ValueError, RuntimeError):
+                path = (self._root / name).resolve()
+                if path.is_relative_to(self._root) and path.is_file():
+                    self._files[name] = str(path)
+                    return name
+        return alike[0] if len(alike) == 1 else None
+
+    def read(self, name: str) -> bytes:
+        with self._stream(name) as stream:
+            return stream.read()
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        """For reading here and there, which a packed stream does badly."""
+        with self._stream(name) as stream:
+            yield io.BytesIO(stream.read()) if self._archive else stream
+
+    def start(self, name: str) -> str:
+        """The beginning of a text file; empty if it cannot be read."""
+        return decode_start(self._first_bytes(name, _START_BYTES))
+
+    def signs(self, name: str) -> frozenset[str]:
+        """What tells formats apart: an XML file's root tag, or the first keys of a JSON file."""
+        if name not in self._signs:
+            start = self.start(name)
+            is_xml = names.suffix_of(name) == ".xml"
+            signs = frozenset({root_tag(start)} - {""}) if is_xml else json_keys(start)
+            self._signs[name] = self._distinct_signs.setdefault(signs, signs)
+        return self._signs[name]
+
+    def holds(self, suffix: str, test: Callable[[frozenset[str]], bool]) -> bool:
+        return any(test(self.signs(name)) for name in self.with_suffix(suffix))
+
+    def claim(self, suffix: str, test: Callable[[frozenset[str]], bool]) -> list[str]:
+        """A format's files, and those too damaged to be anyone's, so that they get a proper error."""
+        own = [
+            name
+            for name in self.with_suffix(suffix)
+            if name == self.only or not self.signs(name) or test(self.signs(name))
+        ]
+        self.used.update(own)
+        return own
+
+    @cached_property
+    def _by_folded_name(self) -> Mapping[str, list[str]]:
+        index = defaultdict(list)
+        for name in self.names:
+            index[names.folded(name)].append(name)
+        return index
+
+    def _is_image(self, name: str) -> bool:
+        suffix = names.suffix_of(name)
+        if suffix in IMAGE_SUFFIXES or suffix in _TEXT_SUFFIXES:
+            return suffix in IMAGE_SUFFIXES
+        return bool(_IMAGE_START.match(self._first_bytes(name, 16)))
+
+    def _first_bytes(self, name: str, count: int) -> bytes:
+        self._progress.check()
+        try:
+            with self._stream(name) as stream:
+                return stream.read(count)
+        except InputError:
+            return b""
+
+    @contextmanager
+    def _stream(self, name: str) -> Iterator[IO[bytes]]:
+        file = self._files[name]
+        try:
+            size = Path(file).stat().st_size if isinstance(file, str) else file.file_size
+            if size > MAX_FILE_BYTES:
+                raise InputError(f"The file has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}.", name)
+            if not isinstance(file, str) and file.flag_bits & 1:
+                raise InputError("The file is locked with a password. Unpack the zip first.", name)
+            with self._archive.open(file) if self._archive else Path(str(file)).open("rb") as stream:
+                yield stream
+        except _READ_ERRORS as error:
+            raise InputError(f"The file cannot be read ({_cause(error)}).", name) from error
+
+
+@contextmanager
+def open_tree(path: Path, report: Report) -> Iterator[Tree]:
+    try:
+        mode = path.stat().st_mode
+        is_zip = stat.S_ISREG(mode) and (path.suffix.lower() == ".zip" or _starts_like_zip(path))
+        archive = zipfile.ZipFile(path) if is_zip else None
+    except FileNotFoundError as error:
+        raise InputError("There is no such file or folder.", str(path)) from error
+    except zipfile.BadZipFile as error:
+        raise InputError("This zip is damaged or incomplete.", str(path)) from error
+    except _READ_ERRORS as error:
+        raise InputError(f"This cannot be opened ({_cause(error)}).", str(path)) from error
+    if archive:
+        with archive:
+            yield Tree(names.tidy(path.stem), _list_archive(archive, report), report, archive=archive)
+    elif stat.S_ISDIR(mode) or _INDEX_FILE.fullmatch(path.name):
+        root = (path if stat.S_ISDIR(mode) else path.parent).resolve()
+        yield Tree(names.tidy(root.name), _list_folder(root, report), report)
+    elif stat.S_ISREG(mode):
+        yield _around(path.parent.resolve() / path.name, report)
+    else:
+        raise InputError("This is neither a file nor a folder.", str(path))
+
+
+def _starts_like_zip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PK\x03\x04"
+
+
+def _around(file: Path, report: Report) -> Tree:
+    """The file may lie in a huge, unrelated folder, so only the usual subfolders are looked into."""
+    root, files = file.parent, dict[str, str]()
+    if file.suffix.lower() not in IMAGE_SUFFIXES:
+        root = next(
+            (up.parent for up in file.parents[:2] if up.name.lower() in names.ANNOTATION_FOLDERS), root
+        )
+        if root != file.parent and names.subset_of(root.name):
+            root = root.parent
+        with suppress(InputError):
+            files = _list_folder(root, Report(report.progress), usual_only=True)
+    only = names.tidy(file.relative_to(root).as_posix())
+    return Tree(names.tidy(file.stem), {**files, only: str(file)}, report, root=root, only=only)
+
+
+def _list_folder(root: Path, report: Report, *, usual_only: bool = False) -> dict[str, str]:
+    files: dict[str, str] = {}
+    pending = [(str(root), "", False)]
+    while pending:
+        path, folder, linked = pending.pop()
+        try:
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            if not folder:
+                raise InputError(f"The folder cannot be read ({_cause(error)}).", path) from error
+            report.error(folder, f"The folder cannot be read ({_cause(error)}).")
+            continue
+        for entry in entries:
+            report.progress.check()
+            if names.is_clutter(entry.name):
+                continue
+            name = names.inside("", names.under(folder, entry.name))
+            if name is None or (entry.is_symlink() and not _leads_inside(entry.path, root)):
+                where = name or names.tidy(entry.name)
+                report.error(where, "This leads out of the folder or nowhere, so it was not followed.")
+            elif entry.is_file():
+                _add(files, name, entry.path, report)
+            elif not entry.is_dir() or (usual_only and not folder and not _is_usual(name)):
+                continue
+            elif name.count("/") >= MAX_NESTING:
+                report.error(name, f"Folders are nested more than {MAX_NESTING} deep, which is the limit.")
+            # A link to a folder above, or a link within a linked folder, could go round for ever.
+            elif not (entry.is_symlink() and (linked or Path(path).is_relative_to(Path(entry).resolve()))):
+                pending.append((entry.path, name, linked or entry.is_symlink()))
+    return files
+
+
+def _is_usual(folder: str) -> bool:
+    return folder.lower() in names.LAYOUT_FOLDERS or names.subset_of(folder) is not None
+
+
+def _leads_inside(link: str, root: Path) -> bool:
+    try:
+        return Path(link).resolve(strict=True).is_relative_to(root)
+    except (OSError, RuntimeError):
+        return False
+
+
+def _list_archive(archive: zipfile.ZipFile, report: Report) -> dict[str, zipfile.ZipInfo]:
+    if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
+        limit = f"The zip unpacks to more than {MAX_ARCHIVE_BYTES:,} bytes, which is the limit."
+        raise InputError(limit, str(archive.filename))
+    members: list[tuple[str, zipfile.ZipInfo]] = []
+    for member in archive.infolist():
+        report.progress.check()
+        stated = member.filename
+        if not member.flag_bits & _UTF8_FLAG:
+            # macOS and many Linux tools write UTF-8 without saying so.
+            with suppress(UnicodeError):
+                stated = stated.encode("cp437").decode()
+        if stated.endswith(("/", "\\")):
+            continue
+        name = names.inside("", stated)
+        if name is None or stat.S_ISLNK(member.external_attr >> 16):
+            report.error(stated, "This entry is a link or leads out of the zip, so it was not read.")
+        elif not any(map(names.is_clutter, name.split("/"))):
+            members.append((name, member))
+    # Zipping a folder wraps everything in that folder's name.
+    tops = {name[: name.find("/") + 1] for name, _ in members}
+    wrapper = len(top) if len(tops) == 1 and not _is_usual((top := tops.pop())[:-1]) else 0
+    files: dict[str, zipfile.ZipInfo] = {}
+    for name, member in members:
+        _add(files, name[wrapper:], member, report)
+    return files
+
+
+def _add(files: dict[str, _File], name: str, file: _File, report: Report) -> None:
+    if name in files:
+        report.error(name, "Two files have this name; only the first was read.")
+    elif len(files) >= MAX_FILES:
+        raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
+    elif not name.endswith(names.REPORT_FILE):
+        files[name] = file
+
+
+def _cause(error: Exception) -> str:
+    return (error.strerror if isinstance(error, OSError) else None) or str(error) or "it ends too early"

@@ -1,0 +1,148 @@
+"""Reads Truthmark XML strictly: what it does not know is an error, since it would otherwise be lost."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+
+from annotators.core.domain import Domain
+from annotators.core.errors import InputError
+from annotators.core.files import names
+from annotators.core.files.assembly import Entry, Samples
+from annotators.core.files.decoding import Node, parse_xml, shortened
+from annotators.core.files.gathering import Gathering, check_name
+from annotators.core.files.lookup import Match
+from annotators.core.files.tree import Tree
+from annotators.core.formats import ReadOptions
+from annotators.core.labels import LabelSet
+from annotators.core.native.layout import DATASET_FILE, ROOT, VERSION, Dataset, Item
+from annotators.core.native.notation import BadNode, read_struct
+from annotators.core.report import Report
+from annotators.core.samples import Collection
+
+
+class _Unsupported(InputError):
+    """Stops the whole reading: the other files of the set will be no better."""
+
+
+def _is_ours(signs: frozenset[str]) -> bool:
+    return ROOT in signs
+
+
+def detect(tree: Tree) -> bool:
+    return tree.holds(".xml", _is_ours)
+
+
+def read(domains: Mapping[str, Domain], tree: Tree, options: ReadOptions, report: Report) -> Collection:
+    files = tree.claim(".xml", _is_ours)
+    if tree.only and (companion := tree.find(DATASET_FILE)):
+        files.append(companion)
+    domain: Domain | None = None
+    datasets: dict[str, Dataset] = {}
+    entries = []
+    # Dataset files come first, because item names start from their folders.
+    for file in sorted(files, key=lambda file: names.base_of(file).lower() != DATASET_FILE):
+        report.progress.check()
+        try:
+            with _placed_in(file):
+                own, content = _open(tree, file, domains, report)
+                domain = domain or own
+                if own is not domain:
+                    raise InputError(f"This file is for “{own.key}”, and the others for “{domain.key}”.")
+                if content.tag == "dataset":
+                    datasets[names.folder_of(file)] = _dataset(content)
+                else:
+                    entries.append(_entry(tree, file, content, own, datasets))
+        except _Unsupported:
+            raise
+        except InputError as error:
+            report.error(error.where or file, error.message)
+    first, *others = datasets.values() or [Dataset()]
+    labels = LabelSet(first.labels)
+    for other in others:
+        labels = labels.merged(other.labels)
+    samples = Samples(tree, entries, options, report)
+    key = domain.key if domain else ""
+    return Collection(key, samples, labels, first.name, first.guideline, first.licence, samples.size)
+
+
+@contextmanager
+def _placed_in(file: str) -> Iterator[None]:
+    try:
+        yield
+    except BadNode as error:
+        raise InputError(error.message, f"{file}:{error.line}") from error
+
+
+def _open(tree: Tree, file: str, domains: Mapping[str, Domain], report: Report) -> tuple[Domain, Node]:
+    root = parse_xml(tree.read(file), file, report)
+    version, key = root.get("version", "").strip(), root.get("domain", "")
+    if root.tag != ROOT or not (version.isdecimal() and len(version) < 9 and int(version) and key):
+        raise BadNode(f"The file must start with <{ROOT}>, which states a version and a domain.", root)
+    if int(version) > VERSION:
+        message = f"This is version {version} of the format; this Truthmark reads version {VERSION}."
+        raise _Unsupported(f"{message} Update the program.", file)
+    if key not in domains:
+        message = f"This Truthmark has no domain “{shortened(key)}”, only {', '.join(domains)}."
+        raise _Unsupported(f"{message} Update the program.", file)
+    if len(root) != 1 or root[0].tag not in ("item", "dataset"):
+        raise BadNode(f"<{ROOT}> must hold one <item> or one <dataset>.", root)
+    return domains[key], root[0]
+
+
+def _dataset(node: Node) -> Dataset:
+    dataset: Dataset = read_struct(node, Dataset)
+    check_name(dataset.name)
+    for label in dataset.labels:
+        check_name("".join([label.name, *label.former_names, *(a.name for a in label.attributes)]))
+    LabelSet(dataset.labels).validate()
+    return dataset
+
+
+def _item(node: Node, domain: Domain) -> tuple[Item, list[Node]]:
+    holder = node.find(f"document/{domain.key}")
+    if holder is not None and (document := holder.getparent()) is not None:
+        document.remove(holder)
+    return read_struct(node, Item), [] if holder is None else list(holder)
+
+
+def _entry(tree: Tree, file: str, node: Node, domain: Domain, datasets: Mapping[str, Dataset]) -> Entry:
+    item, _ = _item(node, domain)
+    check_name(item.name)
+    if {"", ".", ".."} & set(item.name.split("/")):
+        raise BadNode(f"The name “{shortened(item.name)}” is not a path below the dataset's folder.", node)
+    root = next((folder for folder in names.folders_above(file) if folder in datasets), None)
+    if root is None:
+        name = names.under(names.folder_of(file), names.base_of(item.name))
+    else:
+        name = names.under(root, item.name)
+    source = item.source
+    image = tree.find(names.inside(names.folder_of(file), source.file))
+    return Entry(
+        file,
+        Match(image) if image else None,
+        name,
+        partial(_read_item, tree, domain),
+        (source.width, source.height),
+        page=source.page,
+        sha256=source.sha256,
+    )
+
+
+def _read_item(tree: Tree, domain: Domain, found: Gathering) -> None:
+    # The first pass over the file has reported on its encoding.
+    item, nodes = _item(parse_xml(tree.read(found.where), found.where, Report())[0], domain)
+    found.provenance = item.provenance
+    if item.document is None:
+        found.annotated = False
+        return
+    found.answer, found.properties = item.document.answer, item.document.properties
+    found.expect(len(nodes))
+    kinds = {str(kind.__struct_config__.tag): kind for kind in domain.element_types}
+    for node in nodes:
+        try:
+            with _placed_in(found.where):
+                if node.tag not in kinds:
+                    raise InputError(f"The domain “{domain.key}” has no element <{node.tag}>.")
+                found.add(read_struct(node, kinds[node.tag]))
+        except InputError as error:
+            found.skip(f"{found.where}:{node.sourceline}", error)

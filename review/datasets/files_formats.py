@@ -1,0 +1,39 @@
+"""The formats that this version knows."""
+
+from functools import cache
+from typing import Final
+
+from annotators.core.errors import InputError
+from annotators.core.formats import Format
+from annotators.core.native import native_format
+from annotators.domains import all_domains, domain_named
+
+# Stands where a format's key would: images without annotations, or with them ignored.
+BARE_IMAGES: Final = "images"
+
+
+@cache
+def own_format() -> Format:
+    return native_format(all_domains())
+
+
+def formats_of(domain_key: str) -> tuple[Format, ...]:
+    return (own_format(), *domain_named(domain_key).formats())
+
+
+def all_formats() -> tuple[Format, ...]:
+    """Truthmark's own comes first. Of domains that share a key, the first stands for all."""
+    formats: dict[str, Format] = {}
+    for domain_key in all_domains():
+        for known in formats_of(domain_key):
+            formats.setdefault(known.key, known)
+    return tuple(formats.values())
+
+
+def format_named(key: str, domain_key: str | None) -> Format:
+    formats = formats_of(domain_key) if domain_key else all_formats()
+    for known in formats:
+        if known.key == key:
+            return known
+    scope = f" for {domain_key}" if domain_key else ""
+    raise InputError(f"There is no format “{key}”{scope}. Choose from: {', '.join(f.key for f in formats)}.")

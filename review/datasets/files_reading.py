@@ -1,0 +1,109 @@
+"""Opens a file, folder or zip, finds its format and says what it left unread."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Final
+
+from annotators.core.errors import InputError
+from annotators.core.files import names
+from annotators.core.files.assembly import Samples
+from annotators.core.files.decoding import JsonFile, parse_xml
+from annotators.core.files.tree import Tree, open_tree
+from annotators.core.formats import Format, ReadOptions
+from annotators.core.report import Report
+from annotators.core.samples import Collection
+from annotators.domains import domain_named
+from review.datasets.files_formats import BARE_IMAGES, all_formats, format_named, formats_of
+
+_DEFAULT_DOMAIN: Final = "boxes"
+_ANNOTATION_SUFFIXES: Final = frozenset(
+    {".xml", ".json", ".jsonl", ".txt", ".csv", ".tsv", ".hocr", ".html", ".xhtml", ".box", ".alto", ".page"}
+    | {".inkml", ".lg", ".mat", ".graphml"}
+)
+_OTHER_SOURCES: Final = frozenset(
+    {".pdf", ".svg", ".heic", ".heif", ".jxl", ".djvu", ".dcm", ".psd", ".dng", ".cr2", ".nef", ".zip"}
+)
+_PAPERWORK: Final = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ReadRequest:
+    path: Path
+    format_key: str | None = None
+    domain_key: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+class AmbiguousFormat(InputError):
+    def __init__(self, candidates: list[str], where: str = "") -> None:
+        super().__init__(
+            f"This holds several formats: {', '.join(candidates)}. Choose one with --format.", where
+        )
+        self.candidates = candidates
+
+
+@contextmanager
+def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collection]]:
+    """Gives the format's key and the collection, whose samples and images can be read until it ends."""
+    domain_key = domain_named(request.domain_key).key if request.domain_key else None
+    ignore_annotations = request.format_key == BARE_IMAGES
+    chosen = None
+    if request.format_key and not ignore_annotations:
+        chosen = format_named(request.format_key, domain_key)
+    with open_tree(request.path, report) as tree:
+        if not request.format_key:
+            chosen = _detect(tree, request)
+        if chosen:
+            collection = chosen.read(tree, request.options, report)
+            if not tree.used.difference(tree.images):
+                raise InputError(f"There are no {chosen.title} files here.", str(request.path))
+        else:
+            samples = Samples(tree, [], request.options, report)
+            collection = Collection(domain_key or _DEFAULT_DOMAIN, samples, size=samples.size)
+            if not samples.size:
+                raise _nothing_to_read(tree, request)
+        if domain_key and collection.domain not in ("", domain_key):
+            raise InputError(
+                f"This is ground truth for {collection.domain}, not {domain_key}.", str(request.path)
+            )
+        if not ignore_annotations:
+            _report_unread(tree, chosen, report)
+        domain = collection.domain or domain_key or _DEFAULT_DOMAIN
+        collection = replace(collection, domain=domain, name=collection.name or tree.title)
+        yield (chosen.key if chosen else BARE_IMAGES), collection
+
+
+def _detect(tree: Tree, request: ReadRequest) -> Format | None:
+    formats = formats_of(request.domain_key) if request.domain_key else all_formats()
+    found = [known for known in formats if known.detect(tree)]
+    if len(found) > 1:
+        raise AmbiguousFormat([known.key for known in found], str(request.path))
+    return found[0] if found else None
+
+
+def _nothing_to_read(tree: Tree, request: ReadRequest) -> InputError:
+    # A syntax error says more than that the format is unknown.
+    for file in tree.with_suffix(".xml", ".json")[:1]:
+        parse = parse_xml if names.suffix_of(file) == ".xml" else JsonFile
+        try:
+            parse(tree.read(file), file, Report())
+        except InputError as error:
+            return error
+    keys = ", ".join(known.key for known in all_formats())
+    message = f"Found no images, and no annotations in a format that this version reads ({keys})."
+    return InputError(message, str(request.path))
+
+
+def _report_unread(tree: Tree, chosen: Format | None, report: Report) -> None:
+    reason = f"not {chosen.title}" if chosen else "in no format that this version reads"
+    for file in tree.asked_for:
+        suffix = names.suffix_of(file)
+        if suffix in _OTHER_SOURCES:
+            report.tally(file, f"Not read: this version does not open {suffix} files within a set.")
+        elif suffix in _ANNOTATION_SUFFIXES and not (
+            file in tree.used or _PAPERWORK.match(names.base_of(file))
+        ):
+            report.tally(file, f"Not read: the file may hold annotations, but is {reason}.")

@@ -1,0 +1,159 @@
+"""Writes a collection in some format, whole or not at all, together with its report."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Final
+
+from msgspec import structs
+
+from annotators.core.document import Element
+from annotators.core.errors import InputError
+from annotators.core.files.decoding import json_bytes
+from annotators.core.files.names import REPORT_FILE, natural_key
+from annotators.core.files.output import Output, check_free, open_output
+from annotators.core.formats import Format, WriteOptions
+from annotators.core.labels import LabelSet
+from annotators.core.report import Report
+from annotators.core.samples import Collection, Sample
+from review.datasets.files_formats import format_named, own_format
+
+_NO_LABEL: Final = "unlabelled"
+# Writers go through the samples more than once. Up to this many elements, they are read only once.
+_KEPT_ELEMENTS: Final = 300_000
+
+
+def write_collection(
+    collection: Collection,
+    out: Path,
+    format_key: str,
+    options: WriteOptions,
+    report: Report,
+    left_out: Sequence[tuple[str, str]] = (),
+) -> None:
+    """`left_out` lists the items that the caller held back, each with the reason."""
+    target = format_named(format_key, collection.domain)
+    if target.write is None:
+        raise InputError(f"{target.title} can be read, but not written.")
+    _check_options(target, options, report)
+    check_free(out)
+    report.progress.begin("Preparing", collection.size)
+    survey = _Survey(collection, foreign=target is not own_format())
+    survey.run(report)
+    if not survey.count:
+        reasons = "".join(f" {item}: {reason}" for item, reason in survey.left_out[:1])
+        raise InputError(f"There is nothing to write.{reasons}")
+    report.progress.begin("Writing", survey.count)
+    before = report.items_written
+    with open_output(out) as output:
+        ready = replace(collection, samples=survey, labels=survey.labels, size=survey.count)
+        target.write(ready, output, options, report)
+        if report.items_written == before:
+            reasons = "".join(f" {item}: {reason}" for item, reason in output.left_out[:1])
+            raise InputError(f"No item could be written as {target.title}.{reasons}")
+        for item, reason in (*survey.left_out, *output.left_out):
+            report.tally(item, f"Left out: {reason}")
+        output.left_out[:0] = [*left_out, *survey.left_out]
+        output.write(REPORT_FILE, _report_file(collection, target, survey, output, report))
+        report.progress.check()
+
+
+def _check_options(target: Format, options: WriteOptions, report: Report) -> None:
+    split = options.split
+    if split and (min(split) < 0 or sum(split) != 100 or not split[0]):
+        raise InputError("The shares of a split must add up to 100, with some for training, as in 80/10/10.")
+    for option in ("split", "yolo_task"):
+        if getattr(options, option) and option not in target.write_options:
+            report.warn("", f"--{option.replace('_', '-')} has no effect on {target.title}.")
+
+
+@dataclass
+class _Survey:
+    """The samples as a writer gets them, and what one pass over them showed."""
+
+    collection: Collection
+    # Other tools' formats have no way to say "unusable" or "no label yet".
+    foreign: bool
+    count: int = 0
+    labels: LabelSet = field(default_factory=LabelSet)
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    unvalidated: list[tuple[str, str]] = field(default_factory=list)
+    incomplete: list[str] = field(default_factory=list)
+    _kept: list[Sample] | None = None
+
+    def run(self, report: Report) -> None:
+        kept: list[Sample] = []
+        weight = 0
+        examples: dict[tuple[str, ...], Element] = {}
+        for given in self.collection.samples:
+            report.progress.step()
+            sample = self._prepared(given, report)
+            if sample is None:
+                self.left_out.append((given.name, "it was answered “unusable”."))
+                continue
+            self.count += 1
+            if sample.provenance and not sample.provenance.validated:
+                self.unvalidated.append((sample.name, sample.provenance.state))
+            if sample.partial:
+                self.incomplete.append(sample.name)
+            elements = sample.document.elements if sample.document else ()
+            for element in elements:
+                examples.setdefault((element.label, *element.attributes), element)
+            weight += 1 + len(elements)
+            if weight <= _KEPT_ELEMENTS:
+                kept.append(sample)
+        self._kept = kept if weight <= _KEPT_ELEMENTS else None
+        # By name, so that sets with the same labels get the same class numbers.
+        used = sorted(examples.values(), key=lambda element: natural_key(element.label))
+        self.labels = self.collection.labels
+        self.labels = self.labels.covering(e for e in used if self.foreign or not self.labels.get(e.label))
+
+    def __iter__(self) -> Iterator[Sample]:
+        if self._kept is not None:
+            return iter(self._kept)
+        return filter(None, (self._prepared(sample, Report()) for sample in self.collection.samples))
+
+    def _prepared(self, sample: Sample, report: Report) -> Sample | None:
+        document = sample.document
+        if document is None or not self.foreign:
+            return sample
+        if document.answer == "unusable":
+            return None
+        if document.is_blank:
+            return replace(sample, document=None)
+        document = self.collection.labels.current(document)
+        if nameless := [
+            structs.replace(e, label=_NO_LABEL) for e in document.elements if not e.label.strip()
+        ]:
+            report.tally(
+                sample.name, f"An element without a label was written as “{_NO_LABEL}”.", len(nameless)
+            )
+            document = document.put(*nameless)
+        return replace(sample, document=document)
+
+
+def _report_file(
+    collection: Collection, target: Format, survey: _Survey, output: Output, report: Report
+) -> bytes:
+    def listed(key: str, pairs: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+        return [{"item": item, key: value} for item, value in pairs]
+
+    content = {
+        "dataset": collection.name,
+        "domain": collection.domain,
+        "format": target.key,
+        "counts": {
+            "items": report.items_written,
+            "elements": report.elements_written,
+            "left_out": len(output.left_out),
+            "unvalidated": len(survey.unvalidated),
+        },
+        "left_out": listed("reason", output.left_out),
+        "renamed": listed("file", output.renamed),
+        "unvalidated": listed("state", survey.unvalidated),
+        "incomplete": survey.incomplete,
+        "findings": [
+            {"severity": f.severity, "where": f.where, "message": f.message} for f in report.findings
+        ],
+    }
+    return json_bytes(content) + b"\n"
