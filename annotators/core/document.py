@@ -64,6 +64,10 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
         """`reach` is the grab distance in source units, so that handles can keep apart on screen."""
         return ()
 
+    def handle_on_edge(self, near: Point) -> Handle | None:
+        """The handle that would add a vertex to the nearest edge."""
+        return None
+
     def dragged(self, handle: Handle, to: Point) -> Self:
         return self
 

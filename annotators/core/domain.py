@@ -11,6 +11,7 @@ from annotators.core.formats import Format
 from annotators.core.geometry import Bounds
 from annotators.core.labels import LabelSet
 from annotators.core.report import Finding
+from annotators.core.samples import Collection
 from annotators.core.tools import Tool
 
 
@@ -24,6 +25,8 @@ class Domain:
     formats: Callable[[], tuple[Format, ...]]
     # The domain's own checks. The extent is None where the source's size is unknown.
     findings: Callable[[Document, Bounds | None, LabelSet], Iterable[Finding]]
+    # Generated sources with their truth, for the demo.
+    examples: Callable[[int], Collection]
 
     @cached_property
     def codec(self) -> Codec:

@@ -36,7 +36,6 @@ class Context:
     handle: tuple[str, Handle] | None = None
     # Hidden and locked elements, which no gesture may pick.
     out_of_reach: frozenset[str] = frozenset()
-    read_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +45,8 @@ class Preview:
     hint: str = ""
     # Points are being placed, so the loupe helps.
     precise: bool = True
+    # For a long gesture: what to recover if the program dies before it ends.
+    so_far: Document | None = None
 
 
 @dataclass(frozen=True, slots=True)

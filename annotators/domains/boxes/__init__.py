@@ -2,6 +2,7 @@
 
 from annotators.core.domain import Domain
 from annotators.core.formats import Format
+from annotators.core.samples import Collection
 from annotators.domains.boxes.checks import findings
 from annotators.domains.boxes.kept import Circle, Dots, Line, Mask
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox
@@ -14,6 +15,12 @@ def _formats() -> tuple[Format, ...]:
     return FORMATS
 
 
+def _examples(count: int) -> Collection:
+    from annotators.domains.boxes.examples import floor_plans
+
+    return floor_plans(count)
+
+
 DOMAIN = Domain(
     key="boxes",
     title="Boxes and text",
@@ -21,4 +28,5 @@ DOMAIN = Domain(
     tools=TOOLS,
     formats=_formats,
     findings=findings,
+    examples=_examples,
 )

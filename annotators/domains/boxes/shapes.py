@@ -8,7 +8,16 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Element, Handle, Mark
-from annotators.core.geometry import Bounds, Matrix, Point, corners, enclose, midpoint, rounded
+from annotators.core.geometry import (
+    Bounds,
+    Matrix,
+    Point,
+    corners,
+    distance_to_segment,
+    enclose,
+    midpoint,
+    rounded,
+)
 
 Ring: TypeAlias = Annotated[tuple[Point, ...], Meta(min_length=3)]
 
@@ -140,7 +149,7 @@ class Polygon(Shape, frozen=True, tag="polygon"):
         return self.transformed(Matrix.turn(angle_degrees, midpoint((x0, y0), (x1, y1))))
 
     def handles(self, reach: float) -> tuple[Handle, ...]:
-        edges = [edge for ring in self.rings for edge in pairwise([*ring, ring[0]])]
+        edges = self._edges
         vertices = [Handle(start, number) for number, (start, _) in enumerate(edges)]
         inserts = [
             Handle(midpoint(*edge), number, "insert")
@@ -148,6 +157,10 @@ class Polygon(Shape, frozen=True, tag="polygon"):
             if math.dist(*edge) > 3 * reach
         ]
         return (*vertices, *inserts)
+
+    def handle_on_edge(self, near: Point) -> Handle:
+        distances = [distance_to_segment(near, *edge) for edge in self._edges]
+        return Handle(near, distances.index(min(distances)), "insert")
 
     def dragged(self, handle: Handle, to: Point) -> Self:
         which, at = self._locate(handle.number)
@@ -161,6 +174,10 @@ class Polygon(Shape, frozen=True, tag="polygon"):
         if handle.role != "vertex" or len(ring) <= 3:
             return self
         return self._with_ring(which, (*ring[:at], *ring[at + 1 :]))
+
+    @property
+    def _edges(self) -> list[tuple[Point, Point]]:
+        return [edge for ring in self.rings for edge in pairwise([*ring, ring[0]])]
 
     def _locate(self, vertex: int) -> tuple[int, int]:
         for which, ring in enumerate(self.rings):

@@ -51,13 +51,17 @@ def draw_rotated_box(document: Document, context: Context, press: Pointer) -> Ge
 
 def draw_polygon(document: Document, context: Context, press: Pointer) -> Gesture:
     points, pointer = [rounded(clamp(press.at, context.extent))], press
+    polygon_id = new_id()
+    closed: Edit | None = None
     while points:
         at = rounded(clamp(pointer.at, context.extent))
         hint = (
             "Click to add a point. Enter, a double click or the first point closes; Backspace takes one back."
         )
-        event = yield Preview(document, (Mark((*points, at), closed=False),), hint)
-        closing = False
+        event = yield Preview(
+            document, (Mark((*points, at), closed=False),), hint, so_far=closed.document if closed else None
+        )
+        count = len(points)
         if isinstance(event, Key):
             closing = event.name == "finish"
             if not closing:
@@ -68,8 +72,11 @@ def draw_polygon(document: Document, context: Context, press: Pointer) -> Gestur
             closing = event.kind == "double" or (event.kind == "press" and on_first)
             if event.kind == "press" and not on_first and at != points[-1]:
                 points.append(at)
-        if closing and len(points) >= 3 and _has_area(points):
-            return _drawn(document, Polygon((tuple(points),), id=new_id(), label=context.label))
+        if len(points) != count:
+            polygon = Polygon((tuple(points),), id=polygon_id, label=context.label)
+            closed = _drawn(document, polygon) if _has_area(points) else None
+        if closing and closed:
+            return closed
     return None
 
 

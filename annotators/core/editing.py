@@ -1,0 +1,116 @@
+"""A document being worked on: its selection, what is hidden or locked, and unlimited undo."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from annotators.core.changes import Change, difference
+from annotators.core.document import Document, Element
+
+
+@dataclass(frozen=True, slots=True)
+class _Step:
+    forward: Change
+    backward: Change
+    selection_before: frozenset[str]
+    selection_after: frozenset[str]
+    borrowed: frozenset[int]
+    merge: str
+
+
+class Editor:
+    """Steps hold changes and not documents, so a long history of a large document stays small."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.selection: frozenset[str] = frozenset()
+        self.hidden: frozenset[str] = frozenset()
+        self.locked: frozenset[str] = frozenset()
+        # Called with the change, or with None if only the selection, hiding or locking changed.
+        self.listeners: list[Callable[[Change | None], None]] = []
+        self._done: list[_Step] = []
+        self._undone: list[_Step] = []
+
+    @property
+    def selected(self) -> list[Element]:
+        return self.document.pick(self.selection)
+
+    @property
+    def changeable(self) -> list[Element]:
+        return self.document.pick(self.selection - self.locked)
+
+    @property
+    def borrowed(self) -> frozenset[int]:
+        """The authors whose work was pasted in, as long as that is not undone."""
+        return frozenset().union(*(step.borrowed for step in self._done))
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def apply(
+        self,
+        document: Document,
+        selection: Iterable[str] | None = None,
+        *,
+        borrowed: frozenset[int] = frozenset(),
+        merge: str = "",
+    ) -> None:
+        """One undo step. Edits that follow each other with the same `merge`, such as typing, share one."""
+        chosen = self.selection if selection is None else frozenset(selection)
+        change = difference(self.document, document)
+        if not change.touched and (change.answer, change.properties) == (
+            self.document.answer,
+            self.document.properties,
+        ):
+            self.select(chosen)
+            return
+        before, selection_before, forward = self.document, self.selection, change
+        if merge and not self._undone and self._done and self._done[-1].merge == merge:
+            earlier = self._done.pop()
+            before, selection_before = earlier.backward.apply(before), earlier.selection_before
+            forward = difference(before, document)
+        self._done.append(
+            _Step(forward, difference(document, before), selection_before, chosen, borrowed, merge)
+        )
+        self._undone.clear()
+        self._become(document, change, chosen)
+
+    def undo(self) -> None:
+        if self._done:
+            step = self._done.pop()
+            self._undone.append(step)
+            self._become(step.backward.apply(self.document), step.backward, step.selection_before)
+
+    def redo(self) -> None:
+        if self._undone:
+            step = self._undone.pop()
+            self._done.append(step)
+            self._become(step.forward.apply(self.document), step.forward, step.selection_after)
+
+    def select(self, ids: Iterable[str]) -> None:
+        chosen = frozenset(one for one in ids if one in self.document.positions)
+        if chosen != self.selection:
+            self.selection = chosen
+            self._tell(None)
+
+    def set_hidden(self, ids: Iterable[str]) -> None:
+        self.hidden = frozenset(ids)
+        self.selection -= self.hidden
+        self._tell(None)
+
+    def set_locked(self, ids: Iterable[str]) -> None:
+        self.locked = frozenset(ids)
+        self._tell(None)
+
+    def _become(self, document: Document, change: Change, selection: frozenset[str]) -> None:
+        self.document = document
+        self.selection = frozenset(one for one in selection if one in document.positions)
+        self._tell(change)
+
+    def _tell(self, change: Change | None) -> None:
+        for listener in list(self.listeners):
+            listener(change)

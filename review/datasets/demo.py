@@ -1,0 +1,73 @@
+"""A generated workspace with every domain, and work in every state. It is made by the ordinary workflow."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Final
+
+from annotators.core.document import Document
+from annotators.core.report import Report
+from annotators.core.samples import Collection
+from annotators.domains import all_domains
+from review.datasets.importing import ImportRequest, import_collection
+from review.home import unused_workspace_path
+from review.workflow import datasets, drafts, items, members, revisions, verdicts
+from review.workflow.workspace import Actor, Workspace
+from storage.records import Item
+
+_ITEMS: Final = 14
+
+
+def create_demo(path: Path | None = None) -> Path:
+    with Workspace.create(path or unused_workspace_path("Demo"), "Lead") as workspace:
+        lead = workspace.acting_as("Lead")
+        members.add_member(lead, "Designer", ["designer"])
+        members.add_member(lead, "Validator A", ["validator"])
+        members.add_member(lead, "Validator B", ["validator"])
+        for domain in all_domains().values():
+            _stage(workspace, domain.examples(_ITEMS))
+        return workspace.path
+
+
+def _stage(workspace: Workspace, examples: Collection) -> None:
+    lead, designer, first, second = (Actor(workspace, member.id) for member in workspace.members())
+    samples = list(examples.samples)
+    bare = replace(examples, samples=[replace(sample, document=None) for sample in samples])
+    import_collection(lead, ImportRequest(examples.name), bare, Report())
+    dataset = datasets.named(workspace, examples.name)
+    waiting = iter((items.named(workspace, dataset, s.name), s.document or Document()) for s in samples)
+
+    def submit(actor: Actor, item: Item, document: Document) -> Item:
+        revisions.submit(actor, drafts.Work(item.id, item.head, document))
+        return items.by_id(workspace, item.id)
+
+    def validate(item: Item) -> Item:
+        return verdicts.approve(second, verdicts.approve(first, item))
+
+    def lacking_one(truth: Document) -> tuple[Document, str]:
+        missed = truth.elements[-2]
+        return truth.remove({missed.id}), f"One {missed.label} at the bottom right is not marked."
+
+    # Validated at once, and validated after a correction.
+    validate(submit(designer, *next(waiting)))
+    item, truth = next(waiting)
+    flawed, reason = lacking_one(truth)
+    validate(submit(designer, verdicts.reject(first, submit(designer, item, flawed), reason), truth))
+
+    # Returned: one for each member who draws.
+    for actor in (lead, designer):
+        item, truth = next(waiting)
+        flawed, reason = lacking_one(truth)
+        verdicts.reject(second, submit(actor, item, flawed), reason)
+
+    # In review: with one approval, with none, the lead's own, and one with too many authors to finish.
+    verdicts.approve(first, submit(designer, *next(waiting)))
+    submit(designer, *next(waiting))
+    submit(lead, *next(waiting))
+    item, truth = next(waiting)
+    submit(first, submit(lead, item, lacking_one(truth)[0]), truth)
+
+    # Reopened, archived, and open with a draft. The rest stay untouched.
+    verdicts.reopen(lead, validate(submit(designer, *next(waiting))), "Check it against the guideline again.")
+    items.set_archived(lead, [next(waiting)[0]], True)
+    item, truth = next(waiting)
+    drafts.save(lead, drafts.Work(item.id, 0, Document(truth.elements[: len(truth.elements) // 2])))

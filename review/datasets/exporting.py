@@ -1,0 +1,185 @@
+"""Takes a dataset out of a workspace: validated revisions only, unless more is asked for."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from annotators.core.document import Document
+from annotators.core.errors import InputError
+from annotators.core.formats import WriteOptions
+from annotators.core.report import Report
+from annotators.core.samples import Collection, Provenance, Sample, Source, VerdictNote
+from review.datasets.files import write_collection
+from review.workflow import datasets
+from review.workflow.datasets import Dataset
+from review.workflow.items import document_at, read_document
+from review.workflow.standing import standing_of
+from review.workflow.workspace import Workspace
+from storage import drafts, history, items, members
+from storage.history import History
+from storage.records import Draft, Item
+from storage.store import Transaction
+
+_NOT_VALIDATED: Final = {
+    "open": "not submitted",
+    "in-review": "still in review",
+    "returned": "returned to its designer",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    dataset_id: int
+    include_unvalidated: bool = False
+    # Whose drafts count as unvalidated work.
+    member_id: int | None = None
+
+
+@dataclass
+class Contents:
+    validated: int = 0
+    unvalidated: int = 0
+    # Item names, each with the reason.
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return self.validated + self.unvalidated
+
+    @property
+    def reasons(self) -> Counter[str]:
+        return Counter(reason for _, reason in self.left_out)
+
+
+class _Choice(NamedTuple):
+    item: Item
+    recorded: History
+    draft: Draft | None
+    # Why it is left out; empty if it is not.
+    reason: str
+
+
+def preview(workspace: Workspace, selection: Selection, report: Report) -> Contents:
+    with snapshot(workspace, selection, report) as (_, contents):
+        return contents
+
+
+def export(
+    workspace: Workspace,
+    selection: Selection,
+    out: Path,
+    format_key: str,
+    options: WriteOptions,
+    report: Report,
+) -> Contents:
+    with snapshot(workspace, selection, report) as (collection, contents):
+        if not contents.size:
+            why = ", ".join(f"{count:,} {reason}" for reason, count in contents.reasons.items()) or "no items"
+            advice = "" if selection.include_unvalidated else " Validate some, or include unvalidated work."
+            raise InputError(f"There is nothing to export ({why}).{advice}", collection.name)
+        write_collection(collection, out, format_key, options, report, contents.left_out)
+        return contents
+
+
+@contextmanager
+def snapshot(
+    workspace: Workspace, selection: Selection, report: Report
+) -> Iterator[tuple[Collection, Contents]]:
+    """The dataset at one moment, whatever others do while it is being read."""
+    with workspace.store.reading() as tx:
+        dataset = datasets.load(tx, selection.dataset_id)
+        samples = _Samples(workspace, tx, dataset, selection)
+        contents, labels = Contents(), dataset.labels
+        report.progress.begin("Choosing items", sum(items.counts(tx, dataset.id).values()))
+        for choice in samples.choices():
+            report.progress.step()
+            if choice.reason:
+                contents.left_out.append((choice.item.name, choice.reason))
+            elif choice.item.state == "validated":
+                contents.validated += 1
+            else:
+                contents.unvalidated += 1
+                if choice.draft:
+                    labels = labels.covering(samples.document(choice).elements)
+        yield (
+            Collection(
+                dataset.domain,
+                samples,
+                labels,
+                dataset.name,
+                dataset.guideline,
+                dataset.licence,
+                contents.size,
+            ),
+            contents,
+        )
+
+
+class _Samples:
+    def __init__(self, workspace: Workspace, tx: Transaction, dataset: Dataset, selection: Selection) -> None:
+        self._workspace, self._tx, self._dataset, self._selection = workspace, tx, dataset, selection
+        self._names = {member.id: member.name for member in members.all_members(tx)}
+
+    def __iter__(self) -> Iterator[Sample]:
+        for choice in self.choices():
+            if not choice.reason:
+                item = choice.item
+                source = Source(partial(self._workspace.source_bytes, item.source), item.page)
+                provenance = _provenance(choice, self._selection.member_id, self._names)
+                yield Sample(item.name, item.width, item.height, self.document(choice), source, provenance)
+
+    def choices(self) -> Iterator[_Choice]:
+        member_id = self._selection.member_id if self._selection.include_unvalidated else None
+        for batch in items.batches(self._tx, self._dataset.id):
+            ids = [item.id for item in batch]
+            recorded = history.of_items(self._tx, ids)
+            own = drafts.of_member(self._tx, member_id, ids) if member_id else []
+            current = {draft.item_id: draft for draft in own if not draft.set_aside}
+            for item in batch:
+                # A leftover draft never takes the place of validated work.
+                draft = None if item.state == "validated" else current.get(item.id)
+                choice = _Choice(item, recorded[item.id], draft, "")
+                yield choice._replace(reason=self._reason(choice))
+
+    def document(self, choice: _Choice) -> Document:
+        if choice.draft:
+            return read_document(self._dataset, choice.draft.document, choice.item.name)
+        return document_at(self._tx, self._dataset, choice.item, choice.item.head)
+
+    def _reason(self, choice: _Choice) -> str:
+        item = choice.item
+        if item.archived:
+            return "archived"
+        if item.state != "validated" and not self._selection.include_unvalidated:
+            return _NOT_VALIDATED[item.state]
+        if choice.draft:
+            document = self.document(choice)
+            blank, answer = document.is_blank, str(document.answer)
+        else:
+            blank, answer = not item.head, choice.recorded.revisions[-1].answer if item.head else ""
+        return "not annotated yet" if blank else "marked unusable" if answer == "unusable" else ""
+
+
+def _provenance(choice: _Choice, member_id: int | None, names: Mapping[int, str]) -> Provenance:
+    item, recorded, draft, _ = choice
+    author_ids = [author.member_id for author in sorted(recorded.authors, key=lambda author: author.revision)]
+    if draft and member_id:
+        author_ids += [member_id, *sorted(draft.borrowed)]
+    authors = tuple(dict.fromkeys([*(names[one] for one in author_ids), *recorded.outside_authors]))
+    standing = () if draft else standing_of(recorded).verdicts
+    verdicts = tuple(
+        VerdictNote(
+            names[v.validator_id],
+            v.decision,
+            v.revision,
+            f"{v.created_at:%Y-%m-%dT%H:%M:%SZ}",
+            v.reason,
+            v in standing,
+        )
+        for v in recorded.verdicts
+    )
+    return Provenance("draft" if draft else item.state, item.head, item.quorum, authors, verdicts)

@@ -1,0 +1,92 @@
+"""Recomputes every state from history, and looks for what the guards should have refused."""
+
+from collections.abc import Iterator, Mapping
+
+from annotators.core.errors import InputError
+from annotators.core.report import Report
+from review.workflow import datasets
+from review.workflow.datasets import Dataset
+from review.workflow.items import document_at
+from review.workflow.standing import standing_of
+from review.workflow.workspace import Workspace
+from storage import blobs, guards, history, items, members
+from storage import datasets as stored_datasets
+from storage.history import History
+from storage.records import Item
+from storage.store import Transaction
+
+
+def audit(workspace: Workspace, report: Report) -> int:
+    """Each fault is an error in the report. Returns the number of items checked."""
+    checked = 0
+    with workspace.store.reading() as tx:
+        for name in guards.damaged(tx):
+            report.error(workspace.path.name, f"The database's guard “{name}” is missing or was altered.")
+        names = {member.id: member.name for member in members.all_members(tx)}
+        for row in stored_datasets.all_datasets(tx):
+            dataset = datasets.load(tx, row.id)
+            total = sum(sum(items.counts(tx, row.id, archived=flag).values()) for flag in (False, True))
+            report.progress.begin(f"Checking {dataset.name}", total)
+            for batch in items.batches(tx, dataset.id):
+                recorded = history.of_items(tx, [item.id for item in batch])
+                for item in batch:
+                    for fault in (
+                        *_faults(item, recorded[item.id], names),
+                        *_unreadable(tx, dataset, item, recorded[item.id]),
+                    ):
+                        report.error(f"{dataset.name}/{item.name}", fault)
+                    checked += 1
+                    report.progress.step()
+        digests = blobs.all_digests(tx)
+        report.progress.begin("Checking images", len(digests))
+        for sha256 in digests:
+            if blobs.digest(blobs.get(tx, sha256)) != sha256:
+                report.error(f"image {sha256[:12]}", "Its bytes no longer match their checksum.")
+            report.progress.step()
+    return checked
+
+
+def _faults(item: Item, recorded: History, names: Mapping[int, str]) -> Iterator[str]:
+    standing = standing_of(recorded)
+    for what in ("state", "head", "round", "quorum", "approvals"):
+        stored, computed = getattr(item, what), getattr(standing, what)
+        if stored != computed:
+            yield f"Its {what} is stored as {stored}, but its history gives {computed}."
+    revisions = {revision.number: revision for revision in recorded.revisions}
+    if list(revisions) != list(range(1, len(revisions) + 1)):
+        yield "A revision is missing from its history."
+    if (
+        item.state in ("in-review", "validated")
+        and revisions
+        and recorded.revisions[-1].source != item.source
+    ):
+        yield "Its image is not the one that the current revision was drawn on."
+
+    author_since = {author.member_id: author.revision for author in recorded.authors}
+    for revision in recorded.revisions:
+        if author_since.get(revision.author_id, revision.number + 1) > revision.number:
+            who = names.get(revision.author_id)
+            yield f"{who} wrote revision {revision.number} but is not listed as its author."
+            author_since[revision.author_id] = revision.number
+
+    last_word: dict[tuple[int, int, int], str] = {}
+    for verdict in recorded.verdicts:
+        who = names.get(verdict.validator_id)
+        if author_since.get(verdict.validator_id, verdict.revision + 1) <= verdict.revision:
+            yield f"{who} gave a verdict on revision {verdict.revision}, of which they are an author."
+        if verdict.revision not in revisions or not revisions[verdict.revision].submitted:
+            yield f"{who} gave a verdict on revision {verdict.revision}, which was never submitted."
+        if verdict.decision == "reject" and not verdict.reason.strip():
+            yield f"{who} rejected revision {verdict.revision} without a reason."
+        key = (verdict.revision, verdict.round, verdict.validator_id)
+        if last_word.get(key, "withdraw") == verdict.decision:
+            yield f"{who}'s verdict on revision {verdict.revision} is recorded twice."
+        last_word[key] = verdict.decision
+
+
+def _unreadable(tx: Transaction, dataset: Dataset, item: Item, recorded: History) -> Iterator[str]:
+    for revision in recorded.revisions:
+        try:
+            document_at(tx, dataset, item, revision.number)
+        except InputError as error:
+            yield f"Revision {revision.number}: {error.message}"

@@ -1,0 +1,71 @@
+"""One action on many items. Each item is its own transaction, so a refusal stops only that item."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from annotators.core.errors import InputError
+from annotators.core.report import Report
+from review.workflow import items, queue, revisions, verdicts
+from review.workflow.datasets import Dataset
+from review.workflow.errors import Refused
+from review.workflow.workspace import Actor
+from storage.listing import Filter
+from storage.records import Item
+
+T = TypeVar("T")
+
+
+@dataclass
+class Batch:
+    done: list[str] = field(default_factory=list)
+    refused: list[Refused] = field(default_factory=list)
+    failed: list[InputError] = field(default_factory=list)
+
+
+def run(
+    chosen: Sequence[T], find: Callable[[T], Item], act: Callable[[Item], object], report: Report
+) -> Batch:
+    batch = Batch()
+    report.progress.begin("Working", len(chosen))
+    for one in chosen:
+        try:
+            item = find(one)
+            act(item)
+            batch.done.append(item.name)
+        except Refused as refusal:
+            batch.refused.append(refusal)
+            report.error(refusal.where, refusal.message)
+        except InputError as error:
+            batch.failed.append(error)
+            report.error(error.where, error.message)
+        report.progress.step()
+    return batch
+
+
+def submit_one(actor: Actor, item: Item, report: Report) -> None:
+    for warning in revisions.submit_stored(actor, item.id):
+        report.warn(item.name, warning.message)
+
+
+def submit_all(actor: Actor, dataset: Dataset, report: Report) -> Batch:
+    """The member's drafts, and the unsubmitted revisions that they wrote."""
+    with actor.reading() as tx:
+        actor.require(tx, "designer")
+    unsent = queue.matching(actor, Filter(dataset.id, actor.member_id, having=("unsent",)))
+    return run(unsent, _finder(actor), lambda item: submit_one(actor, item, report), report)
+
+
+def approve_all(actor: Actor, dataset: Dataset, report: Report) -> Batch:
+    """All that the member may judge. Refused if items wait and they may judge none of them."""
+    waiting = Filter(dataset.id, actor.member_id, "in-review")
+    judgeable = queue.matching(actor, Filter(dataset.id, actor.member_id, "in-review", having=("judgeable",)))
+    if not judgeable and (count := queue.count(actor, waiting)):
+        why = items.view(actor, queue.page(actor, waiting, 0, 1)[0].item.id).why_no_verdict
+        message = f"{count:,} in review, and you may judge none. {why or 'You have given your verdict.'}"
+        raise Refused("not-in-review", dataset.name, message)
+    return run(judgeable, _finder(actor), lambda item: verdicts.approve(actor, item), report)
+
+
+def _finder(actor: Actor) -> Callable[[int], Item]:
+    return lambda item_id: items.by_id(actor.workspace, item_id)

@@ -1,0 +1,168 @@
+"""Datasets and their rules: labels, guideline and quorum."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Final
+
+import msgspec
+
+from annotators.core.domain import Domain
+from annotators.core.errors import InputError
+from annotators.core.labels import Label, LabelSet, colour_for
+from annotators.domains import domain_named
+from review.workflow.errors import Refused
+from review.workflow.workspace import Actor, Workspace, clean_name, clean_text
+from storage import datasets, history, items
+from storage.records import DatasetRow, State, folded
+from storage.store import Transaction
+
+DEFAULT_QUORUM: Final = 2
+MAX_QUORUM: Final = 99
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset(DatasetRow):
+    labels: LabelSet
+    guideline: str
+
+    @property
+    def rules(self) -> Domain:
+        return domain_named(self.domain)
+
+
+def load(tx: Transaction, dataset_id: int) -> Dataset:
+    row = datasets.get(tx, dataset_id)
+    return Dataset(
+        **{name: getattr(row, name) for name in DatasetRow.__dataclass_fields__},
+        labels=_parse_labels(datasets.body(tx, "label_set", row.id, row.label_set_version)),
+        guideline=datasets.body(tx, "guideline", row.id, row.guideline_version),
+    )
+
+
+def all_datasets(workspace: Workspace) -> list[Dataset]:
+    with workspace.store.reading() as tx:
+        return [load(tx, row.id) for row in datasets.all_datasets(tx)]
+
+
+def find(workspace: Workspace, name: str) -> Dataset | None:
+    return next((one for one in all_datasets(workspace) if folded(one.name) == folded(name.strip())), None)
+
+
+def named(workspace: Workspace, name: str) -> Dataset:
+    dataset = find(workspace, name)
+    if dataset is None:
+        names = ", ".join(one.name for one in all_datasets(workspace))
+        known = f"The datasets are: {names}." if names else "Import a folder to make one."
+        raise InputError(f"There is no dataset “{name}”. {known}")
+    return dataset
+
+
+def counts(workspace: Workspace, dataset_id: int, *, archived: bool = False) -> dict[State, int]:
+    with workspace.store.reading() as tx:
+        return items.counts(tx, dataset_id, archived=archived)
+
+
+def create(
+    actor: Actor,
+    name: str,
+    domain: str = "boxes",
+    *,
+    quorum: int = DEFAULT_QUORUM,
+    labels: LabelSet | None = None,
+    guideline: str = "",
+    licence: str = "",
+) -> Dataset:
+    name = clean_name(name, "A dataset")
+    check_quorum(quorum)
+    with actor.writing(name) as tx:
+        actor.require(tx, "contributor")
+        if any(folded(row.name) == folded(name) for row in datasets.all_datasets(tx)):
+            raise InputError("There is a dataset of this name already.", name)
+        created = datasets.insert(
+            tx, name, domain_named(domain).key, quorum, clean_text(licence), actor.member_id
+        )
+        datasets.add_version(
+            tx, "label_set", created, 1, _encode_labels(labels or LabelSet()), actor.member_id
+        )
+        datasets.add_version(tx, "guideline", created, 1, clean_text(guideline), actor.member_id)
+        history.add_event(tx, "create", actor.member_id, dataset_id=created)
+        return load(tx, created)
+
+
+def revise(
+    actor: Actor,
+    seen: Dataset,
+    *,
+    labels: LabelSet | None = None,
+    guideline: str | None = None,
+    quorum: int | None = None,
+    licence: str | None = None,
+) -> Dataset:
+    """An admin's change, on record. A new quorum holds for revisions submitted from now on."""
+    with actor.writing(seen.name) as tx:
+        actor.require(tx, "admin")
+        now = load(tx, seen.id)
+        new_labels = labels is not None and labels != seen.labels
+        new_guideline = guideline is not None and clean_text(guideline) != seen.guideline
+        if (new_labels and now.labels != seen.labels) or (new_guideline and now.guideline != seen.guideline):
+            raise Refused(
+                "stale", seen.name, "Someone else changed this meanwhile. Look at their change first."
+            )
+        if new_labels and labels is not None:
+            if lost := [label.name for label in now.labels if labels.get(label.name) is None]:
+                raise InputError(f"The label “{lost[0]}” can be retired or renamed, but not removed.")
+            store_labels(tx, actor, now, labels)
+        if new_guideline and guideline is not None:
+            version = now.guideline_version + 1
+            datasets.add_version(tx, "guideline", now.id, version, clean_text(guideline), actor.member_id)
+            history.add_event(tx, "guideline", actor.member_id, f"version {version}", dataset_id=now.id)
+        if quorum is not None and quorum != now.quorum:
+            check_quorum(quorum)
+            history.add_event(tx, "quorum", actor.member_id, str(quorum), dataset_id=now.id)
+            datasets.update(tx, now.id, quorum=quorum)
+        if licence is not None and clean_text(licence) != now.licence:
+            history.add_event(tx, "licence", actor.member_id, clean_text(licence), dataset_id=now.id)
+            datasets.update(tx, now.id, licence=clean_text(licence))
+        return load(tx, now.id)
+
+
+def add_label(actor: Actor, dataset_id: int, name: str, *, has_text: bool = False) -> Dataset:
+    """For a name typed under a shape. Someone working alone is always the admin."""
+    name = clean_name(name, "A label")
+    with actor.writing() as tx:
+        actor.require(tx, "admin")
+        now = load(tx, dataset_id)
+        return store_labels(
+            tx, actor, now, now.labels.merged([Label(name, colour_for(len(now.labels)), (), has_text)])
+        )
+
+
+def store_labels(tx: Transaction, actor: Actor, now: Dataset, labels: LabelSet) -> Dataset:
+    if labels == now.labels:
+        return now
+    version = now.label_set_version + 1
+    datasets.add_version(tx, "label_set", now.id, version, _encode_labels(labels), actor.member_id)
+    history.add_event(tx, "labels", actor.member_id, f"version {version}", dataset_id=now.id)
+    return load(tx, now.id)
+
+
+def set_archived(actor: Actor, dataset: Dataset, archived: bool) -> None:
+    with actor.writing(dataset.name) as tx:
+        actor.require(tx, "admin", *(("contributor",) if dataset.created_by == actor.member_id else ()))
+        history.add_event(tx, "archive" if archived else "restore", actor.member_id, dataset_id=dataset.id)
+        datasets.update(tx, dataset.id, archived=archived)
+
+
+def check_quorum(quorum: int) -> None:
+    if not 1 <= quorum <= MAX_QUORUM:
+        raise InputError(f"The quorum must be between 1 and {MAX_QUORUM}.")
+
+
+def _encode_labels(labels: LabelSet) -> str:
+    labels.validate()
+    return msgspec.json.encode(labels).decode()
+
+
+@lru_cache(maxsize=16)
+def _parse_labels(body: str) -> LabelSet:
+    return msgspec.json.decode(body, type=LabelSet)

@@ -1,0 +1,79 @@
+"""A member's work in progress. A draft that something else displaces is set aside, never deleted."""
+
+import secrets
+from dataclasses import dataclass, field
+
+from annotators.core.document import Document
+from review.workflow import datasets
+from review.workflow.items import ItemView, document_at
+from review.workflow.workspace import Actor
+from storage import drafts, items
+from storage.store import Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    item_id: int
+    # The revision that the work started from.
+    base: int
+    document: Document
+    # Members whose work was pasted in. They become authors with the submission.
+    borrowed: frozenset[int] = frozenset()
+    active_seconds: float = 0.0
+    # Names one spell of editing, and counts its edits.
+    writer: str = field(default_factory=lambda: secrets.token_hex(8))
+    serial: int = 0
+    # The writer and serial of the draft that it started from.
+    seen: tuple[str, int] | None = None
+
+
+def resume(view: ItemView) -> Work:
+    """The member's draft if there is one, and otherwise a start from the current revision."""
+    if view.draft is None:
+        return Work(view.item.id, view.item.head, view.document)
+    row = view.draft.row
+    return Work(
+        view.item.id,
+        row.base,
+        view.draft.document,
+        row.borrowed,
+        row.active_seconds,
+        seen=(row.writer, row.serial),
+    )
+
+
+def save(actor: Actor, work: Work, *, aside: bool = False) -> bool:
+    """No rule refuses this. Returns whether another window's draft had to be set aside."""
+    with actor.writing() as tx:
+        stamp = drafts.current_stamp(tx, work.item_id, actor.member_id)
+        if stamp and stamp[1] == work.writer and stamp[2] > work.serial:
+            return False
+        item = items.get(tx, work.item_id)
+        dataset = datasets.load(tx, item.dataset_id)
+        displaced = clear(tx, actor, work)
+        if work.document != document_at(tx, dataset, item, item.head):
+            drafts.insert(
+                tx,
+                item.id,
+                actor.member_id,
+                base=work.base,
+                stamp=(work.writer, work.serial),
+                borrowed=work.borrowed,
+                active_seconds=work.active_seconds,
+                document=dataset.rules.codec.encode_checked(work.document),
+                aside=aside,
+            )
+        return displaced
+
+
+def clear(tx: Transaction, actor: Actor, work: Work) -> bool:
+    """Makes way for `work`. Only a draft that `work` grew out of is deleted."""
+    stamp = drafts.current_stamp(tx, work.item_id, actor.member_id)
+    if stamp is None:
+        return False
+    draft_id, writer, serial = stamp
+    if writer == work.writer or (writer, serial) == work.seen:
+        drafts.delete(tx, draft_id)
+        return False
+    drafts.set_aside(tx, draft_id)
+    return True

@@ -1,0 +1,52 @@
+"""Refusals by the workflow's rules, whether the database or the program raised them."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from annotators.core.errors import InputError
+from annotators.core.report import Finding
+from storage.errors import StorageError
+
+REASONS: Final = {
+    "own-work": "You are an author of this item, and nobody can validate their own work.",
+    "not-validator": "Only an active member with the validator role can give a verdict.",
+    "not-designer": "Only an active member with the designer role can draw or import annotations.",
+    "not-contributor": "Only an active member with the contributor role can create datasets and add images.",
+    "not-admin": "Only an active admin can do this.",
+    "not-reopener": "Only a designer, a validator or an admin can reopen an item.",
+    "inactive": "This member is deactivated, and can only read.",
+    "last-admin": "The last admin has to stay. Make another member an admin first.",
+    "archived": "This is archived. Restore it first.",
+    "stale": "The item has changed since you opened it. Look at the current revision first.",
+    "validated": "Validated work is read-only. Reopen it, with a reason, to change it.",
+    "not-validated": "Only a validated item can be reopened.",
+    "not-in-review": "The item is not waiting for review.",
+    "repeated": "You have given this verdict already, and it counts once.",
+    "no-verdict": "You have no verdict on the current revision to withdraw.",
+    "no-reason": "This needs a reason.",
+    "quorum": "The quorum is the dataset's, and only an admin changes it, on record.",
+    "history": "History cannot be changed.",
+    "state": "An item's state follows from its history, and cannot be set.",
+    "source": "The image of an item under review or validated cannot change without reopening it.",
+    "name-taken": "This name is taken.",
+}
+
+
+class Refused(Exception):
+    def __init__(self, code: str, where: str = "", message: str = "") -> None:
+        self.code = code
+        self.where = where
+        self.message = message or REASONS[code]
+        super().__init__(f"{where}: {self.message}" if where else self.message)
+
+
+class Incomplete(InputError):
+    """The checks found errors, so the document was not submitted."""
+
+    def __init__(self, findings: Sequence[Finding], where: str) -> None:
+        more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
+        super().__init__(f"Not submitted. {findings[0].message}{more}", where)
+
+
+# Everything whose text is meant for users. Any other exception is a bug.
+EXPECTED: Final = (InputError, Refused, StorageError)

@@ -1,0 +1,212 @@
+"""One item with everything that a member needs to work on it or judge it."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from annotators.core.document import Document
+from annotators.core.errors import InputError
+from review.workflow import datasets
+from review.workflow.datasets import Dataset
+from review.workflow.errors import REASONS
+from review.workflow.standing import Standing, standing_of
+from review.workflow.workspace import Actor, Workspace
+from storage import drafts, history, items, listing, members
+from storage.history import History
+from storage.records import Draft, Item, Listed, Member, Verdict, folded
+from storage.store import Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class OwnDraft:
+    row: Draft
+    document: Document
+
+
+@dataclass(frozen=True, slots=True)
+class ItemView:
+    listed: Listed
+    dataset: Dataset
+    me: Member
+    members: Mapping[int, Member]
+    history: History
+    standing: Standing
+    # The current revision's; blank if there is none.
+    document: Document
+    draft: OwnDraft | None
+    set_aside: tuple[OwnDraft, ...]
+
+    @property
+    def item(self) -> Item:
+        return self.listed.item
+
+    @property
+    def author_ids(self) -> frozenset[int]:
+        return frozenset(author.member_id for author in self.history.authors)
+
+    @property
+    def own_verdict(self) -> Verdict | None:
+        return next((v for v in self.standing.verdicts if v.validator_id == self.me.id), None)
+
+    @property
+    def archived(self) -> bool:
+        return self.item.archived or self.dataset.archived
+
+    @property
+    def return_reasons(self) -> list[tuple[str, str]]:
+        """Who sent the item back, and why."""
+        if self.item.state != "returned":
+            return []
+        rejections = [(v.validator_id, v.reason) for v in self.standing.verdicts if v.decision == "reject"]
+        reopening = self.standing.reopening
+        causes = rejections or ([(reopening.member_id, reopening.reason)] if reopening else [])
+        return [(self.members[member_id].name, reason) for member_id, reason in causes]
+
+    @property
+    def why_no_verdict(self) -> str:
+        """Empty if the member may judge. This is for showing; the database has the last word."""
+        if self.me.id in self.author_ids:
+            return REASONS["own-work"]
+        if not (self.me.active and "validator" in self.me.roles):
+            return REASONS["not-validator"]
+        if self.archived:
+            return REASONS["archived"]
+        return "" if self.item.state == "in-review" or self.own_verdict else REASONS["not-in-review"]
+
+    @property
+    def why_no_drawing(self) -> str:
+        if self.archived:
+            return REASONS["archived"]
+        if self.item.state == "validated":
+            return REASONS["validated"]
+        return "" if self.me.active and "designer" in self.me.roles else REASONS["not-designer"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One line of an item's history."""
+
+    kind: str
+    member: str
+    time: datetime
+    revision: int
+    summary: str
+    detail: str = ""
+
+
+def view(actor: Actor, item_id: int) -> ItemView:
+    with actor.reading() as tx:
+        listed = listing.one(tx, item_id, actor.member_id)
+        dataset = datasets.load(tx, listed.item.dataset_id)
+        everyone = {member.id: member for member in members.all_members(tx)}
+        recorded = history.of_items(tx, [item_id])[item_id]
+        own = [
+            OwnDraft(row, read_document(dataset, row.document, listed.item.name))
+            for row in drafts.of_member(tx, actor.member_id, [item_id])
+        ]
+        return ItemView(
+            *(listed, dataset, everyone[actor.member_id], everyone, recorded, standing_of(recorded)),
+            document=document_at(tx, dataset, listed.item, listed.item.head),
+            draft=next((draft for draft in own if not draft.row.set_aside), None),
+            set_aside=tuple(draft for draft in own if draft.row.set_aside),
+        )
+
+
+def read_document(dataset: Dataset, stored: bytes, where: str) -> Document:
+    try:
+        return dataset.labels.current(dataset.rules.codec.decode(stored))
+    except InputError as error:
+        raise InputError(error.message, where) from error
+
+
+def document_at(tx: Transaction, dataset: Dataset, item: Item, number: int) -> Document:
+    return read_document(dataset, history.document(tx, item.id, number), item.name) if number else Document()
+
+
+def revision_document(workspace: Workspace, dataset: Dataset, item: Item, number: int) -> Document:
+    with workspace.store.reading() as tx:
+        return document_at(tx, dataset, item, number)
+
+
+def by_id(workspace: Workspace, item_id: int) -> Item:
+    with workspace.store.reading() as tx:
+        return items.get(tx, item_id)
+
+
+def named(workspace: Workspace, dataset: Dataset, name: str) -> Item:
+    """By its whole name or, where only one item fits, without its folders or extension."""
+    wanted = name.replace("\\", "/").encode(errors="replace").decode()
+    with workspace.store.reading() as tx:
+        if exact := items.named(tx, dataset.id, [wanted, unicodedata.normalize("NFC", wanted)]):
+            return exact.get(wanted) or next(iter(exact.values()))
+        near = [
+            item for item in items.containing(tx, dataset.id, wanted) if folded(wanted) in _short_names(item)
+        ]
+    if len(near) == 1:
+        return near[0]
+    if near:
+        raise InputError(
+            f"Several items fit: {', '.join(item.name for item in near[:5])}. Give the whole name.", name
+        )
+    raise InputError(f"There is no such item in “{dataset.name}”.", name)
+
+
+def set_archived(actor: Actor, chosen: Iterable[Item], archived: bool) -> None:
+    """An archived item keeps its history, and leaves the lists, queues, counts and exports."""
+    with actor.writing() as tx:
+        actor.require(tx, "contributor", "admin")
+        for item in chosen:
+            kind = "archive" if archived else "restore"
+            history.add_event(tx, kind, actor.member_id, dataset_id=item.dataset_id, item_id=item.id)
+            items.set_archived(tx, item.id, archived)
+
+
+def history_of(workspace: Workspace, item: Item) -> list[Entry]:
+    with workspace.store.reading() as tx:
+        everyone = {member.id: member for member in members.all_members(tx)}
+        return entries(history.of_items(tx, [item.id])[item.id], everyone)
+
+
+def entries(recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:
+    """Oldest first. The order comes from the records' keys, since clocks can tie or go back."""
+    placed: list[tuple[tuple[int, int, int], Entry]] = []
+    for r in recorded.revisions:
+        verb = "Submitted" if r.submitted else "Imported" if r.origin == "imported" else "Saved"
+        answer = {"nothing": ": nothing here", "unusable": ": unusable"}.get(r.answer, "")
+        others = [
+            everyone[author.member_id].name
+            for author in recorded.authors
+            if author.revision == r.number and author.member_id != r.author_id
+        ]
+        detail = "\n".join(
+            filter(None, [f"Includes work by {', '.join(others)}." if others else "", r.notes])
+        )
+        summary = f"{verb} revision {r.number}{answer}"
+        entry = Entry("revision", everyone[r.author_id].name, r.created_at, r.number, summary, detail)
+        placed.append(((r.number, -1, 0), entry))
+    for v in recorded.verdicts:
+        summary = {"approve": "Approved", "reject": "Rejected", "withdraw": "Withdrew the verdict"}[
+            v.decision
+        ]
+        entry = Entry(v.decision, everyone[v.validator_id].name, v.created_at, v.revision, summary, v.reason)
+        placed.append(((v.revision, v.round, v.id), entry))
+    for o in recorded.reopenings:
+        summary = "Reopened for a second look" if o.kind == "second-look" else "Reopened"
+        entry = Entry("reopen", everyone[o.member_id].name, o.created_at, o.revision, summary, o.reason)
+        placed.append(((o.revision, o.round, 0), entry))
+    ordered = [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
+    for e in recorded.events:
+        at = sum(entry.time <= e.created_at for entry in ordered)
+        summary = {"archive": "Archived", "restore": "Restored", "new-source": "Replaced the image"}[e.kind]
+        revision = ordered[at - 1].revision if at else 0
+        ordered.insert(
+            at, Entry(e.kind, everyone[e.member_id].name, e.created_at, revision, summary, e.detail)
+        )
+    return ordered
+
+
+def _short_names(item: Item) -> set[str]:
+    path = PurePosixPath(folded(item.name))
+    return {str(path), path.name, path.stem, str(path.with_suffix(""))}

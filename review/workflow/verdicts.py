@@ -1,0 +1,39 @@
+"""Judging and reopening. Each names the item as the member saw it, and the database decides."""
+
+from review.workflow.workspace import Actor, clean_text
+from storage import history, items
+from storage.records import Decision, Item
+
+
+def approve(actor: Actor, seen: Item) -> Item:
+    return _judge(actor, seen, "approve", "")
+
+
+def reject(actor: Actor, seen: Item, reason: str) -> Item:
+    return _judge(actor, seen, "reject", reason)
+
+
+def withdraw(actor: Actor, seen: Item) -> Item:
+    return _judge(actor, seen, "withdraw", "")
+
+
+def reopen(actor: Actor, seen: Item, reason: str, *, second_look: bool = False) -> Item:
+    """Voids the approvals. It does not make the member an author."""
+    with actor.writing(seen.name) as tx:
+        history.add_reopening(
+            tx,
+            seen.id,
+            seen.head,
+            seen.round + 1,
+            actor.member_id,
+            "second-look" if second_look else "rework",
+            clean_text(reason),
+        )
+        return items.get(tx, seen.id)
+
+
+def _judge(actor: Actor, seen: Item, decision: Decision, reason: str) -> Item:
+    with actor.writing(seen.name) as tx:
+        history.add_verdict(tx, seen.id, seen.head, seen.round, actor.member_id, decision, clean_text(reason))
+        items.release(tx, actor.member_id)
+        return items.get(tx, seen.id)

@@ -1,0 +1,145 @@
+"""The append-only tables: revisions, authors, verdicts, reopenings and events."""
+
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from storage.records import Author, Decision, Event, Reopening, ReopeningKind, Revision, Verdict, folded
+from storage.rows import fetch
+from storage.store import Transaction
+from storage.tables import author, event, outside_author, reopening, revision, summary, verdict
+
+_DOCUMENT = sa.select(revision.c.document).where(
+    revision.c.item_id == sa.bindparam("item_id"), revision.c.number == sa.bindparam("number")
+)
+
+
+class SummaryRow(NamedTuple):
+    kind: str
+    value: str
+    amount: int
+
+
+@dataclass(frozen=True, slots=True)
+class NewRevision:
+    item_id: int
+    number: int
+    author_id: int
+    submitted: bool
+    quorum: int
+    origin: str
+    answer: str
+    source: str
+    label_set_version: int
+    guideline_version: int
+    active_seconds: float
+    notes: str
+    document: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """All that was recorded about one item, oldest first."""
+
+    revisions: list[Revision] = field(default_factory=list)
+    authors: list[Author] = field(default_factory=list)
+    outside_authors: list[str] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    reopenings: list[Reopening] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+
+
+def of_items(tx: Transaction, item_ids: Collection[int]) -> dict[int, History]:
+    found = {item_id: History() for item_id in item_ids}
+    for written in fetch(tx, Revision, revision, revision.c.item_id.in_(item_ids)):
+        found[written.item_id].revisions.append(written)
+    for writer in fetch(tx, Author, author, author.c.item_id.in_(item_ids)):
+        found[writer.item_id].authors.append(writer)
+    for outsider in tx.execute(sa.select(outside_author).where(outside_author.c.item_id.in_(item_ids))):
+        found[outsider.item_id].outside_authors.append(outsider.name)
+    for given in fetch(tx, Verdict, verdict, verdict.c.item_id.in_(item_ids)):
+        found[given.item_id].verdicts.append(given)
+    for reopened in fetch(tx, Reopening, reopening, reopening.c.item_id.in_(item_ids)):
+        found[reopened.item_id].reopenings.append(reopened)
+    for happened in fetch(tx, Event, event, event.c.item_id.in_(item_ids)):
+        found[happened.item_id or 0].events.append(happened)
+    return found
+
+
+def document(tx: Transaction, item_id: int, number: int) -> bytes:
+    return unpack(tx.execute(_DOCUMENT, {"item_id": item_id, "number": number}).scalar_one())
+
+
+def pack(document: bytes) -> bytes:
+    return zlib.compress(document, 1)
+
+
+def unpack(stored: bytes) -> bytes:
+    try:
+        return zlib.decompress(stored)
+    except zlib.error:
+        # Damage is reported by whoever reads the document, with the item's name.
+        return stored
+
+
+def add_revision(tx: Transaction, new: NewRevision, rows: Sequence[SummaryRow]) -> None:
+    tx.execute(sa.insert(revision), asdict(new) | {"document": pack(new.document)})
+    key = {"item_id": new.item_id, "revision": new.number}
+    if rows:
+        tx.execute(
+            sa.insert(summary), [key | {"position": at} | row._asdict() for at, row in enumerate(rows)]
+        )
+
+
+def add_authors(tx: Transaction, item_id: int, number: int, member_ids: Iterable[int], cause: str) -> None:
+    known = set(tx.execute(sa.select(author.c.member_id).where(author.c.item_id == item_id)).scalars())
+    for member_id in sorted(set(member_ids) - known):
+        tx.execute(
+            sa.insert(author).values(item_id=item_id, member_id=member_id, revision=number, cause=cause)
+        )
+
+
+def add_outside_authors(tx: Transaction, item_id: int, number: int, names: Iterable[str]) -> None:
+    listed = sa.select(outside_author.c.folded_name).where(outside_author.c.item_id == item_id)
+    known = set(tx.execute(listed).scalars())
+    for key, name in {folded(name): name for name in names}.items():
+        if key not in known:
+            tx.execute(
+                sa.insert(outside_author).values(item_id=item_id, folded_name=key, name=name, revision=number)
+            )
+
+
+def add_verdict(
+    tx: Transaction, item_id: int, number: int, round: int, validator_id: int, decision: Decision, reason: str
+) -> None:
+    where = {"item_id": item_id, "revision": number, "round": round}
+    tx.execute(
+        sa.insert(verdict), where | {"validator_id": validator_id, "decision": decision, "reason": reason}
+    )
+
+
+def add_reopening(
+    tx: Transaction, item_id: int, number: int, round: int, member_id: int, kind: ReopeningKind, reason: str
+) -> None:
+    where = {"item_id": item_id, "revision": number, "round": round}
+    tx.execute(sa.insert(reopening), where | {"member_id": member_id, "kind": kind, "reason": reason})
+
+
+def add_event(
+    tx: Transaction,
+    kind: str,
+    member_id: int,
+    detail: str = "",
+    *,
+    dataset_id: int | None = None,
+    item_id: int | None = None,
+) -> None:
+    about = {"dataset_id": dataset_id, "item_id": item_id}
+    tx.execute(sa.insert(event), about | {"kind": kind, "member_id": member_id, "detail": detail})
+
+
+def workspace_events(tx: Transaction) -> list[Event]:
+    return fetch(tx, Event, event, event.c.item_id.is_(None))

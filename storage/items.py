@@ -1,0 +1,98 @@
+"""Single items and batches of them. Lists and queues are in `listing`."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Final, NamedTuple
+
+import sqlalchemy as sa
+
+from storage.records import STATES, Item, State, folded, sort_key
+from storage.rows import columns, fetch
+from storage.store import Transaction
+from storage.tables import item, skip
+
+_BATCH: Final = 500
+_BY_ID = sa.select(*columns(Item, item)).where(item.c.id == sa.bindparam("id"))
+
+
+class NewItem(NamedTuple):
+    name: str
+    source: str
+    page: int
+    width: int
+    height: int
+
+
+def get(tx: Transaction, item_id: int) -> Item:
+    row = tx.execute(_BY_ID, {"id": item_id}).first()
+    if row is None:
+        raise LookupError(f"the workspace has no item {item_id}")
+    return Item(*row)
+
+
+def named(tx: Transaction, dataset_id: int, names: Collection[str]) -> dict[str, Item]:
+    query = sa.select(*columns(Item, item)).where(item.c.dataset_id == dataset_id, item.c.name.in_(names))
+    return {row.name: Item(*row) for row in tx.execute(query)}
+
+
+def containing(tx: Transaction, dataset_id: int, text: str) -> list[Item]:
+    matches = item.c.folded_name.contains(folded(text), autoescape=True)
+    return fetch(tx, Item, item, item.c.dataset_id == dataset_id, matches)
+
+
+def batches(tx: Transaction, dataset_id: int) -> Iterator[list[Item]]:
+    """Every item in natural order, the archived ones last."""
+    for archived in (False, True):
+        query = sa.select(*columns(Item, item)).where(
+            item.c.dataset_id == dataset_id, item.c.archived == archived
+        )
+        for rows in tx.execute(query.order_by(item.c.sort_key, item.c.id)).partitions(_BATCH):
+            yield [Item(*row) for row in rows]
+
+
+def insert(tx: Transaction, dataset_id: int, added_by: int, new: Sequence[NewItem]) -> None:
+    shared = {"dataset_id": dataset_id, "added_by": added_by}
+    rows = [
+        one._asdict() | shared | {"sort_key": sort_key(one.name), "folded_name": folded(one.name)}
+        for one in new
+    ]
+    if rows:
+        tx.execute(sa.insert(item), rows)
+
+
+def set_source(tx: Transaction, item_id: int, new: NewItem) -> None:
+    tx.execute(sa.update(item).where(item.c.id == item_id).values(new._asdict()))
+
+
+def set_archived(tx: Transaction, item_id: int, archived: bool) -> None:
+    tx.execute(sa.update(item).where(item.c.id == item_id).values(archived=archived))
+
+
+def counts(tx: Transaction, dataset_id: int, *, archived: bool = False) -> dict[State, int]:
+    query = sa.select(item.c.state, sa.func.count()).where(
+        item.c.dataset_id == dataset_id, item.c.archived == archived
+    )
+    found = dict(tx.execute(query.group_by(item.c.state)).all())
+    return {state: found.get(state, 0) for state in STATES}
+
+
+def is_free_for(member_id: int) -> sa.ColumnElement[bool]:
+    return sa.or_(
+        item.c.lease_by.is_(None), item.c.lease_by == member_id, item.c.lease_until < datetime.now(UTC)
+    )
+
+
+def lease(tx: Transaction, item_id: int, member_id: int, duration: timedelta) -> None:
+    """A member holds one item at most. Another's running lease is left alone."""
+    release(tx, member_id)
+    taking = sa.update(item).where(item.c.id == item_id, is_free_for(member_id))
+    tx.execute(taking.values(lease_by=member_id, lease_until=datetime.now(UTC) + duration))
+
+
+def release(tx: Transaction, member_id: int) -> None:
+    tx.execute(sa.update(item).where(item.c.lease_by == member_id).values(lease_by=None, lease_until=None))
+
+
+def set_skipped(tx: Transaction, item_id: int, member_id: int, revision: int) -> None:
+    tx.execute(sa.delete(skip).where(skip.c.item_id == item_id, skip.c.member_id == member_id))
+    tx.execute(sa.insert(skip).values(item_id=item_id, member_id=member_id, revision=revision))

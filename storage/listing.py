@@ -1,0 +1,172 @@
+"""Filtered, paged lists of items as one member sees them, and the queues built on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import sqlalchemy as sa
+
+from storage.items import is_free_for
+from storage.records import Item, Listed, State, folded
+from storage.rows import columns
+from storage.store import Transaction
+from storage.tables import author, draft, item, member, revision, skip, standing_verdict, summary
+
+Trait: TypeAlias = Literal[
+    "judgeable",  # The member may give a verdict and has not.
+    "judged",  # The member's verdict stands.
+    "drafted",  # The member has a draft.
+    "unsent",  # The member has a draft, or wrote the unsubmitted current revision.
+    "drafted-by-others",
+    "for-me",  # The member wrote the current revision, or its author can no longer work on it.
+    "free",  # Nobody else holds a running lease.
+    "skipped",
+    "stuck",
+]
+Condition: TypeAlias = sa.ColumnElement[bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    dataset_id: int
+    member_id: int
+    state: State | None = None
+    text: str = ""
+    having: tuple[Trait, ...] = ()
+    lacking: tuple[Trait, ...] = ()
+    # A label's name with its former names, any of which counts.
+    label: tuple[str, ...] = ()
+    author_id: int | None = None
+    archived: bool = False
+
+
+def count(tx: Transaction, chosen: Filter) -> int:
+    return tx.execute(sa.select(sa.func.count()).select_from(item).where(*_where(chosen))).scalar_one()
+
+
+def page(tx: Transaction, chosen: Filter, offset: int, limit: int) -> list[Listed]:
+    # The ids come first, so that the rows passed over cost only a step in the index.
+    found = tx.execute(_ordered(chosen).offset(offset).limit(limit)).scalars().all()
+    query = _listed(chosen.member_id).where(item.c.id.in_(found)).order_by(item.c.sort_key, item.c.id)
+    return [_as_listed(row) for row in tx.execute(query)]
+
+
+def one(tx: Transaction, item_id: int, member_id: int) -> Listed:
+    return _as_listed(tx.execute(_listed(member_id).where(item.c.id == item_id)).one())
+
+
+def ids(tx: Transaction, chosen: Filter) -> list[int]:
+    return list(tx.execute(_ordered(chosen)).scalars())
+
+
+def position(tx: Transaction, chosen: Filter, item_id: int) -> int | None:
+    """The item's row in the list, or None if the filter leaves it out."""
+    if tx.execute(_ordered(chosen).where(item.c.id == item_id)).first() is None:
+        return None
+    before = (
+        sa.select(sa.func.count()).select_from(item).where(*_where(chosen), _order() < _place(tx, item_id))
+    )
+    return tx.execute(before).scalar_one()
+
+
+def following(tx: Transaction, chosen: Filter, after: int | None, limit: int = 1) -> list[int]:
+    """The next items in natural order. `after` need not pass the filter itself."""
+    query = _ordered(chosen) if after is None else _ordered(chosen).where(_order() > _place(tx, after))
+    return list(tx.execute(query.limit(limit)).scalars())
+
+
+def preceding(tx: Transaction, chosen: Filter, before: int, limit: int = 1) -> list[int]:
+    query = sa.select(item.c.id).where(*_where(chosen), _order() < _place(tx, before))
+    return list(tx.execute(query.order_by(item.c.sort_key.desc(), item.c.id.desc()).limit(limit)).scalars())
+
+
+def _order() -> sa.Tuple:
+    return sa.tuple_(item.c.sort_key, item.c.id)
+
+
+def _place(tx: Transaction, item_id: int) -> tuple[str, int]:
+    return (tx.execute(sa.select(item.c.sort_key).where(item.c.id == item_id)).scalar_one(), item_id)
+
+
+def _ordered(chosen: Filter) -> sa.Select[int]:
+    return sa.select(item.c.id).where(*_where(chosen)).order_by(item.c.sort_key, item.c.id)
+
+
+def _listed(member_id: int) -> sa.Select[Any]:
+    holder = sa.select(member.c.name).where(member.c.id == item.c.lease_by, ~is_free_for(member_id))
+    traits: tuple[Trait, ...] = ("drafted", "skipped", "stuck")
+    return sa.select(
+        *columns(Item, item), *(_trait(trait, member_id) for trait in traits), holder.scalar_subquery()
+    )
+
+
+def _as_listed(row: Sequence[Any]) -> Listed:
+    *fields, has_draft, skipped, stuck, held_by = row
+    return Listed(Item(*fields), bool(has_draft), bool(skipped), bool(stuck), held_by)
+
+
+def _where(chosen: Filter) -> list[Condition]:
+    conditions = [item.c.dataset_id == chosen.dataset_id, item.c.archived == chosen.archived]
+    if chosen.state:
+        conditions.append(item.c.state == chosen.state)
+    conditions += [item.c.folded_name.contains(word, autoescape=True) for word in folded(chosen.text).split()]
+    conditions += [_trait(trait, chosen.member_id) for trait in chosen.having]
+    conditions += [~_trait(trait, chosen.member_id) for trait in chosen.lacking]
+    if chosen.label:
+        conditions.append(_exists(summary, summary.c.kind == "label", summary.c.value.in_(chosen.label)))
+    if chosen.author_id is not None:
+        conditions.append(_is_author(chosen.author_id))
+    return conditions
+
+
+def _exists(table: sa.TableClause, *conditions: Condition) -> Condition:
+    """Whether the item has such a row. Of a table that goes by revision, only the current one's count."""
+    mine = [table.c.item_id == item.c.id]
+    if "revision" in table.c and table is not author:
+        mine.append(table.c.revision == item.c.head)
+    return sa.exists().where(*mine, *conditions).correlate_except(table)
+
+
+def _is_author(member_id: int | sa.ColumnElement[int]) -> Condition:
+    return _exists(author, author.c.member_id == member_id)
+
+
+def _has_judged(member_id: int | sa.ColumnElement[int]) -> Condition:
+    return _exists(
+        standing_verdict,
+        standing_verdict.c.round == item.c.round,
+        standing_verdict.c.validator_id == member_id,
+    )
+
+
+def _could_judge() -> list[Condition]:
+    return [member.c.active, member.c.validator, ~_is_author(member.c.id), ~_has_judged(member.c.id)]
+
+
+def _trait(trait: Trait, member_id: int) -> Condition:
+    is_head = revision.c.number == item.c.head
+    in_review = item.c.state == "in-review"
+    match trait:
+        case "judgeable":
+            return in_review & sa.exists().where(member.c.id == member_id, *_could_judge()).correlate(item)
+        case "judged":
+            return _has_judged(member_id)
+        case "drafted":
+            return _exists(draft, draft.c.member_id == member_id, ~draft.c.set_aside)
+        case "unsent":
+            imported = _exists(revision, is_head, ~revision.c.submitted, revision.c.author_id == member_id)
+            return _trait("drafted", member_id) | imported
+        case "drafted-by-others":
+            return _exists(draft, draft.c.member_id != member_id, ~draft.c.set_aside)
+        case "for-me":
+            others = sa.select(member.c.id).where(
+                member.c.active, member.c.designer, member.c.id != member_id
+            )
+            return _exists(revision, is_head, revision.c.author_id.not_in(others))
+        case "free":
+            return is_free_for(member_id)
+        case "skipped":
+            return _exists(skip, skip.c.member_id == member_id)
+        case "stuck":
+            judges = sa.select(sa.func.count()).select_from(member).where(*_could_judge()).correlate(item)
+            return in_review & (item.c.approvals + judges.scalar_subquery() < item.c.quorum)

@@ -1,0 +1,152 @@
+"""Frozen rows, which are safe to hand to another thread."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Final, Literal, TypeAlias, get_args
+
+Role: TypeAlias = Literal["admin", "contributor", "designer", "validator"]
+State: TypeAlias = Literal["open", "in-review", "returned", "validated"]
+Decision: TypeAlias = Literal["approve", "reject", "withdraw"]
+ReopeningKind: TypeAlias = Literal["rework", "second-look", "new-source"]
+
+ROLES: Final[tuple[Role, ...]] = get_args(Role)
+STATES: Final[tuple[State, ...]] = get_args(State)
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    id: int
+    name: str
+    roles: frozenset[Role]
+    active: bool
+    enrolled_by: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class DatasetRow:
+    id: int
+    name: str
+    domain: str
+    quorum: int
+    licence: str
+    archived: bool
+    created_by: int
+    label_set_version: int
+    guideline_version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: int
+    dataset_id: int
+    name: str
+    source: str
+    page: int
+    width: int
+    height: int
+    state: State
+    head: int
+    round: int
+    quorum: int
+    approvals: int
+    archived: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """An item as one member sees it in a list."""
+
+    item: Item
+    has_draft: bool
+    skipped: bool
+    stuck: bool
+    # Another member whose lease on it still runs.
+    held_by: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    item_id: int
+    number: int
+    author_id: int
+    submitted: bool
+    quorum: int
+    origin: str
+    answer: str
+    source: str
+    active_seconds: float
+    notes: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    item_id: int
+    member_id: int
+    revision: int
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    id: int
+    item_id: int
+    revision: int
+    round: int
+    validator_id: int
+    decision: Decision
+    reason: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Reopening:
+    item_id: int
+    round: int
+    revision: int
+    kind: ReopeningKind
+    member_id: int
+    reason: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: int
+    kind: str
+    member_id: int
+    dataset_id: int | None
+    item_id: int | None
+    detail: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    id: int
+    item_id: int
+    base: int
+    writer: str
+    serial: int
+    set_aside: bool
+    borrowed: frozenset[int]
+    active_seconds: float
+    created_at: datetime
+    document: bytes
+
+
+def folded(name: str) -> str:
+    """The form in which names are compared and searched."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def sort_key(name: str) -> str:
+    """Puts page 2 before page 10, in any script's digits, and keeps a folder's files together."""
+
+    def by_length(number: re.Match[str]) -> str:
+        digits = "".join(str(unicodedata.digit(digit)) for digit in number[0]).lstrip("0")
+        return f"{len(digits):03}{digits}"
+
+    return re.sub(r"\d+", by_length, folded(name)).replace("/", "\x01")

@@ -1,0 +1,266 @@
+"""Today's schema. A change here needs a migration, and a test compares the two."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import CheckConstraint, Column, ForeignKey, ForeignKeyConstraint, Index, Table
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_key",
+        "fk": "%(table_name)s_%(column_0_name)s_reference",
+        "uq": "%(table_name)s_%(column_0_N_name)s_unique",
+    }
+)
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC. SQLite keeps no zone, so it is put back on reading."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value and value.tzinfo is None else value
+
+
+def _needed(name: str, kind: Any, default: Any = None) -> Column[Any]:
+    return Column(name, kind, nullable=False, server_default=default)
+
+
+def _id() -> Column[int]:
+    return Column("id", sa.Integer, primary_key=True)
+
+
+def _reference(name: str, target: str, *, key: bool = False, optional: bool = False) -> Column[Any]:
+    return Column(name, ForeignKey(target), primary_key=key, nullable=optional)
+
+
+def _number_key(name: str) -> Column[int]:
+    return Column(name, sa.Integer, primary_key=True, autoincrement=False)
+
+
+def _created() -> Column[Any]:
+    return _needed("created_at", Moment, sa.func.current_timestamp())
+
+
+def _of_revision() -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(["item_id", "revision"], ["revision.item_id", "revision.number"])
+
+
+workspace = Table("workspace", metadata, Column("id", sa.Text, primary_key=True), _created())
+
+member = Table(
+    "member",
+    metadata,
+    _id(),
+    _needed("name", sa.Text),
+    Column("folded_name", sa.Text, nullable=False, unique=True),
+    *(_needed(role, sa.Boolean, sa.false()) for role in ("admin", "contributor", "designer", "validator")),
+    _needed("active", sa.Boolean, sa.true()),
+    _reference("enrolled_by", "member.id", optional=True),
+    _created(),
+)
+
+dataset = Table(
+    "dataset",
+    metadata,
+    _id(),
+    Column("name", sa.Text, nullable=False, unique=True),
+    _needed("domain", sa.Text),
+    _needed("quorum", sa.Integer),
+    _needed("licence", sa.Text, ""),
+    _needed("archived", sa.Boolean, sa.false()),
+    _reference("created_by", "member.id"),
+    _created(),
+    CheckConstraint("quorum >= 1", name="dataset_quorum"),
+)
+
+
+def _versions(name: str) -> Table:
+    return Table(
+        name,
+        metadata,
+        _reference("dataset_id", "dataset.id", key=True),
+        _number_key("version"),
+        _needed("body", sa.Text),
+        _reference("member_id", "member.id"),
+        _created(),
+    )
+
+
+label_set = _versions("label_set")
+guideline = _versions("guideline")
+
+blob = Table("blob", metadata, Column("sha256", sa.Text, primary_key=True), _needed("data", sa.LargeBinary))
+
+item = Table(
+    "item",
+    metadata,
+    _id(),
+    _reference("dataset_id", "dataset.id"),
+    _needed("name", sa.Text),
+    # Sorts byte by byte into natural page order, whatever the server's language.
+    _needed("sort_key", sa.Text().with_variant(sa.Text(collation="C"), "postgresql")),
+    _needed("folded_name", sa.Text),
+    _reference("source", "blob.sha256"),
+    _needed("page", sa.Integer),
+    _needed("width", sa.Integer),
+    _needed("height", sa.Integer),
+    # These five follow from history, and only the guards write them.
+    _needed("state", sa.Text, "open"),
+    *(_needed(name, sa.Integer, sa.text("0")) for name in ("head", "round", "quorum", "approvals")),
+    _needed("archived", sa.Boolean, sa.false()),
+    _reference("lease_by", "member.id", optional=True),
+    Column("lease_until", Moment),
+    _reference("added_by", "member.id"),
+    _created(),
+    sa.UniqueConstraint("dataset_id", "name"),
+    # Holds all that the list filters on, so that counting and paging never touch the rows.
+    Index("item_order", "dataset_id", "archived", "sort_key", "id", "state", "folded_name"),
+    Index("item_queue", "dataset_id", "archived", "state", "sort_key", "id"),
+    Index("item_lease", "lease_by"),
+)
+
+revision = Table(
+    "revision",
+    metadata,
+    _reference("item_id", "item.id", key=True),
+    _number_key("number"),
+    _reference("author_id", "member.id"),
+    _needed("submitted", sa.Boolean),
+    _needed("quorum", sa.Integer),
+    _needed("origin", sa.Text),
+    _needed("answer", sa.Text),
+    _reference("source", "blob.sha256"),
+    _needed("label_set_version", sa.Integer),
+    _needed("guideline_version", sa.Integer),
+    _needed("active_seconds", sa.Float),
+    # Text for people, such as verdicts that came with an import. It never counts.
+    _needed("notes", sa.Text),
+    _created(),
+    # Last, so that reading the columns above does not step through a large value.
+    _needed("document", sa.LargeBinary),
+)
+
+summary = Table(
+    "summary",
+    metadata,
+    _number_key("item_id"),
+    _number_key("revision"),
+    _number_key("position"),
+    _needed("kind", sa.Text),
+    _needed("value", sa.Text),
+    _needed("amount", sa.Integer),
+    _of_revision(),
+)
+
+author = Table(
+    "author",
+    metadata,
+    _number_key("item_id"),
+    _reference("member_id", "member.id", key=True),
+    # The revision with which the member became an author.
+    _needed("revision", sa.Integer),
+    _needed("cause", sa.Text),
+    _of_revision(),
+    Index("author_member", "member_id", "item_id"),
+)
+
+# Named by an imported file but no member. Enrolling that name makes them an author.
+outside_author = Table(
+    "outside_author",
+    metadata,
+    _number_key("item_id"),
+    Column("folded_name", sa.Text, primary_key=True),
+    _needed("name", sa.Text),
+    _needed("revision", sa.Integer),
+    _of_revision(),
+)
+
+verdict = Table(
+    "verdict",
+    metadata,
+    _id(),
+    _needed("item_id", sa.Integer),
+    _needed("revision", sa.Integer),
+    _needed("round", sa.Integer),
+    _reference("validator_id", "member.id"),
+    _needed("decision", sa.Text),
+    _needed("reason", sa.Text, ""),
+    _created(),
+    _of_revision(),
+    CheckConstraint("decision IN ('approve', 'reject', 'withdraw')", name="verdict_decision"),
+    Index("verdict_round", "item_id", "revision", "round", "validator_id", "id"),
+)
+
+# Each row begins a new round of the item, in which earlier verdicts no longer count.
+reopening = Table(
+    "reopening",
+    metadata,
+    _number_key("item_id"),
+    _number_key("round"),
+    _needed("revision", sa.Integer),
+    _needed("kind", sa.Text),
+    _reference("member_id", "member.id"),
+    _needed("reason", sa.Text),
+    _created(),
+    _of_revision(),
+    CheckConstraint("kind IN ('rework', 'second-look', 'new-source')", name="reopening_kind"),
+)
+
+# What was done to members, datasets and items outside the chain of revisions.
+event = Table(
+    "event",
+    metadata,
+    _id(),
+    _needed("kind", sa.Text),
+    _reference("member_id", "member.id"),
+    _reference("dataset_id", "dataset.id", optional=True),
+    _reference("item_id", "item.id", optional=True),
+    _needed("detail", sa.Text, ""),
+    _created(),
+    Index("event_item", "item_id"),
+)
+
+draft = Table(
+    "draft",
+    metadata,
+    _id(),
+    _reference("item_id", "item.id"),
+    _reference("member_id", "member.id"),
+    # The revision that the work started from.
+    _needed("base", sa.Integer),
+    # Which editor wrote it, after how many edits: two windows must not overwrite each other.
+    _needed("writer", sa.Text),
+    _needed("serial", sa.Integer),
+    # Kept for its owner to look at, but no longer worked on.
+    _needed("set_aside", sa.Boolean, sa.false()),
+    # Ids of the members whose work was pasted in, parted by spaces.
+    _needed("borrowed", sa.Text),
+    _needed("active_seconds", sa.Float),
+    _created(),
+    _needed("document", sa.LargeBinary),
+    Index("draft_item", "item_id", "member_id", "set_aside"),
+    Index(
+        "draft_current",
+        "member_id",
+        "item_id",
+        unique=True,
+        sqlite_where=sa.text("NOT set_aside"),
+        postgresql_where=sa.text("NOT set_aside"),
+    ),
+)
+
+skip = Table(
+    "skip",
+    metadata,
+    _reference("item_id", "item.id", key=True),
+    _reference("member_id", "member.id", key=True),
+    # A skip lapses when the item gets a new revision.
+    _needed("revision", sa.Integer),
+)
+
+# A view that the guards define: each validator's last word in a round, unless they withdrew it.
+standing_verdict = sa.table("standing_verdict", *(sa.column(c.name, c.type) for c in verdict.c))
