@@ -1,0 +1,70 @@
+"""The image under the marks, at every zoom."""
+
+import math
+from typing import Final
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QRect, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from annotators.core.geometry import Bounds
+
+_SMALLEST_LEVEL: Final = 256
+# Beyond this zoom, pixels are shown as squares, so that edges can be placed on them.
+_SHARP_FROM_SCALE: Final = 3.0
+
+
+class Picture:
+    """An image with halved copies of itself. It is made off the window's thread."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self.width, self.height = image.size
+        self._levels = [as_qimage(image)]
+        while max(image.size) > _SMALLEST_LEVEL:
+            image = image.reduce(2)
+            self._levels.append(as_qimage(image))
+
+    @property
+    def size_in_bytes(self) -> int:
+        return sum(level.sizeInBytes() for level in self._levels)
+
+    def paint(self, painter: QPainter, area: Bounds, device_scale: float, tones: bytes | None = None) -> None:
+        """Paints `area` with a painter set to source coordinates, from the smallest level that is sharp."""
+        number = min(max(math.floor(-math.log2(device_scale)), 0), len(self._levels) - 1)
+        level, step = self._levels[number], 2**number
+        # The margin gives smoothing its neighbours, so that strips painted apart join without a seam.
+        left, top = (max(math.floor(edge / step) - 2, 0) for edge in area[:2])
+        right = min(math.ceil(area[2] / step) + 2, level.width())
+        bottom = min(math.ceil(area[3] / step) + 2, level.height())
+        if right <= left or bottom <= top:
+            return
+        part = level.copy(QRect(left, top, right - left, bottom - top))
+        if tones:
+            toned = bytes(part.constBits()).translate(tones)
+            part = QImage(toned, part.width(), part.height(), part.bytesPerLine(), part.format())
+        part = part.convertToFormat(QImage.Format.Format_RGB32)
+        # A halved level of odd size reaches a little past the image.
+        width, height = (
+            min(right * step, self.width) - left * step,
+            min(bottom * step, self.height) - top * step,
+        )
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, device_scale < _SHARP_FROM_SCALE)
+        painter.drawImage(
+            QRectF(left * step, top * step, width, height), part, QRectF(0, 0, width / step, height / step)
+        )
+
+
+def as_qimage(image: Image.Image) -> QImage:
+    """Of an 8-bit grey or RGB image. PySide keeps the bytes alive as long as the QImage."""
+    grey = image.mode == "L"
+    layout = QImage.Format.Format_Grayscale8 if grey else QImage.Format.Format_RGB888
+    return QImage(image.tobytes(), image.width, image.height, image.width * (1 if grey else 3), layout)
+
+
+def tone_table(brightness: int, contrast: int) -> bytes | None:
+    """Both run from -100 to 100. It changes only what is shown."""
+    if not (brightness or contrast):
+        return None
+    values = (np.arange(256) + brightness * 1.28 - 127.5) * 2 ** (contrast / 40) + 127.5
+    return bytes(np.clip(values.round(), 0, 255).astype(np.uint8).tobytes())

@@ -1,0 +1,323 @@
+"""The canvas: shows an editor's document, and feeds pointer events to the armed tool."""
+
+import math
+from typing import Final, Literal
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter
+
+from annotators.canvas import aids, strokes
+from annotators.canvas.scene import Figure, Scene
+from annotators.canvas.viewer import Viewer
+from annotators.core import edits
+from annotators.core.changes import Change, difference
+from annotators.core.document import Document, Handle
+from annotators.core.editing import Editor
+from annotators.core.labels import LabelSet
+from annotators.core.selecting import SELECT
+from annotators.core.tools import Context, Event, Gesture, Key, Pointer, Preview, Tool
+
+_REACH_PIXELS: Final = 10.0
+_LOUPE_BELOW_SCALE: Final = 6.0
+
+
+class Canvas(Viewer):
+    pointer_moved = Signal()
+    # A gesture began or ended, or its hint changed.
+    gesture_changed = Signal()
+    drawn = Signal(str)
+    double_clicked = Signal(str)
+    menu_wanted = Signal(object)
+    # What a long gesture has made so far, or None once it is over.
+    unfinished = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.editor = Editor(Document())
+        self.tool: Tool = SELECT
+        self.label = ""
+        self.read_only = True
+        self.show_crosshair = self.show_loupe = True
+        self.pointer: QPointF | None = None
+        self._gesture: Gesture | None = None
+        self._preview: Preview | None = None
+        self._live: list[Figure] = []
+        self._hover: str | None = None
+        self._grip: tuple[str, Handle] | None = None
+        self.setAccessibleName("Canvas")
+
+    @property
+    def is_drawing(self) -> bool:
+        return self._gesture is not None
+
+    @property
+    def hint(self) -> str:
+        return (self._preview and self._preview.hint) or self.tool.hint
+
+    def set_editor(self, editor: Editor, other: Document | None = None) -> None:
+        """`other` is a second version, shown dashed."""
+        self.content.other = None if other is None else Scene(other)
+        if editor is not self.editor:
+            self.finish()
+            if self._on_edit in self.editor.listeners:
+                self.editor.listeners.remove(self._on_edit)
+            self.editor = editor
+            editor.listeners.insert(0, self._on_edit)
+            self.content.scene = Scene(editor.document)
+            self._on_edit(None)
+        self.redraw()
+
+    def set_labels(self, labels: LabelSet) -> None:
+        if labels != self.content.labels:
+            self.content.labels = labels
+            self.redraw()
+
+    def set_tool(self, tool: Tool) -> None:
+        self.finish()
+        self.tool = tool
+        self._look_under_pointer()
+        self.gesture_changed.emit()
+
+    def set_read_only(self, read_only: bool) -> None:
+        if read_only != self.read_only:
+            self.finish()
+            self.read_only = read_only
+            self._look_under_pointer()
+
+    def send_key(self, name: Literal["finish", "back"]) -> None:
+        self._send(Key(name))
+
+    def finish(self) -> None:
+        """Keeps what the gesture can keep, such as a polygon that lacks only its closing."""
+        self.send_key("finish")
+        self.cancel()
+
+    def cancel(self) -> None:
+        if self._gesture:
+            self._gesture.close()
+            self._end()
+            self.unfinished.emit(None)
+
+    def remove_vertex(self) -> bool:
+        """The one under the pointer. Returns whether there was one."""
+        if self._grip is None:
+            return False
+        element_id, handle = self._grip
+        document = self.editor.document
+        self.editor.apply(document.put(document.get(element_id).without_handle(handle)))
+        return True
+
+    @property
+    def _reach(self) -> float:
+        return _REACH_PIXELS / self.view.scale
+
+    @property
+    def _draws(self) -> bool:
+        return self.tool.draws and not self.read_only
+
+    def _on_edit(self, change: Change | None) -> None:
+        if change:
+            # A gesture works on the document that it began with.
+            self.cancel()
+            self._layer.invalidate_figures(change.touched)
+            self.content.scene.apply(change, self.editor.document)
+            self._layer.invalidate_figures(change.touched)
+        self._layer.invalidate_figures(self.content.selected ^ self.editor.selection)
+        self.content.selected = self.editor.selection
+        self._leave_out()
+        self._look_under_pointer()
+
+    def _leave_out(self) -> None:
+        left_out = self.editor.hidden.union(figure.element.id for figure in self._live)
+        self._layer.invalidate_figures(left_out ^ self.content.left_out)
+        self.content.left_out = left_out
+
+    def _handles(self) -> tuple[str, tuple[Handle, ...]]:
+        if (
+            self.read_only
+            or self.tool.draws
+            or len(self.editor.selection) != 1
+            or not self.content.show_marks
+        ):
+            return "", ()
+        return next(((e.id, e.handles(self._reach)) for e in self.editor.changeable), ("", ()))
+
+    def _pick(self, position: QPointF) -> str | None:
+        if not self.content.show_marks:
+            return None
+        return self.content.scene.pick(
+            self.view.to_source(position), self._reach, self.editor.hidden | self.editor.locked
+        )
+
+    def _look_under_pointer(self) -> None:
+        self._hover = self._grip = None
+        if self.pointer is not None and not self._gesture and not self._draws:
+            at = self.view.to_source(self.pointer)
+            element_id, handles = self._handles()
+            nearest = min(handles, key=lambda handle: math.dist(handle.at, at), default=None)
+            if nearest and math.dist(nearest.at, at) <= self._grip_reach(element_id):
+                self._grip = (element_id, nearest)
+            else:
+                self._hover = self._pick(self.pointer)
+        self._update_cursor()
+        self.update()
+
+    def _grip_reach(self, element_id: str) -> float:
+        """Less on a small element, whose middle must stay free for moving it."""
+        x0, y0, x1, y1 = self.content.scene.figure(element_id).bounds
+        return min(self._reach, max(math.hypot(x1 - x0, y1 - y0) / 4, self._reach * 0.3))
+
+    def _resting_cursor(self) -> Qt.CursorShape:
+        if self._draws or self._grip:
+            return Qt.CursorShape.CrossCursor
+        return (
+            Qt.CursorShape.SizeAllCursor if self._hover and not self.read_only else Qt.CursorShape.ArrowCursor
+        )
+
+    def _pointer_event(
+        self, kind: Literal["press", "move", "release", "double"], event: QMouseEvent
+    ) -> Pointer:
+        adding = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
+        held = event.modifiers()
+        at = self.view.to_source(event.position())
+        return Pointer(
+            kind, at, self._reach, bool(held & adding), bool(held & Qt.KeyboardModifier.AltModifier)
+        )
+
+    def _begin(self, press: Pointer) -> None:
+        editor = self.editor
+        context = Context(
+            self.content.extent,
+            self.label,
+            editor.selection,
+            self._hover,
+            self._grip,
+            editor.hidden | editor.locked,
+        )
+        self._gesture = self.tool.begin(editor.document, context, press)
+        self._hover = None
+        if self.tool.draws:
+            editor.select(())
+        self._send(None)
+
+    def _send(self, event: Event | None) -> None:
+        if self._gesture is None:
+            return
+        earlier = self._preview
+        try:
+            preview = self._preview = next(self._gesture) if event is None else self._gesture.send(event)
+        except StopIteration as stop:
+            self._end()
+            if edit := stop.value:
+                document = edit.document
+                if edit.drawn and document.get(edit.drawn).label != self.label:
+                    # The label was changed while drawing.
+                    document = document.put(
+                        *edits.relabelled([document.get(edit.drawn)], self.label, self.content.labels)
+                    )
+                self.editor.apply(document, edit.selection)
+            self.unfinished.emit(None)
+            if edit and edit.drawn:
+                self.drawn.emit(edit.drawn)
+            return
+        placed = difference(self.editor.document, preview.document).placed
+        self._live = [Figure(element, preview.document) for _, element in placed]
+        self._leave_out()
+        if preview.so_far is not (earlier and earlier.so_far):
+            self.unfinished.emit(preview.so_far)
+        if earlier is None or earlier.hint != preview.hint:
+            self.gesture_changed.emit()
+        self.update()
+
+    def _end(self) -> None:
+        self._gesture, self._preview, self._live = None, None, []
+        self._leave_out()
+        self._look_under_pointer()
+        self.gesture_changed.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pointer = event.position()
+        if self._takes_press(event, minimap=not self._gesture) or event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self._gesture:
+            self._send(self._pointer_event("press", event))
+            return
+        self._look_under_pointer()
+        if self.read_only:
+            self.editor.select([self._hover] if self._hover else [])
+            self._begin_pan(event)
+        else:
+            self._begin(self._pointer_event("press", event))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer = event.position()
+        if not self._takes_move(event):
+            if self._gesture:
+                self._send(self._pointer_event("move", event))
+            else:
+                self._look_under_pointer()
+        self.pointer_moved.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._takes_release() and event.button() == Qt.MouseButton.LeftButton:
+            self._send(self._pointer_event("release", event))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        left = event.button() == Qt.MouseButton.LeftButton
+        if left and self._gesture:
+            self._send(self._pointer_event("double", event))
+        elif left and self._hover and not self.read_only:
+            self.cancel()
+            self.double_clicked.emit(self._hover)
+        elif not (left and self._draws):
+            self.mousePressEvent(event)
+        else:
+            # A quick drag from where the last shape ended is a new shape; a mere double click is none.
+            self._gesture = self._after_double_click(self._pointer_event("press", event))
+            self._send(None)
+
+    def _after_double_click(self, press: Pointer) -> Gesture:
+        document = self.editor.document
+        while isinstance(event := (yield Preview(document, precise=False)), Pointer) and event.kind == "move":
+            if math.dist(event.at, press.at) > event.reach:
+                return (yield from self.tool.begin(document, Context(self.content.extent, self.label), press))
+        return None
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not self._gesture:
+            hit = self._pick(QPointF(event.pos()))
+            if hit and hit not in self.editor.selection:
+                self.editor.select([hit])
+            self.menu_wanted.emit(event.globalPos())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer = None
+        self._look_under_pointer()
+        self.pointer_moved.emit()
+
+    def _paint_over(self, painter: QPainter) -> None:
+        view, content, preview = self.view, self.content, self._preview
+        colour = QColor(content.labels.colour(self.label)) if self._draws else self.accent
+        overlays = preview.overlays if preview else ()
+        if self.pointer is not None and self._draws and self.show_crosshair:
+            aids.paint_crosshair(painter, self.pointer, QRectF(self.rect()))
+        aids.paint_live(painter, view, content, self._live, 1.6)
+        aids.paint_overlays(painter, view, overlays, colour)
+        if self._hover:
+            figure = content.scene.figure(self._hover)
+            aids.paint_live(painter, view, content, [figure], 3)
+            painter.setFont(content.font)
+            own = QColor(content.labels.colour(figure.element.label))
+            strokes.tag(painter, strokes.caption(figure.element), own, view.on_screen(figure.bounds))
+        if not self._live:
+            aids.paint_handles(
+                painter, view, self._handles()[1], self._grip[1] if self._grip else None, self.accent
+            )
+        if (
+            preview
+            and preview.precise
+            and self.show_loupe
+            and self.pointer is not None
+            and view.scale < _LOUPE_BELOW_SCALE
+        ):
+            aids.paint_loupe(painter, view, content, self.pointer, self._live, overlays, colour)
