@@ -64,8 +64,7 @@ def probe(file: bytes | IO[bytes]) -> list[Page]:
 def decode(data: bytes, page: int = 0, *, at_least: int | None = None) -> Image.Image:
     """The upright pixels in their own mode. With `at_least`, a JPEG may come smaller, and sooner."""
     with _opened(data) as image:
-        if page:
-            image.seek(_page_frames(image)[page - 1])
+        image.seek(_page_frames(image)[max(page, 1) - 1])
         _check_size(image)
         if at_least:
             image.draft(None, (at_least, at_least))

@@ -28,8 +28,8 @@ class Entry:
     # The item's name if the image is missing.
     name: str
     read: Callable[[Gathering], None]
-    # As the file states it; (0, 0) if it does not.
-    size: tuple[int, int] = (0, 0)
+    # As the file states it: (0, 0) if it fails to, and None if its format has no place for it.
+    size: tuple[int, int] | None = None
     embedded: Callable[[], bytes] | None = None
     # Set by a format that knows its item exactly: the name stands, and only this page is meant.
     page: int | None = None
@@ -115,7 +115,7 @@ class Samples:
         elif not entry.page and pages:
             page = pages[0]
         sideways = page is not None and self._is_sideways(entry, page, report)
-        width, height = (page.width, page.height) if page else entry.size
+        width, height = (page.width, page.height) if page else entry.size or (0, 0)
         frame = _stored_size(page) if page and sideways else (width, height)
         found = Gathering(entry.where, report, *frame)
         try:
@@ -160,6 +160,8 @@ class Samples:
             report.tally(entry.where, "The image was not found.")
         if entry.image is None or not pages:
             return [], None
+        if not entry.image.sure:
+            report.tally(entry.where, "The image is not where it was expected; one of its name was used.")
         if entry.sha256 and self._digest(entry.image.name) != entry.sha256.lower():
             report.warn(entry.where, f"{entry.image.name} has changed since it was annotated (its SHA-256).")
         return pages, partial(self._tree.read, entry.image.name)
@@ -173,7 +175,9 @@ class Samples:
     def _is_sideways(self, entry: Entry, page: Page, report: Report) -> bool:
         """Whether the shapes are to be turned from the stored pixels to the upright ones."""
         upright, stored = _sizes(page)
-        if entry.size not in ((0, 0), upright, stored):
+        if entry.size == (0, 0):
+            report.tally(entry.where, "The file states no size, or 0, so it was taken from the image.")
+        elif entry.size not in (None, upright, stored):
             message = "The stated size is not the image's. The shapes were not scaled: check where they lie."
             report.tally(entry.where, message)
             return False

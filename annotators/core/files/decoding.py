@@ -179,7 +179,7 @@ def number(value: object, what: str) -> float:
             if "_" not in text:
                 result = float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
     elif isinstance(value, int | float) and not isinstance(value, bool):
-        result = float(value) if abs(value) <= MAX_COORDINATE else math.inf
+        result = math.inf if abs(value) > MAX_COORDINATE else float(value)
     if abs(result) <= MAX_COORDINATE:
         return result
     if value is None or value == "":

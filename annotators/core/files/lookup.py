@@ -47,6 +47,8 @@ class ImageFinder:
         twin, base = self.twin(annotation, stated), _stated_base(stated)
         if twin is None:
             found = self.for_path(annotation, stated) if base else None
+            if found and found.name != names.inside(names.folder_of(annotation), stated):
+                found = found._replace(sure=found.sure and base != names.tidy(stated))
             return found or self._guess(
                 annotation, self._by_stem.get(names.folded(names.stem_of(annotation)), [])
             )
@@ -65,7 +67,8 @@ class ImageFinder:
         for folder in names.folders_above(annotation):
             for below in ("", f"images/{subset}", subset, "images", "JPEGImages"):
                 start = names.under(folder, below).rstrip("/")
-                if found := self._tree.find(names.inside(start, stated)):
+                found = self._tree.find(names.inside(start, stated))
+                if found and self._tree.is_image(found):
                     return Match(found)
         base = names.folded(_stated_base(stated))
         alike = self._by_stem.get(names.without_suffix(base), []) or self._by_stem.get(base, [])

@@ -23,6 +23,7 @@ from annotators.core.report import Report
 
 # Files that stand for the whole folder they lie in.
 _INDEX_FILE: Final = re.compile(r".*\.(ya?ml|names|data)|classes\.txt|truthmark-dataset\.xml", re.IGNORECASE)
+_DARKNET_FOLDER: Final = re.compile(r"obj_\w+_data")
 _TEXT_SUFFIXES: Final = frozenset({".xml", ".json", ".txt", ".yaml", ".yml", ".md", ".csv"})
 _IMAGE_START: Final = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP"
@@ -77,7 +78,7 @@ class Tree:
 
     @cached_property
     def images(self) -> list[str]:
-        return [name for name in self.names if self._is_image(name)]
+        return [name for name in self.names if self.is_image(name)]
 
     def find(self, name: str | None) -> str | None:
         """The file of this name, or the only one that differs from it in letter case alone."""
@@ -136,7 +137,7 @@ class Tree:
             index[names.folded(name)].append(name)
         return index
 
-    def _is_image(self, name: str) -> bool:
+    def is_image(self, name: str) -> bool:
         suffix = names.suffix_of(name)
         if suffix in IMAGE_SUFFIXES or suffix in _TEXT_SUFFIXES:
             return suffix in IMAGE_SUFFIXES
@@ -198,9 +199,7 @@ def _around(file: Path, report: Report) -> Tree:
     """The file may lie in a huge, unrelated folder, so only the usual subfolders are looked into."""
     root, files = file.parent, dict[str, str]()
     if file.suffix.lower() not in IMAGE_SUFFIXES:
-        root = next(
-            (up.parent for up in file.parents[:2] if up.name.lower() in names.ANNOTATION_FOLDERS), root
-        )
+        root = next((up.parent for up in file.parents[:2] if _holds_annotations(up.name)), root)
         if root != file.parent and names.subset_of(root.name):
             root = root.parent
         with suppress(InputError):
@@ -242,8 +241,14 @@ def _list_folder(root: Path, report: Report, *, usual_only: bool = False) -> dic
     return files
 
 
+def _holds_annotations(folder: str) -> bool:
+    return folder.lower() in names.ANNOTATION_FOLDERS or bool(_DARKNET_FOLDER.fullmatch(folder))
+
+
 def _is_usual(folder: str) -> bool:
-    return folder.lower() in names.LAYOUT_FOLDERS or names.subset_of(folder) is not None
+    return (
+        folder.lower() in names.IMAGE_FOLDERS or _holds_annotations(folder) or bool(names.subset_of(folder))
+    )
 
 
 def _leads_inside(link: str, root: Path) -> bool:

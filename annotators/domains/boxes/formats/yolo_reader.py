@@ -105,9 +105,9 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
         whole.observe(decode_text(tree.read(file), file, report))
         if (folder := names.folder_of(file)) not in chosen:
             chosen[folder] = _nearest(classes, file, report)
-        name, size = sizes.get(file, (expected_image(file, "", "images"), (0, 0)))
+        name, size = sizes.get(file, (expected_image(file, "", "images"), None))
         image = finder.twin(file, name) if file in sizes else finder.for_file(file)
-        if image is None and not size[0]:
+        if image is None and size is None:
             raise InputError("The image was not found. YOLO's numbers need its size.", file)
         return Entry(file, image, name, partial(_read_file, tree, chosen[folder], whole), size)
 
