@@ -84,13 +84,19 @@ def _detect(tree: Tree, request: ReadRequest) -> Format | None:
     return found[0] if found else None
 
 
+def _syntax_error(tree: Tree, file: str) -> InputError | None:
+    parse = parse_xml if names.suffix_of(file) == ".xml" else JsonFile
+    try:
+        parse(tree.read(file), file, Report())
+    except InputError as error:
+        return error
+    return None
+
+
 def _nothing_to_read(tree: Tree, request: ReadRequest) -> InputError:
     # A syntax error says more than that the format is unknown.
     for file in tree.with_suffix(".xml", ".json")[:1]:
-        parse = parse_xml if names.suffix_of(file) == ".xml" else JsonFile
-        try:
-            parse(tree.read(file), file, Report())
-        except InputError as error:
+        if error := _syntax_error(tree, file):
             return error
     keys = ", ".join(known.key for known in all_formats())
     message = f"Found no images, and no annotations in a format that this version reads ({keys})."
@@ -99,11 +105,16 @@ def _nothing_to_read(tree: Tree, request: ReadRequest) -> InputError:
 
 def _report_unread(tree: Tree, chosen: Format | None, report: Report) -> None:
     reason = f"not {chosen.title}" if chosen else "in no format that this version reads"
-    for file in tree.asked_for:
-        suffix = names.suffix_of(file)
-        if suffix in _OTHER_SOURCES:
-            report.tally(file, f"Not read: this version does not open {suffix} files within a set.")
-        elif suffix in _ANNOTATION_SUFFIXES and not (
-            file in tree.used or _PAPERWORK.match(names.base_of(file))
-        ):
+    for file in tree.with_suffix(*_OTHER_SOURCES):
+        report.tally(
+            file, f"Not read: this version does not open {names.suffix_of(file)} files within a set."
+        )
+    for file in tree.with_suffix(*_ANNOTATION_SUFFIXES):
+        if file in tree.used or _PAPERWORK.match(names.base_of(file)):
+            continue
+        # A file too damaged to show its format is a failure, not just something unknown.
+        nameless = names.suffix_of(file) in (".xml", ".json") and not tree.signs(file)
+        if nameless and (error := _syntax_error(tree, file)):
+            report.error(error.where, error.message)
+        else:
             report.tally(file, f"Not read: the file may hold annotations, but is {reason}.")

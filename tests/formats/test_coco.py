@@ -51,7 +51,9 @@ def test_extra_keys_carry_everything_about_an_element(tmp_path):
 
 def test_a_bbox_edited_by_another_tool_outranks_our_extra_key(tmp_path):
     stale = {"kind": "box", "x0": 1, "y0": 1, "x1": 2, "y1": 2}
-    assert read_annotations(tmp_path, {"shape": stale}).elements == (box(),)
+    found = read_annotations(tmp_path, {"shape": stale})
+    assert found.elements == (box(),)
+    assert "was ignored" in found.said
 
 
 def test_each_annotation_is_one_element(tmp_path):

@@ -116,6 +116,10 @@ def test_a_damaged_image_is_an_error_and_the_rest_goes_on(tmp_path):
     assert "c.pdf: Not read" in found.said
 
 
+def test_an_empty_annotation_file_beside_bare_images_is_an_error(tmp_path):
+    assert read(folder(tmp_path, {"a.png": picture(), "a.json": ""})).errors == ["a.json: The file is empty."]
+
+
 def test_two_formats_side_by_side_need_a_choice(tmp_path):
     folder(tmp_path, {"a.png": picture(), "a.xml": voc_file(voc_object()), "a.txt": "0 .5 .5 .1 .1"})
     with pytest.raises(AmbiguousFormat, match="voc, yolo") as refusal:

@@ -12,7 +12,7 @@ ANNOTATION_FOLDERS: Final = frozenset({"annotations", "annotation", "anns", "ann
 LAYOUT_FOLDERS: Final = IMAGE_FOLDERS | ANNOTATION_FOLDERS
 
 _CLUTTER: Final = frozenset({"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "$recycle.bin"})
-_DIGITS: Final = re.compile(r"[0-9]+")
+_DIGITS: Final = re.compile(r"([0-9]+)")
 _ABSOLUTE: Final = re.compile(r"/|[A-Za-z]:/|[a-z]+://")
 _SUBSET: Final = re.compile(r"(train|val|test)(?:ing|id|idation)?[0-9]*", re.IGNORECASE)
 _FORBIDDEN: Final = re.compile(r'[<>:"|?*\\\x00-\x1f\ud800-\udfff\ufffe\uffff]|^[. ]|[. ]$')
@@ -39,7 +39,9 @@ def tidy(name: str) -> str:
 
 def natural_key(name: str) -> tuple[str, str]:
     """Puts page-2 before page-10."""
-    return _DIGITS.sub(lambda digits: digits[0].zfill(24), name.lower()), name
+    parts = _DIGITS.split(name.lower())
+    parts[1::2] = [digits.zfill(24) for digits in parts[1::2]]
+    return "".join(parts), name
 
 
 def is_clutter(part: str) -> bool:

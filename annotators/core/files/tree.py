@@ -225,7 +225,9 @@ def _list_folder(root: Path, report: Report, *, usual_only: bool = False) -> dic
             report.progress.check()
             if names.is_clutter(entry.name):
                 continue
-            name = names.inside("", names.under(folder, entry.name))
+            name: str | None = names.under(folder, entry.name)
+            if "\\" in entry.name or not entry.name.isascii():
+                name = names.inside(folder, entry.name)
             if name is None or (entry.is_symlink() and not _leads_inside(entry.path, root)):
                 where = name or names.tidy(entry.name)
                 report.error(where, "This leads out of the folder or nowhere, so it was not followed.")

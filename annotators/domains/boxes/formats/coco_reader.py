@@ -8,6 +8,7 @@ from typing import Any, Final
 import msgspec
 from msgspec.structs import replace
 
+from annotators.core.document import Element
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples
@@ -203,8 +204,10 @@ def _shape(record: dict[str, Any], categories: dict[str, str], found: Gathering)
         "confidence": fields.a_score(record.get("score")),
     }
     bounds, segmentation = _bbox(record.get("bbox"), found), record.get("segmentation")
-    if bounds and (exact := _exact_shape(record.get("shape"), bounds, shared)):
-        return exact
+    if bounds and "shape" in record:
+        if exact := _exact_shape(record["shape"], bounds):
+            return replace(exact, **shared)
+        found.note("An annotation's “shape” does not fit its bbox, and was ignored.")
     if isinstance(segmentation, dict) and segmentation:
         mask = mask_from_runs(segmentation, bounds, **shared)
         if found.width and stated_size(*reversed(segmentation["size"])) != (found.width, found.height):
@@ -238,19 +241,18 @@ def _bbox(value: object, found: Gathering) -> Bounds | None:
     return enclose([(x, y), far])
 
 
-def _exact_shape(stated: object, bounds: Bounds, shared: dict[str, Any]) -> Shape | None:
+def _exact_shape(stated: object, bounds: Bounds) -> Shape | None:
     """What our own export adds. It counts only while it agrees with the bbox, which others may edit."""
     if not isinstance(stated, dict):
         return None
+    geometry = {name: value for name, value in stated.items() if name not in Element.__struct_fields__}
+    kinds = Box | RotatedBox | Circle | Line | Dots
     try:
-        shape: Shape = msgspec.convert(
-            {**stated, **shared, "parent": None}, Box | RotatedBox | Circle | Line | Dots
-        )
-        sound = all(
-            abs(value) <= MAX_COORDINATE for mark in shape.outlines for at in mark.points for value in at
-        )
+        shape: Shape = msgspec.convert({**geometry, "id": ""}, kinds, strict=False)
+        points = [point for mark in shape.outlines for point in mark.points]
     except ValueError:
         return None
+    sound = all(abs(value) <= MAX_COORDINATE for point in points for value in point)
     return shape if sound and _distance(shape.bounds, bounds) <= _EXACT_SLACK_PIXELS else None
 
 
