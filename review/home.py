@@ -17,6 +17,11 @@ def home() -> Path:
 
 def unused_workspace_path(name: str) -> Path:
     """Among the user's own workspaces, for one that is made without asking where."""
-    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "-", name).strip(". ")[:60] or "Workspace"
+    return unused_path(home() / "workspaces", name, SUFFIX)
+
+
+def unused_path(folder: Path, name: str, suffix: str) -> Path:
+    """`name` may be anything that a user typed."""
+    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "-", name).strip(". ")[:60] or "Untitled"
     names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
-    return next(path for one in names if not (path := home() / "workspaces" / f"{one}{SUFFIX}").exists())
+    return next(path for one in names if not (path := folder / f"{one}{suffix}").exists())

@@ -142,4 +142,5 @@ def add_event(
 
 
 def workspace_events(tx: Transaction) -> list[Event]:
+    """Those about members and whole datasets."""
     return fetch(tx, Event, event, event.c.item_id.is_(None))

@@ -113,7 +113,7 @@ class LabelSet(Struct, frozen=True, dict=True):
             known = grown.get(element.label)
             label = known or Label(element.label, colour_for(len(grown)), has_text=bool(element.text))
             declared = {attribute.name for attribute in label.attributes}
-            extra = [_declare(name, v) for name, v in element.attributes.items() if name not in declared]
+            extra = [declare(name, v) for name, v in element.attributes.items() if name not in declared]
             if extra or known is None:
                 grown = grown.put(replace(label, attributes=(*label.attributes, *extra)))
         return grown
@@ -154,7 +154,7 @@ def colour_for(number: int) -> str:
     return f"#{round(red * 255):02x}{round(green * 255):02x}{round(blue * 255):02x}"
 
 
-def _declare(name: str, value: Value) -> Attribute:
+def declare(name: str, value: Value) -> Attribute:
     if isinstance(value, bool):
         return Attribute(name, "yes-no")
     return Attribute(name, "text" if isinstance(value, str) else "number")

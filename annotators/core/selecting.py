@@ -101,7 +101,7 @@ def _sweep(document: Document, context: Context, press: Pointer, pointer: Pointe
 
 SELECT: Final = Tool(
     "Select",
-    "mdi6.cursor-default-outline",
+    "cursor-default-outline",
     ("E", "Ctrl+J"),
     "Click to select, drag to move. Shift adds to the selection.",
     select,

@@ -66,6 +66,7 @@ Gesture: TypeAlias = Generator[Preview, Event, Edit | None]
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str
+    # A name from the Material Design icons.
     icon: str
     shortcuts: tuple[str, ...]
     hint: str

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Final, NamedTuple
 
 from annotators.core.document import Document
@@ -24,6 +26,7 @@ from storage.history import History
 from storage.records import Draft, Item
 from storage.store import Transaction
 
+_MOST_TRIED: Final = 500
 _NOT_VALIDATED: Final = {
     "open": "not submitted",
     "in-review": "still in review",
@@ -63,8 +66,17 @@ class _Choice(NamedTuple):
     reason: str
 
 
-def preview(workspace: Workspace, selection: Selection, report: Report) -> Contents:
-    with snapshot(workspace, selection, report) as (_, contents):
+def preview(
+    workspace: Workspace, selection: Selection, format_key: str, options: WriteOptions, report: Report
+) -> Contents:
+    """What would go out. A trial run without images puts what the format would lose into the report."""
+    with snapshot(workspace, selection, report) as (collection, contents), TemporaryDirectory() as scratch:
+        if contents.size > _MOST_TRIED:
+            report.warn("", f"What the format loses was tried on the first {_MOST_TRIED:,} items only.")
+        if contents.size:
+            tried = list(islice(collection.samples, _MOST_TRIED))
+            trial = replace(collection, samples=tried, size=len(tried))
+            write_collection(trial, Path(scratch), format_key, replace(options, images=False), report)
         return contents
 
 

@@ -276,7 +276,11 @@ class _Importer:
             self._report.error(item.name, f"Imported, but not submitted. {errors[0].message}")
         elif errors:
             self._report.warn(item.name, errors[0].message)
-        submitted = self._request.submit and not errors
+        if sample.partial and self._request.submit:
+            self._report.error(
+                item.name, "Not submitted, because only part of its annotations could be read."
+            )
+        submitted = self._request.submit and not errors and not sample.partial
         if unchanged and not submitted:
             return
         number, notes = item.head + 1, _notes(sample.provenance)

@@ -126,9 +126,13 @@ def revise(
         return load(tx, now.id)
 
 
+def label_name(typed: str) -> str:
+    return clean_name(typed, "A label")
+
+
 def add_label(actor: Actor, dataset_id: int, name: str, *, has_text: bool = False) -> Dataset:
     """For a name typed under a shape. Someone working alone is always the admin."""
-    name = clean_name(name, "A label")
+    name = label_name(name)
     with actor.writing() as tx:
         actor.require(tx, "admin")
         now = load(tx, dataset_id)

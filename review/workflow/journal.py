@@ -74,7 +74,9 @@ class Journal:
         if file:
             file.close()
 
-    def discard(self) -> None:
+    def discard(self, stored: Work) -> None:
+        """The database has `stored`. A later edit begins a new file from there."""
+        self._start = stored
         self.close()
         if self._path.exists():
             self._path.unlink()

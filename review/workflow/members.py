@@ -1,11 +1,38 @@
 """Enrolling members and changing what they may do."""
 
 from collections.abc import Collection, Iterable
+from typing import Final
 
 from annotators.core.errors import InputError
-from review.workflow.workspace import Actor, clean_name
-from storage import history, items, members
+from review.workflow.workspace import Actor, Workspace, clean_name
+from storage import datasets, history, items, members
 from storage.records import ROLES, Member, Role, folded
+
+_DEEDS: Final = {
+    "enrol": "enrolled {detail}",
+    "roles": "set the roles of {detail}",
+    "activate": "activated {detail}",
+    "deactivate": "deactivated {detail}",
+    "create": "created {dataset}",
+    "labels": "changed the labels of {dataset} ({detail})",
+    "guideline": "changed the guideline of {dataset} ({detail})",
+    "quorum": "set the quorum of {dataset} to {detail}",
+    "licence": "set the licence of {dataset} to “{detail}”",
+    "archive": "archived {dataset}",
+    "restore": "restored {dataset}",
+}
+
+
+def record(workspace: Workspace, most: int) -> list[str]:
+    """Who did what to members and datasets, newest first."""
+    with workspace.store.reading() as tx:
+        people = {member.id: member.name for member in members.all_members(tx)}
+        names = {dataset.id: dataset.name for dataset in datasets.all_datasets(tx)}
+        return [
+            f"{event.created_at.astimezone():%d %b %H:%M}  {people[event.member_id]} "
+            + _DEEDS[event.kind].format(detail=event.detail, dataset=names.get(event.dataset_id or 0))
+            for event in history.workspace_events(tx)[: -most - 1 : -1]
+        ]
 
 
 def parse_roles(text: str) -> frozenset[Role]:

@@ -118,3 +118,12 @@ def _path_of(location: str | Path) -> Path:
         # Only the scheme is repeated, because the rest may hold a password.
         raise InputError(f"This version opens SQLite files only, not {text.partition('://')[0]} addresses.")
     return Path(text).expanduser()
+
+
+def is_workspace(path: Path) -> bool:
+    """Whether a file is a database at all, whatever it is called."""
+    try:
+        with path.open("rb") as file:
+            return file.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False

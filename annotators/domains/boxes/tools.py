@@ -120,13 +120,13 @@ def _room(point: Point, direction: Point, extent: Bounds) -> float:
 
 
 TOOLS: Final = (
-    Tool("Box", "mdi6.vector-square", ("R", "Ctrl+R"), "Drag a box, or click two corners.", draw_box),
+    Tool("Box", "vector-square", ("R", "Ctrl+R"), "Drag a box, or click two corners.", draw_box),
     Tool(
         "Rotated",
-        "mdi6.rhombus-outline",
+        "rhombus-outline",
         ("O",),
         "Drag along one side, then click the other.",
         draw_rotated_box,
     ),
-    Tool("Polygon", "mdi6.vector-polygon", ("P",), "Click the first point of the outline.", draw_polygon),
+    Tool("Polygon", "vector-polygon", ("P",), "Click the first point of the outline.", draw_polygon),
 )

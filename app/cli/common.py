@@ -1,0 +1,132 @@
+"""The options that every command takes, and how results and errors are printed."""
+
+import json
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any, Final
+
+from cyclopts import Parameter
+
+from annotators.core.report import Finding, Report
+from review.workflow import journal
+from review.workflow.workspace import Actor, Workspace
+
+DONE: Final = 0
+FAILED: Final = 1
+WRONG_USAGE: Final = 2
+REFUSED: Final = 3
+
+
+class UsageError(Exception):
+    pass
+
+
+@Parameter(name="*", group="Common options")
+@dataclass(frozen=True)
+class Common:
+    db: Annotated[str | None, Parameter(env_var="TRUTHMARK_DB", help="The workspace file.")] = None
+    member: Annotated[
+        str | None, Parameter(name="--as", env_var="TRUTHMARK_USER", help="The member who acts.")
+    ] = None
+    json: Annotated[bool, Parameter(help="Print one JSON value on standard output.")] = False
+
+    @property
+    def location(self) -> str:
+        if not self.db:
+            raise UsageError("Name the workspace with --db PATH or TRUTHMARK_DB.")
+        return self.db
+
+    @contextmanager
+    def workspace(self) -> Iterator[Workspace]:
+        with Workspace.open(self.location) as workspace:
+            if self.member:
+                workspace.member_named(self.member)
+            for problem in journal.recover(workspace).problems:
+                say("warning", problem)
+            yield workspace
+
+    @contextmanager
+    def actor(self) -> Iterator[Actor]:
+        with self.workspace() as workspace:
+            yield self.acting_in(workspace)
+
+    def acting_in(self, workspace: Workspace) -> Actor:
+        if self.member:
+            return workspace.acting_as(self.member)
+        active = [member for member in workspace.members() if member.active]
+        if len(active) > 1:
+            names = ", ".join(member.name for member in active)
+            raise UsageError(f"Say who acts with --as NAME or TRUTHMARK_USER. The members are: {names}.")
+        return Actor(workspace, active[0].id)
+
+    def finish(self, text: str, value: Mapping[str, Any], report: Report | None = None) -> int:
+        """Prints the result, and the report's findings on standard error. Returns the exit status."""
+        if report:
+            for finding in report.findings:
+                say(finding.severity, str(finding))
+            value = {"findings": [finding_json(finding) for finding in report.findings], **value}
+        if self.json:
+            print_json(value)
+        elif text:
+            print(printable(text))
+        return FAILED if report and report.failed else DONE
+
+
+NO_OPTIONS: Final = Common()
+
+
+def finding_json(finding: Finding) -> dict[str, str]:
+    return {"severity": finding.severity, "where": finding.where, "message": finding.message}
+
+
+def print_json(value: object) -> None:
+    # Escaped, so that it reads the same in every console encoding.
+    print(json.dumps(value, indent=1, default=str))
+
+
+def say(severity: str, message: str) -> None:
+    print(f"{severity}: {printable(message)}", file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Names come from files, and must not steer the terminal."""
+    return "".join("\ufffd" if (c < " " and c not in "\n\t") or "\x7f" <= c <= "\x9f" else c for c in text)
+
+
+def table(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+@contextmanager
+def followed() -> Iterator[Report]:
+    """A report whose progress shows on a terminal."""
+    report = Report()
+    if not sys.stderr.isatty():
+        yield report
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    over = threading.Event()
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task, progress = bar.add_task("", total=None), report.progress
+
+        def follow() -> None:
+            while not over.wait(0.1):
+                bar.update(
+                    task,
+                    description=escape(progress.stage),
+                    completed=progress.done,
+                    total=progress.total or None,
+                )
+
+        threading.Thread(target=follow, daemon=True).start()
+        try:
+            yield report
+        finally:
+            over.set()

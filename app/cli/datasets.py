@@ -1,0 +1,186 @@
+"""import, status, export, audit and dataset."""
+
+from pathlib import Path
+from typing import Any
+
+from cyclopts import App
+
+from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
+from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
+from app.wording import counted, export_summary, import_summary, written_summary
+from review.datasets import exporting
+from review.datasets.importing import ImportRequest, run_import
+from review.workflow import audit as auditing
+from review.workflow import datasets, queue
+from review.workflow.datasets import Dataset
+from review.workflow.workspace import Actor
+
+
+def register(program: App) -> None:
+    program.command(import_files, name="import")
+    for command in (status, export, audit):
+        program.command(command)
+    dataset = App(name="dataset", help="List, set up, archive and restore datasets.")
+    dataset.command(list_datasets, name="list")
+    dataset.command(set_rules, name="set")
+    dataset.command(archive)
+    dataset.command(restore)
+    program.command(dataset)
+
+
+def import_files(
+    dataset: str,
+    path: Path,
+    /,
+    *,
+    quorum: int | None = None,
+    submit: bool = False,
+    into: str = "",
+    replace: bool = False,
+    dry_run: bool = False,
+    reading: Reading = DETECT,
+    common: Common = NO_OPTIONS,
+) -> int:
+    """Add images and annotations from a folder, a zip or a file. Creates the dataset if needed.
+
+    Parameters
+    ----------
+    quorum
+        How many validators must approve, for a new dataset. The default is 2.
+    submit
+        Submit the annotations for review.
+    into
+        Put what the dataset does not hold already under this folder.
+    replace
+        Replace items of the same name with other content. Their approvals are void.
+    dry_run
+        Say what would happen, and write nothing.
+    """
+    if quorum is not None and quorum < 1:
+        raise UsageError("--quorum must be at least 1.")
+    request = ImportRequest(dataset, quorum, submit, into, replace, preview=dry_run)
+    with common.actor() as actor, followed() as report:
+        result = run_import(actor, request, reading.request(path), report)
+    fates = ("added", "annotated", "replaced", "unchanged", "conflict", "skipped")
+    value = {"dataset": dataset, "format": result.format, "items": dict.fromkeys(fates, 0) | result.fates}
+    counts = {"elements": result.elements, "submitted": result.submitted, "new_labels": result.new_labels}
+    text = f"{'Would import' if dry_run else 'Imported'} {result.format}: {import_summary(result)}"
+    return common.finish(text, value | counts, report)
+
+
+def status(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
+    """Count a dataset's items by state."""
+    with common.workspace() as workspace:
+        found = datasets.named(workspace, dataset)
+        tally = queue.tally(Actor(workspace, found.created_by), found.id)
+    rows = [[state, f"{count:,}"] for state, count in tally.states.items()]
+    text = table(rows)
+    if tally.stuck:
+        text += (
+            f"\n{tally.stuck:,} in review cannot reach the quorum. Enrol a validator, or lower the quorum "
+            "(`dataset set`) and have an author submit again."
+        )
+    return common.finish(text, {"counts": tally.states, "stuck": tally.stuck})
+
+
+def export(
+    dataset: str,
+    out: Path,
+    /,
+    *,
+    format: str,
+    include_unvalidated: bool = False,
+    writing: Writing = WITH_IMAGES,
+    common: Common = NO_OPTIONS,
+) -> int:
+    """Write the validated items to a new or empty folder, or a .zip.
+
+    Parameters
+    ----------
+    include_unvalidated
+        Also write your drafts and the other items' latest revisions, marked as unvalidated.
+    """
+    key = known_format(format)
+    options = writing.options(key)
+    with common.workspace() as workspace, followed() as report:
+        member_id = common.acting_in(workspace).member_id if include_unvalidated else None
+        selection = exporting.Selection(datasets.named(workspace, dataset).id, include_unvalidated, member_id)
+        contents = exporting.export(workspace, selection, out, key, options, report)
+    value = {
+        "out": str(out),
+        "format": key,
+        "items": report.items_written,
+        "elements": report.elements_written,
+        "validated": contents.validated,
+        "unvalidated": contents.unvalidated,
+        "left_out": [{"item": name, "reason": reason} for name, reason in contents.left_out],
+    }
+    text = f"{written_summary(report, out)}\n{export_summary(contents)}"
+    return common.finish(text, value, report)
+
+
+def audit(*, common: Common = NO_OPTIONS) -> int:
+    """Recompute every state from history, and check the guards and the images."""
+    with common.workspace() as workspace, followed() as report:
+        checked = auditing.audit(workspace, report)
+    outcome = counted(len(report.findings), "fault") if report.failed else "no faults"
+    text = f"Checked {counted(checked, 'item')}: {outcome}."
+    return common.finish(text, {"ok": not report.failed, "items": checked}, report)
+
+
+def list_datasets(*, common: Common = NO_OPTIONS) -> int:
+    """List the datasets."""
+    with common.workspace() as workspace:
+        found = datasets.all_datasets(workspace)
+    return common.finish(
+        table([_as_row(one) for one in found]), {"datasets": [_as_json(one) for one in found]}
+    )
+
+
+def set_rules(
+    dataset: str,
+    /,
+    *,
+    quorum: int | None = None,
+    guideline: str | None = None,
+    licence: str | None = None,
+    common: Common = NO_OPTIONS,
+) -> int:
+    """Change the quorum, guideline or licence, on record. A new quorum holds for later submissions."""
+    with common.actor() as actor:
+        seen = datasets.named(actor.workspace, dataset)
+        now = datasets.revise(actor, seen, quorum=quorum, guideline=guideline, licence=licence)
+    return common.finish(table([_as_row(now)]), {"dataset": _as_json(now)})
+
+
+def archive(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
+    """Make a dataset read-only and take it out of the lists."""
+    return _set_archived(common, dataset, True)
+
+
+def restore(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
+    """Bring an archived dataset back."""
+    return _set_archived(common, dataset, False)
+
+
+def _set_archived(common: Common, name: str, archived: bool) -> int:
+    with common.actor() as actor:
+        datasets.set_archived(actor, datasets.named(actor.workspace, name), archived)
+        now = datasets.named(actor.workspace, name)
+    return common.finish(table([_as_row(now)]), {"dataset": _as_json(now)})
+
+
+def _as_row(dataset: Dataset) -> list[str]:
+    labels = counted(len(dataset.labels), "label")
+    return [
+        dataset.name,
+        dataset.domain,
+        f"quorum {dataset.quorum}",
+        labels,
+        "archived" if dataset.archived else "",
+    ]
+
+
+def _as_json(dataset: Dataset) -> dict[str, Any]:
+    value = {name: getattr(dataset, name) for name in ("name", "domain", "quorum", "licence", "archived")}
+    return value | {"labels": [label.name for label in dataset.labels], "guideline": dataset.guideline}

@@ -1,0 +1,62 @@
+"""The window, demo and doctor."""
+
+from pathlib import Path
+
+from cyclopts import App
+
+from app.cli.common import FAILED, NO_OPTIONS, Common, UsageError, table
+from app.diagnosis import Check, diagnose
+from app.launch import open_window
+from review.workflow.errors import EXPECTED
+
+
+def register(program: App) -> None:
+    program.default(window)
+    program.command(demo)
+    program.command(doctor)
+
+
+def window(path: str | None = None, /, *, common: Common = NO_OPTIONS) -> int:
+    """Open the window.
+
+    Parameters
+    ----------
+    path
+        A workspace, or a folder to import. Without it, the window opens where you left off.
+    """
+    if path and "://" not in path and not Path(path).exists():
+        raise UsageError(f"“{path}” is neither a command nor a file or folder.")
+    return open_window(path or common.db, common.member)
+
+
+def demo(out: Path | None = None, /, *, no_window: bool = False, common: Common = NO_OPTIONS) -> int:
+    """Open the window on a generated workspace with work in every state.
+
+    Parameters
+    ----------
+    out
+        Where to create the workspace. By default it goes among your own.
+    no_window
+        Only create it.
+    """
+    from review.datasets.demo import create_demo
+
+    path = create_demo(out or (Path(common.db) if common.db and not Path(common.db).exists() else None))
+    if no_window:
+        return common.finish(f"Created {path}.", {"workspace": str(path)})
+    return open_window(str(path), None)
+
+
+def doctor(*, common: Common = NO_OPTIONS) -> int:
+    """Check this installation, and the workspace if one is named."""
+    checks = diagnose()
+    if common.db:
+        try:
+            with common.workspace() as workspace:
+                checks.append(Check("Workspace", True, str(workspace.path)))
+        except EXPECTED as error:
+            checks.append(Check("Workspace", False, str(error)))
+    ok = all(check.ok or check.optional for check in checks)
+    rows = [["ok" if c.ok else "note" if c.optional else "FAULT", c.name, c.detail] for c in checks]
+    status = common.finish(table(rows), {"ok": ok, "checks": [check._asdict() for check in checks]})
+    return status if ok else FAILED

@@ -1,0 +1,66 @@
+"""The options of commands that read or write annotation files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Final, Literal
+
+from cyclopts import Parameter
+
+from annotators.core.formats import ReadOptions, WriteOptions
+from annotators.domains import all_domains
+from app.cli.common import UsageError
+from review.datasets.files import ReadRequest, all_formats
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True)
+class Reading:
+    format: Annotated[str | None, Parameter(help="Only if it cannot be told from the content.")] = None
+    domain: Annotated[str | None, Parameter(help="What bare images are to be annotated with.")] = None
+    voc_origin: Annotated[Literal[0, 1] | None, Parameter(help="Where VOC files count pixels from.")] = None
+    turn_sideways: Annotated[
+        bool, Parameter(help="Turn annotations that were drawn on a photo's stored, sideways pixels.")
+    ] = False
+
+    def request(self, path: Path) -> ReadRequest:
+        if self.domain and self.domain not in all_domains():
+            raise UsageError(
+                f"There is no domain “{self.domain}”. The domains are: {', '.join(all_domains())}."
+            )
+        key = self.format and known_format(self.format, "images")
+        return ReadRequest(path, key, self.domain, ReadOptions(self.voc_origin, self.turn_sideways))
+
+
+@Parameter(name="*", group="Writing")
+@dataclass(frozen=True)
+class Writing:
+    no_images: Annotated[bool, Parameter(help="Write the annotations alone.")] = False
+    split: Annotated[str | None, Parameter(help="Shares of train, validation and test: 80/10/10.")] = None
+    yolo_task: Annotated[
+        Literal["detect", "segment", "obb"] | None, Parameter(help="By default, the kind that loses least.")
+    ] = None
+
+    def options(self, format_key: str) -> WriteOptions:
+        heeded = next(one.write_options for one in all_formats() if one.key == format_key)
+        for name in ("split", "yolo_task"):
+            if getattr(self, name) and name not in heeded:
+                raise UsageError(f"--{name.replace('_', '-')} does not apply to the format {format_key}.")
+        return WriteOptions(not self.no_images, _shares(self.split) if self.split else None, self.yolo_task)
+
+
+DETECT: Final = Reading()
+WITH_IMAGES: Final = Writing()
+
+
+def known_format(key: str, *others: str) -> str:
+    keys = [*(one.key for one in all_formats()), *others]
+    if key.lower() not in keys:
+        raise UsageError(f"There is no format “{key}”. The formats are: {', '.join(keys)}.")
+    return key.lower()
+
+
+def _shares(text: str) -> tuple[int, int, int]:
+    parts = [part.strip() for part in text.split("/")]
+    if len(parts) not in (2, 3) or not all(map(str.isdecimal, parts)) or sum(map(int, parts)) != 100:
+        raise UsageError("--split takes whole percentages that add up to 100, such as 80/10/10.")
+    return (int(parts[0]), int(parts[1]), int(parts[2]) if len(parts) == 3 else 0)

@@ -1,0 +1,127 @@
+"""submit, approve, reject, withdraw, reopen, history and item."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, TypeAlias
+
+from cyclopts import App, Parameter
+
+from annotators.core.report import Report
+from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
+from app.wording import counted
+from review.workflow import batches, datasets, items, verdicts
+from review.workflow.batches import Batch
+from review.workflow.datasets import Dataset
+from review.workflow.workspace import Actor
+from storage.records import Item
+
+All: TypeAlias = Annotated[bool, Parameter(name="--all")]
+Reason: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
+def register(program: App) -> None:
+    for command in (submit, approve, reject, withdraw, reopen, history):
+        program.command(command)
+    item = App(name="item", help="Archive and restore items.")
+    item.command(archive)
+    item.command(restore)
+    program.command(item)
+
+
+def submit(dataset: str, /, *item: str, every: All = False, common: Common = NO_OPTIONS) -> int:
+    """Submit your drafts and unsubmitted revisions for review."""
+    if _wants_all(item, every):
+        return _run(common, dataset, "Submitted", batches.submit_all)
+    return _each(common, dataset, item, "Submitted", batches.submit_one)
+
+
+def approve(dataset: str, /, *item: str, every: All = False, common: Common = NO_OPTIONS) -> int:
+    """Approve the current revision of items, or of all that you may judge."""
+    if _wants_all(item, every):
+        return _run(common, dataset, "Approved", batches.approve_all)
+    return _each(common, dataset, item, "Approved", lambda actor, one, _: verdicts.approve(actor, one))
+
+
+def reject(dataset: str, /, *item: str, reason: Reason, common: Common = NO_OPTIONS) -> int:
+    """Return items to their designer, with a reason."""
+    return _each(common, dataset, item, "Rejected", lambda actor, one, _: verdicts.reject(actor, one, reason))
+
+
+def withdraw(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
+    """Take back your verdict on the current revision."""
+    return _each(common, dataset, item, "Withdrew from", lambda actor, one, _: verdicts.withdraw(actor, one))
+
+
+def reopen(
+    dataset: str, /, *item: str, reason: Reason, second_look: bool = False, common: Common = NO_OPTIONS
+) -> int:
+    """Void the approvals of validated items, and return them or send them to review again."""
+    act = partial(verdicts.reopen, reason=reason, second_look=second_look)
+    return _each(common, dataset, item, "Reopened", lambda actor, one, _: act(actor, one))
+
+
+def archive(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
+    """Take items out of the lists, queues and exports. Their history stays."""
+    return _each(
+        common, dataset, item, "Archived", lambda actor, one, _: items.set_archived(actor, [one], True)
+    )
+
+
+def restore(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
+    """Bring archived items back."""
+    return _each(
+        common, dataset, item, "Restored", lambda actor, one, _: items.set_archived(actor, [one], False)
+    )
+
+
+def history(dataset: str, item: str, /, *, common: Common = NO_OPTIONS) -> int:
+    """Show every revision and verdict of an item."""
+    with common.workspace() as workspace:
+        found = items.named(workspace, datasets.named(workspace, dataset), item)
+        entries = items.history_of(workspace, found)
+    rows = [
+        [f"{e.time:%Y-%m-%d %H:%M:%S}Z", e.member, e.summary, " ".join(e.detail.split())] for e in entries
+    ]
+    listed = [
+        {
+            "kind": entry.kind,
+            "member": entry.member,
+            "time": entry.time.isoformat(),
+            "revision": entry.revision,
+            "summary": entry.summary,
+            "detail": entry.detail,
+        }
+        for entry in entries
+    ]
+    value = {"item": found.name, "state": found.state, "history": listed}
+    return common.finish(f"{found.name}: {found.state}\n{table(rows)}".rstrip(), value)
+
+
+def _wants_all(names: tuple[str, ...], every: bool) -> bool:
+    if bool(names) == every:
+        raise UsageError("Name the items, or give --all, but not both.")
+    return every
+
+
+def _each(
+    common: Common,
+    dataset: str,
+    names: tuple[str, ...],
+    verb: str,
+    act: Callable[[Actor, Item, Report], object],
+) -> int:
+    if not names:
+        raise UsageError("Name at least one item.")
+
+    def batch(actor: Actor, found: Dataset, report: Report) -> Batch:
+        find = partial(items.named, actor.workspace, found)
+        return batches.run(list(dict.fromkeys(names)), find, lambda item: act(actor, item, report), report)
+
+    return _run(common, dataset, verb, batch)
+
+
+def _run(common: Common, dataset: str, verb: str, work: Callable[[Actor, Dataset, Report], Batch]) -> int:
+    with common.actor() as actor, followed() as report:
+        batch = work(actor, datasets.named(actor.workspace, dataset), report)
+    status = common.finish(f"{verb} {counted(len(batch.done), 'item')}.", {"done": batch.done}, report)
+    return REFUSED if batch.refused and not batch.failed else status

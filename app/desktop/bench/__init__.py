@@ -1,0 +1,1 @@
+"""The page on which items are drawn and reviewed."""

@@ -1,0 +1,260 @@
+"""What is on the bench: which item, in which version, and how the member gets from one to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from annotators.core.changes import Change
+from annotators.core.document import Document
+from annotators.core.editing import Editor
+from app.desktop.bench.autosave import Autosave, OpenItem
+from app.desktop.bench.pictures import Pictures
+from app.desktop.desk import Desk
+from review.workflow import items, queue
+from review.workflow.items import ItemView, OwnDraft
+from review.workflow.queue import Task
+from review.workflow.workspace import Actor
+from storage.listing import Filter
+from storage.records import Item
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    """An old revision or a draft that was set aside, opened for looking."""
+
+    title: str
+    editor: Editor
+    draft: OwnDraft | None = None
+
+
+class Bench(QObject):
+    # What is shown is about to go, so half-typed and half-drawn things must be kept now.
+    leaving = Signal()
+    changed = Signal()
+    # The shown document changed (with the Change), or only its selection did (with None).
+    edited = Signal(object)
+    saving_changed = Signal()
+    told = Signal(str)
+
+    def __init__(self, parent: QObject, desk: Desk) -> None:
+        super().__init__(parent)
+        self.desk = desk
+        self.pictures = Pictures(self, desk.workspace)
+        self.task: Task = "draw"
+        self.filter = Filter(desk.place.dataset_id, desk.place.member_id)
+        self.item: OpenItem | None = None
+        self.past: Past | None = None
+        # A submission or verdict is on its way, and nothing may change until it lands.
+        self.busy = False
+        self.loading = self._held = False
+        # The image has been on screen. Until then nobody can approve it.
+        self.seen = False
+        self.editor = self._blank = Editor(Document())
+        self._autosaves: dict[int, Autosave] = {}
+        self._request = 0
+        # Where the steps asked for so far lead. The worker moves it, so that quick keys all count.
+        self._cursor: int | None = None
+        desk.leaving.connect(self.clear)
+        desk.items_changed.connect(self._refresh)
+
+    @property
+    def autosave(self) -> Autosave:
+        member_id = self.desk.place.member_id
+        if member_id not in self._autosaves:
+            made = self._autosaves[member_id] = Autosave(self, self.desk)
+            made.status_changed.connect(self.saving_changed)
+            made.draft_changed.connect(self.desk.items_changed)
+        return self._autosaves[member_id]
+
+    @property
+    def shows_own_work(self) -> bool:
+        return self.item is not None and self.editor is self.item.editor
+
+    @property
+    def is_locked(self) -> bool:
+        """In a team, submitted work is changed only on purpose, since that voids its approvals."""
+        item = self.item
+        waits = item is not None and item.view.item.state == "in-review" and not self.desk.alone
+        return waits and item is not None and not (item.unlocked or item.unsaved or item.view.draft)
+
+    @property
+    def editable(self) -> bool:
+        item = self.item
+        return bool(
+            item and self.shows_own_work and not (self.busy or self.is_locked or item.view.why_no_drawing)
+        )
+
+    def begin(self) -> None:
+        """Where the member left off, or else at their next piece of work."""
+        if self.task == "draw" and self.desk.place.item_id:
+            self.open(self.desk.place.item_id)
+        else:
+            self.clear()
+            self.go(self.next_finder(None))
+
+    def open(self, item_id: int) -> None:
+        self.go(lambda: item_id)
+
+    def open_first(self) -> None:
+        first = partial(queue.neighbours, self.desk.actor, self.filter, None, forward=True)
+        self.go(lambda: next((item.id for item in first()), None), otherwise="The list is empty.")
+
+    def step(self, *, forward: bool) -> None:
+        actor, chosen = self.desk.actor, self.filter
+
+        def find() -> int | None:
+            return next(
+                (one.id for one in queue.neighbours(actor, chosen, self._cursor, forward=forward)), None
+            )
+
+        self.go(find, otherwise=f"This is the {'last' if forward else 'first'} item in the list.")
+
+    def go_next(self) -> None:
+        after = self.item.view.item.id if self.item else None
+        self.go(self.next_finder(after), otherwise="Nothing else waits for you.")
+
+    def next_finder(self, after: int | None) -> Callable[[], int | None]:
+        actor, dataset, task = self.desk.actor, self.desk.dataset, self.task
+        if (
+            dataset is None
+            or dataset.archived
+            or not self.desk.holds("designer" if task == "draw" else "validator")
+        ):
+            return lambda: None
+        return partial(queue.claim_next, actor, dataset.id, task, after)
+
+    def go(self, find: Callable[[], int | None], otherwise: str = "") -> None:
+        """Opens the item that `find` names. If it names none: stays and says `otherwise`, if given."""
+        self._request += 1
+        request, actor = self._request, self.desk.actor
+
+        def load() -> tuple[bool, ItemView | None]:
+            found = find()
+            target = self._cursor if found is None and otherwise else found
+            self._cursor = target or self._cursor
+            return found is not None, None if target is None else items.view(actor, target)
+
+        def arrive(outcome: tuple[bool, ItemView | None]) -> None:
+            if request == self._request:
+                moved, view = outcome
+                self._stop_loading()
+                if otherwise and not moved:
+                    self.told.emit(otherwise)
+                self._present(view if view and view.dataset.id == self.desk.place.dataset_id else None)
+
+        def fail(error: Exception) -> None:
+            if request == self._request:
+                self._stop_loading()
+                self.desk.place.item_id = 0
+                self.notify()
+            if not isinstance(error, LookupError):
+                self.desk.report(error)
+
+        self.loading = True
+        self.desk.worker.run(load, arrive, fail)
+
+    def look_back(self, past: Past | None) -> None:
+        self.leaving.emit()
+        self.past = past
+        self.notify()
+
+    def clear(self) -> None:
+        self._request += 1
+        self._stop_loading()
+        self._present(None)
+        self.desk.worker.run(lambda: setattr(self, "_cursor", None))
+
+    def set_busy(self, busy: bool) -> None:
+        if busy:
+            self.leaving.emit()
+        self.busy = busy
+        self.notify()
+
+    def hold_until_loaded(self) -> None:
+        """Stays busy until the item that was asked for, or else a fresh view of this one, has arrived."""
+        if self.item and not self.loading:
+            self.open(self.item.view.item.id)
+        self.busy = self._held = self.loading
+        self.notify()
+
+    def notify(self) -> None:
+        item = self.item
+        if self.past:
+            editor = self.past.editor
+        elif item:
+            own = self.task == "draw" and item.view.item.state != "validated"
+            editor = item.editor if own else item.revision
+        else:
+            editor = self._blank
+        if editor is not self.editor:
+            self.leaving.emit()
+            if self._on_edit in self.editor.listeners:
+                self.editor.listeners.remove(self._on_edit)
+            self.editor = editor
+            editor.listeners.append(self._on_edit)
+        self.changed.emit()
+
+    def has_work_at_risk(self) -> bool:
+        return any(
+            item.at_risk and saver.failure for saver in self._autosaves.values() for item in saver.unsaved
+        )
+
+    def shut_down(self) -> None:
+        self.leaving.emit()
+        for autosave in self._autosaves.values():
+            autosave.shut_down()
+        self.pictures.shut_down()
+
+    def _stop_loading(self) -> None:
+        self.busy = self.busy and not self._held
+        self.loading = self._held = False
+
+    def _present(self, view: ItemView | None) -> None:
+        before = self.item.view.item if self.item else None
+        same = bool(before and view and (before.id, before.source) == (view.item.id, view.item.source))
+        if not same:
+            self.leaving.emit()
+            self.past, self.seen = None, False
+        if view is None:
+            self.autosave.leave()
+        self.item = self.autosave.open(view) if view else None
+        if view and self.task == "draw":
+            self.desk.place.item_id = view.item.id
+        self.notify()
+        if view and not same:
+            self.desk.lister.run(
+                partial(_likely_next, self.desk.actor, self.filter, self.task, view.item),
+                self.pictures.prefetch,
+            )
+
+    def _refresh(self) -> None:
+        if self.busy or self.loading:
+            return
+        if self.item is None:
+            self.go(self.next_finder(None))
+            return
+        request, before = self._request, self.item.view.item
+
+        def arrive(view: ItemView) -> None:
+            if request == self._request and not self.busy:
+                if view.item.head != before.head:
+                    self.told.emit("This item has a new revision.")
+                self._present(view)
+
+        self.desk.worker.run(partial(items.view, self.desk.actor, before.id), arrive)
+
+    def _on_edit(self, change: Change | None) -> None:
+        self.edited.emit(change)
+
+
+def _likely_next(actor: Actor, chosen: Filter, task: Task, item: Item) -> list[Item]:
+    ahead = queue.neighbours(actor, chosen, item.id, forward=True, limit=2)
+    offered = queue.peek_next(actor, item.dataset_id, task, item.id)
+    queued = [items.by_id(actor.workspace, offered)] if offered else []
+    return list(
+        dict.fromkeys(
+            [*ahead[:1], *queued, *ahead[1:], *queue.neighbours(actor, chosen, item.id, forward=False)]
+        )
+    )

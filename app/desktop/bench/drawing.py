@@ -1,0 +1,320 @@
+"""The commands that change or select elements."""
+
+from functools import partial
+from typing import Final
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+
+from annotators.canvas.widget import Canvas
+from annotators.core import edits
+from annotators.core.document import Answer, Document, Element, Value
+from annotators.core.editing import Editor
+from annotators.core.labels import Label, LabelSet
+from annotators.core.selecting import SELECT
+from annotators.core.tools import Tool
+from app.desktop.bench.autosave import Clip
+from app.desktop.bench.bench import Bench
+from app.desktop.bench.inline_editor import InlineEditor
+from app.desktop.commands import Commands
+from review.workflow import datasets
+from storage.records import folded
+
+_WAYS: Final = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+_DUPLICATE_OFFSET_PIXELS: Final = 14
+
+
+class Drawing(QObject):
+    # The armed tool or the label for the next shape.
+    changed = Signal()
+
+    def __init__(self, bench: Bench, canvas: Canvas, commands: Commands) -> None:
+        super().__init__(bench)
+        self._bench, self._canvas, self._commands = bench, canvas, commands
+        self.inline = InlineEditor(canvas, self._describe_name, self._take_name)
+        self.inline.text_typed.connect(self.set_text)
+        self.inline.stepped.connect(self._type_in_next)
+        self.tools: tuple[Tool, ...] = ()
+        canvas.drawn.connect(self._on_drawn)
+        canvas.double_clicked.connect(lambda _: self._type(at_text=self._is_transcribed()))
+        canvas.unfinished.connect(self._record_unfinished)
+        bench.leaving.connect(self.finish)
+        bench.desk.changed.connect(self._follow_dataset)
+        self._bind()
+        self._follow_dataset()
+
+    @property
+    def labels(self) -> LabelSet:
+        dataset = self._bench.desk.dataset
+        return dataset.labels if dataset else LabelSet()
+
+    @property
+    def _editor(self) -> Editor:
+        return self._bench.editor
+
+    def finish(self) -> None:
+        self._canvas.finish()
+        self.inline.finish()
+
+    def arm(self, tool: Tool) -> None:
+        self._canvas.set_tool(tool)
+        self.changed.emit()
+
+    def choose_label(self, name: str, *, relabel: bool = True) -> None:
+        """For the next shape, and for the selection."""
+        self._canvas.label = name
+        if relabel and not self._canvas.is_drawing:
+            self._put(edits.relabelled(self._editor.changeable, name, self.labels))
+        self._canvas.update()
+        self.changed.emit()
+
+    def set_text(self, text: str) -> None:
+        self._put([replace(element, text=text) for element in self._editor.changeable], typing="text")
+
+    def set_attribute(self, name: str, value: Value | None, *, typed: bool = False) -> None:
+        self._put(
+            edits.with_attribute(self._editor.changeable, name, value),
+            typing=f"attribute {name}" if typed else "",
+        )
+
+    def undo(self) -> None:
+        if self._canvas.is_drawing:
+            self._canvas.send_key("back")
+        else:
+            self._editor.undo()
+
+    def focus_on(self, element_id: str, *, zoom: bool) -> None:
+        editor = self._editor
+        if element_id in editor.hidden:
+            editor.set_hidden(editor.hidden - {element_id})
+        editor.select([element_id])
+        for element in editor.selected:
+            if bounds := element.extent(editor.document):
+                (self._canvas.zoom_to if zoom else self._canvas.reveal)(bounds)
+
+    def _bind(self) -> None:
+        bind = self._commands.bind
+        bind("redo", lambda: self._editor.redo())
+        bind("copy", self._copy)
+        bind("cut", self._cut)
+        bind("paste", self._paste)
+        bind("duplicate", self._duplicate)
+        bind("delete", self._delete)
+        bind("back", self._back)
+        bind("escape", self._escape)
+        bind("edit_label", partial(self._type, at_text=False))
+        bind("edit_text", self._enter)
+        bind("group", partial(self._group, True))
+        bind("ungroup", partial(self._group, False))
+        bind(
+            "select_all",
+            lambda: self._editor.select(set(self._editor.document.positions) - self._editor.hidden),
+        )
+        bind("next_element", partial(self._step, 1))
+        bind("previous_element", partial(self._step, -1))
+        bind("hide", lambda: self._editor.set_hidden(self._editor.hidden | self._editor.selection))
+        bind("lock", self._toggle_lock)
+        bind("show_all", self._show_all)
+        bind("nothing", partial(self._answer, "nothing"))
+        bind("unusable", partial(self._answer, "unusable"))
+        for way, (dx, dy) in _WAYS.items():
+            bind(f"nudge.{way}", partial(self._nudge, dx, dy))
+            bind(f"leap.{way}", partial(self._nudge, 10 * dx, 10 * dy))
+            bind(f"neighbour.{way}", partial(self._select_neighbour, dx, dy))
+        for degrees in (-5, -1, 1, 5):
+            bind(f"rotate.{degrees}", partial(self._rotate, degrees))
+        for number in range(1, 11):
+            bind(f"label.{number}", partial(self._choose_numbered, number))
+
+    def _follow_dataset(self) -> None:
+        dataset = self._bench.desk.dataset
+        tools = (SELECT, *dataset.rules.tools) if dataset else (SELECT,)
+        if tools != self.tools:
+            self.tools = tools
+            for tool in tools:
+                self._commands.bind(f"tool.{tool.name}", partial(self.arm, tool))
+            self._canvas.set_tool(tools[min(1, len(tools) - 1)])
+        offered = [label.name for label in self.labels.offered]
+        if self._canvas.label not in offered:
+            self._canvas.label = offered[0] if offered else ""
+        self._canvas.set_labels(self.labels)
+        self.changed.emit()
+
+    def _put(self, changed: list[Element], *, typing: str = "") -> None:
+        if changed and self._bench.editable:
+            merge = f"{typing} {changed[0].id} {len(changed)}" if typing else ""
+            self._editor.apply(self._editor.document.put(*changed), merge=merge)
+
+    def _record_unfinished(self, so_far: Document | None) -> None:
+        item = self._bench.item
+        if item and self._canvas.editor is item.editor:
+            item.record(so_far or item.editor.document)
+
+    def _choose_numbered(self, number: int) -> None:
+        for label in self.labels.offered[number - 1 : number]:
+            self.choose_label(label.name)
+
+    def _find_label(self, name: str) -> Label | None:
+        return self.labels.get(name) or next(
+            (one for one in self.labels if folded(one.name) == folded(name)), None
+        )
+
+    def _describe_name(self, name: str) -> tuple[bool, str]:
+        known = self._find_label(name)
+        if known and known.retired:
+            return False, "This label is retired."
+        if known or not name:
+            return True, "Name the shape, then Enter. Tab goes to its text."
+        if self._bench.desk.holds("admin"):
+            return True, "Enter creates this label. Tab creates it with text."
+        return False, "There is no such label. An admin can add it."
+
+    def _take_name(self, name: str, text_follows: bool) -> bool:
+        desk, known = self._bench.desk, self._find_label(name)
+        if known is None:
+            name = datasets.label_name(name)
+            desk.change(
+                partial(datasets.add_label, desk.actor, desk.place.dataset_id, name, has_text=text_follows)
+            )
+        self.choose_label(known.name if known else name)
+        return bool(known and known.has_text)
+
+    def _is_transcribed(self) -> bool:
+        return any(
+            e.text or ((known := self.labels.get(e.label)) and known.has_text) for e in self._editor.selected
+        )
+
+    def _on_drawn(self, element_id: str) -> None:
+        labelled = bool(self._editor.document.get(element_id).label)
+        if not labelled or self._is_transcribed():
+            self._type(at_text=labelled)
+
+    def _type(self, *, at_text: bool) -> None:
+        if self._bench.editable:
+            for element in self._editor.changeable[:1]:
+                self.inline.open(element, at_text=at_text)
+
+    def _type_in_next(self, step: int) -> None:
+        self._step(step)
+        self._type(at_text=True)
+
+    def _enter(self) -> None:
+        if self._canvas.is_drawing:
+            self._canvas.send_key("finish")
+        else:
+            self._type(at_text=True)
+
+    def _escape(self) -> None:
+        if self._canvas.is_drawing:
+            self._canvas.cancel()
+        elif self._bench.past:
+            self._bench.look_back(None)
+        elif self._canvas.tool is not SELECT and self._bench.editable:
+            self.arm(SELECT)
+        else:
+            self._editor.select(())
+
+    def _back(self) -> None:
+        if self._canvas.is_drawing:
+            self._canvas.send_key("back")
+        elif not self._canvas.remove_vertex():
+            # Many keyboards have no other key for deleting.
+            self._delete()
+
+    def _delete(self) -> None:
+        self._editor.apply(self._editor.document.remove({element.id for element in self._editor.changeable}))
+
+    def _copy(self) -> None:
+        if item := self._bench.item:
+            view, past = item.view, self._bench.past
+            authors = (
+                view.author_ids
+                | item.work().borrowed
+                | (past.draft.row.borrowed if past and past.draft else set())
+            )
+            self._bench.autosave.clip = Clip(
+                self._editor.selected, view.dataset.domain, view.item.id, frozenset(authors)
+            )
+
+    def _cut(self) -> None:
+        self._copy()
+        self._delete()
+
+    def _paste(self) -> None:
+        clip, item = self._bench.autosave.clip, self._bench.item
+        if clip is None or item is None or clip.domain != item.view.dataset.domain:
+            self._bench.told.emit("There is nothing to paste. Copy some shapes first.")
+            return
+        on_originals = clip.item_id == item.view.item.id and bool(
+            self._editor.document.pick(e.id for e in clip.elements)
+        )
+        self._add_copies(clip.elements, offset=on_originals, borrowed=clip.authors)
+        if others := clip.authors - item.view.author_ids - {item.view.me.id}:
+            names = ", ".join(sorted(item.view.members[one].name for one in others))
+            self._bench.told.emit(
+                f"Pasted. This is work by {names}, who will count among this item’s authors."
+            )
+
+    def _duplicate(self) -> None:
+        self._add_copies(self._editor.changeable, offset=True)
+
+    def _add_copies(
+        self, elements: list[Element], *, offset: bool, borrowed: frozenset[int] = frozenset()
+    ) -> None:
+        document, canvas = self._editor.document, self._canvas
+        distance = max(round(_DUPLICATE_OFFSET_PIXELS / canvas.view.scale), 1) if offset else 0
+        made = edits.copies(document, elements, canvas.content.extent, distance)
+        self.arm(SELECT)
+        self._editor.apply(
+            self._editor.document.put(*made), (element.id for element in made), borrowed=borrowed
+        )
+
+    def _group(self, together: bool) -> None:
+        self._put(edits.grouped(self._editor.document, self._editor.changeable, together))
+
+    def _nudge(self, dx: int, dy: int) -> None:
+        by = self._canvas.view.source_direction(dx, dy)
+        self._put(
+            edits.moved(self._editor.document, self._editor.changeable, by, self._canvas.content.extent)
+        )
+
+    def _rotate(self, degrees: int) -> None:
+        self._put([element.turned(degrees) for element in self._editor.changeable])
+
+    def _visible(self) -> list[Element]:
+        return [
+            element for element in self._editor.document.elements if element.id not in self._editor.hidden
+        ]
+
+    def _step(self, step: int) -> None:
+        ids = [element.id for element in self._visible()]
+        here = next(
+            (at for at, one in enumerate(ids) if one in self._editor.selection), -1 if step > 0 else 0
+        )
+        if ids:
+            self.focus_on(ids[(here + step) % len(ids)], zoom=self._bench.task == "review")
+
+    def _select_neighbour(self, dx: int, dy: int) -> None:
+        selected, direction = self._editor.selected, self._canvas.view.source_direction(dx, dy)
+        if not selected:
+            self._step(1)
+        elif found := edits.neighbour(self._editor.document, selected[0], direction, self._visible()):
+            self.focus_on(found.id, zoom=False)
+
+    def _toggle_lock(self) -> None:
+        locked, selection = self._editor.locked, self._editor.selection
+        self._editor.set_locked(locked - selection if selection <= locked else locked | selection)
+
+    def _show_all(self) -> None:
+        self._editor.set_hidden(())
+        self._editor.set_locked(())
+
+    def _answer(self, answer: Answer) -> None:
+        self.finish()
+        document = self._editor.document
+        if answer == "nothing" and document.elements:
+            self._bench.told.emit(
+                "There are shapes on this image. Delete them first if there is nothing here."
+            )
+        else:
+            self._editor.apply(document.answered("" if document.answer == answer else answer))

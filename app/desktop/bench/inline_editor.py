@@ -1,0 +1,156 @@
+"""The fields under a shape, in which its label and text are typed."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit
+
+from annotators.canvas.widget import Canvas
+from annotators.core.document import Element
+from app.desktop.widgets import column, label, row, set_tone, styled
+
+LONGEST_TEXT = 1_000_000
+_GAP_PIXELS = 8
+
+
+class _Field(QLineEdit):
+    """Takes the keys that would otherwise move the focus or reach the canvas."""
+
+    commanded = Signal(str)
+    left = Signal()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            command = {
+                Qt.Key.Key_Return: "enter",
+                Qt.Key.Key_Enter: "enter",
+                Qt.Key.Key_Tab: "next",
+                Qt.Key.Key_Backtab: "previous",
+                Qt.Key.Key_Escape: "escape",
+            }.get(Qt.Key(event.key()))
+            if command:
+                self.commanded.emit(command)
+                return True
+        return super().event(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            self.left.emit()
+
+
+class InlineEditor(QFrame):
+    # The label is taken when it is complete; the text with every key, so that a kill cannot lose it.
+    text_typed = Signal(str)
+    stepped = Signal(int)
+
+    def __init__(
+        self, canvas: Canvas, describe: Callable[[str], tuple[bool, str]], take: Callable[[str, bool], bool]
+    ) -> None:
+        """`describe` tells whether a name can be a label, and what it would do. `take` is told whether
+        text will follow, and returns whether the label asks for text."""
+        super().__init__(canvas)
+        self._canvas, self._describe, self._take = canvas, describe, take
+        self._element_id: str | None = None
+        self._taken = ""
+        self.label_field, self.text_field = _Field(placeholderText="Label"), _Field(placeholderText="Text")
+        self.label_field.setFixedWidth(132)
+        self.text_field.setMaxLength(LONGEST_TEXT)
+        self.hint = label(role="muted")
+        self._names = QStringListModel(self)
+        self._completer = QCompleter(self._names, self)
+        self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self._completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.label_field.setCompleter(self._completer)
+        styled(self, "float").setLayout(
+            column(row(self.label_field, self.text_field, spacing=4), self.hint, margins=6, spacing=4)
+        )
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        for field in (self.label_field, self.text_field):
+            field.setAccessibleName(field.placeholderText())
+            field.left.connect(self._focus_moved)
+        self.label_field.commanded.connect(self._on_label_key)
+        self.label_field.textChanged.connect(self._show_hint)
+        self.text_field.commanded.connect(self._on_text_key)
+        self.text_field.textEdited.connect(self.text_typed)
+        canvas.view_changed.connect(self._place)
+        self.hide()
+
+    def open(self, element: Element, *, at_text: bool) -> None:
+        self._element_id, self._taken = element.id, element.label
+        self._names.setStringList([one.name for one in self._canvas.content.labels.offered])
+        self.label_field.setText(element.label)
+        self.text_field.setText(element.text)
+        self.text_field.setEnabled(len(self._canvas.editor.selection) == 1)
+        self._place()
+        self.show()
+        self._focus(self.text_field if at_text and self.text_field.isEnabled() else self.label_field)
+
+    def finish(self) -> None:
+        if self._element_id is not None:
+            self._take_label()
+            self._element_id = None
+            if popup := self._completer.popup():
+                popup.hide()
+            if self.label_field.hasFocus() or self.text_field.hasFocus():
+                self._canvas.setFocus()
+            self.hide()
+
+    def _focus(self, field: QLineEdit) -> None:
+        field.setFocus()
+        field.selectAll()
+        self._show_hint()
+
+    def _take_label(self, *, text_follows: bool = False) -> bool:
+        name = self.label_field.text().strip()
+        if not name or name == self._taken or not self._describe(name)[0]:
+            return False
+        self._taken = name
+        return self._take(name, text_follows)
+
+    def _on_label_key(self, command: str) -> None:
+        if popup := self._completer.popup():
+            popup.hide()
+        name = self.label_field.text().strip()
+        if command == "escape":
+            self.label_field.setText(self._taken)
+        elif name and not self._describe(name)[0]:
+            return
+        wants_text = self._take_label(text_follows=command == "next") or command == "next"
+        if wants_text and self.text_field.isEnabled():
+            self._focus(self.text_field)
+        else:
+            self.finish()
+
+    def _on_text_key(self, command: str) -> None:
+        self.finish()
+        if command in ("next", "previous"):
+            self.stepped.emit(1 if command == "next" else -1)
+
+    def _focus_moved(self) -> None:
+        if self.text_field.hasFocus():
+            self._take_label(text_follows=True)
+        elif not self.label_field.hasFocus():
+            self.finish()
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        allowed, hint = self._describe(self.label_field.text().strip())
+        if self.text_field.hasFocus():
+            allowed, hint = True, "Enter is done. Tab goes on to the next shape."
+        self.hint.setText(hint)
+        set_tone(self.hint, "" if allowed else "bad")
+
+    def _place(self) -> None:
+        canvas = self._canvas
+        if self._element_id in canvas.editor.document.positions and self._element_id:
+            shape = canvas.view.on_screen(canvas.content.scene.figure(self._element_id).bounds)
+            width, height = round(min(max(shape.width(), 380), canvas.width() - 8)), self.sizeHint().height()
+            below = shape.bottom() + _GAP_PIXELS
+            top = below if below + height < canvas.height() else shape.top() - height - _GAP_PIXELS
+            left = min(max(shape.left(), 4), canvas.width() - width - 4)
+            self.setGeometry(
+                round(left), round(min(max(top, 4), canvas.height() - height - 4)), width, height
+            )

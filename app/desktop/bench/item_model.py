@@ -1,0 +1,106 @@
+"""The rows of the item list, fetched from the database a page at a time."""
+
+from functools import partial
+from typing import Any, Final, TypeAlias
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+
+from app.desktop.desk import Desk
+from app.desktop.widgets import tip
+from review.workflow import queue
+from review.workflow.workspace import Actor
+from storage.listing import Filter
+from storage.records import Listed
+
+Index: TypeAlias = QModelIndex | QPersistentModelIndex
+Pages: TypeAlias = dict[int, list[Listed]]
+
+ROOT: Final = QModelIndex()
+_PAGE_ROWS: Final = 100
+_MOST_PAGES: Final = 50
+
+
+class ItemModel(QAbstractListModel):
+    # Fresh rows have arrived.
+    reloaded = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._filter: Filter | None = None
+        self._count = 0
+        self._pages: Pages = {}
+        self._asked: set[int] = set()
+        self._generation = 0
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole) and (
+            row := self.listed(index.row())
+        ):
+            return (
+                tip(row.item.name)
+                if role == Qt.ItemDataRole.ToolTipRole
+                else f"{row.item.name}, {row.item.state}"
+            )
+        return None
+
+    def listed(self, row: int) -> Listed | None:
+        """None until its page has arrived."""
+        number, at = divmod(row, _PAGE_ROWS)
+        page = self._pages.get(number)
+        if page is None and self._filter and number not in self._asked:
+            self._asked.add(number)
+            fetch = partial(queue.page, self._desk.actor, self._filter, number * _PAGE_ROWS, _PAGE_ROWS)
+            self._desk.lister.run(fetch, partial(self._take_page, self._generation, number))
+        return page[at] if page and at < len(page) else None
+
+    def row_of(self, item_id: int) -> int | None:
+        """Among the pages at hand."""
+        rows = (
+            (number * _PAGE_ROWS + at, one)
+            for number, page in self._pages.items()
+            for at, one in enumerate(page)
+        )
+        return next((row for row, listed in rows if listed.item.id == item_id), None)
+
+    def reload(self, chosen: Filter, first_row_in_view: int) -> None:
+        """The old rows stay until the new ones are there, so nothing flickers."""
+        self._generation += 1
+        numbers = {first_row_in_view // _PAGE_ROWS, (first_row_in_view + 40) // _PAGE_ROWS}
+        fetch = partial(self._fetch, self._generation, self._desk.actor, chosen, numbers)
+        self._desk.lister.run(fetch, partial(self._take_all, self._generation, chosen))
+
+    def _fetch(self, generation: int, actor: Actor, chosen: Filter, numbers: set[int]) -> tuple[int, Pages]:
+        if generation != self._generation:
+            return 0, {}
+        pages = {number: queue.page(actor, chosen, number * _PAGE_ROWS, _PAGE_ROWS) for number in numbers}
+        return queue.count(actor, chosen), pages
+
+    def _take_all(self, generation: int, chosen: Filter, fetched: tuple[int, Pages]) -> None:
+        if generation != self._generation:
+            return
+        count, pages = fetched
+        self._pages, self._asked = pages, set(pages)
+        if chosen != self._filter or count < self._count:
+            self.beginResetModel()
+            self._filter, self._count = chosen, count
+            self.endResetModel()
+        elif count > self._count:
+            self.beginInsertRows(ROOT, self._count, count - 1)
+            self._count = count
+            self.endInsertRows()
+        self.reloaded.emit()
+
+    def _take_page(self, generation: int, number: int, page: list[Listed]) -> None:
+        if generation == self._generation and page:
+            self._pages[number] = page
+            if len(self._pages) > _MOST_PAGES:
+                oldest = next(iter(self._pages))
+                del self._pages[oldest]
+                self._asked.discard(oldest)
+            self.dataChanged.emit(
+                self.index(number * _PAGE_ROWS), self.index(number * _PAGE_ROWS + len(page) - 1)
+            )

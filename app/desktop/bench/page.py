@@ -1,0 +1,297 @@
+"""Puts the bench's parts together, and keeps the canvas and the commands in step with it."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
+
+from annotators.canvas.widget import Canvas
+from annotators.core.report import Finding
+from app.desktop.bench.banner import Banner, ReasonBar
+from app.desktop.bench.bench import Bench
+from app.desktop.bench.drawing import Drawing
+from app.desktop.bench.flow import Flow
+from app.desktop.bench.inspector import Inspector
+from app.desktop.bench.item_list import ItemList
+from app.desktop.bench.main_buttons import MainButtons
+from app.desktop.bench.status_bar import StatusBar
+from app.desktop.bench.tool_bar import ToolBar
+from app.desktop.bench.vacancy import explain_vacancy
+from app.desktop.bench.viewing import bind_viewing
+from app.desktop.commands import Commands
+from app.desktop.desk import Desk
+from app.desktop.notice import Notice
+from app.desktop.settings import Settings
+from app.desktop.theme import colour
+from app.desktop.widgets import EmptyState, column, frame
+from app.wording import counted
+from review.workflow import revisions
+from review.workflow.queue import Task
+
+_CONTEXT_MENU = (
+    "edit_label",
+    "edit_text",
+    "",
+    "cut",
+    "copy",
+    "paste",
+    "duplicate",
+    "delete",
+    "",
+    "hide",
+    "lock",
+    "show_all",
+)
+
+
+class BenchPage(QWidget):
+    def __init__(self, desk: Desk, commands: Commands, notice: Notice, settings: Settings) -> None:
+        super().__init__()
+        self._desk, self._commands, self._notice, self._settings = desk, commands, notice, settings
+        self._active = self._begun = self._importing = False
+        self._source: object = None
+        self._compared: object = None
+        bench = self.bench = Bench(self, desk)
+        canvas = self.canvas = Canvas()
+        # First, so that the panels find the canvas and the commands up to date.
+        bench.changed.connect(self._follow_bench)
+        bench.edited.connect(self._follow_editor)
+        self.flow, self.drawing = Flow(bench, notice), Drawing(bench, canvas, commands)
+        self.items = ItemList(bench, self.flow)
+        self.inspector = Inspector(bench, self.flow, self.drawing, canvas, commands)
+        self.tool_bar, self.status = (
+            ToolBar(bench, self.drawing, canvas, commands),
+            StatusBar(bench, canvas, commands),
+        )
+        self.banner, self.reason = Banner(bench, self.flow, commands), ReasonBar()
+        self.main_buttons, self.vacancy = MainButtons(bench, commands), EmptyState()
+        self._lay_out()
+        self._bind()
+        bench.told.connect(notice.tell)
+        bench.pictures.ready.connect(self._follow_bench)
+        canvas.picture_shown.connect(self._on_seen)
+        canvas.gesture_changed.connect(self._follow_gesture)
+        canvas.menu_wanted.connect(self._show_menu)
+        desk.tallied.connect(self._show_vacancy)
+        desk.changed.connect(bench.notify)
+        self.flow.stopped.connect(self._on_stopped)
+        self.inspector.checks.changed.connect(self._refresh_buttons)
+        self.reason.closed.connect(canvas.setFocus)
+        self.follow_theme()
+
+    def set_task(self, task: Task | None) -> None:
+        """None while another page is shown."""
+        self._active = task is not None
+        self.main_buttons.setVisible(self._active)
+        if task and (task != self.bench.task or not self._begun):
+            self.bench.clear()
+            self.bench.task = task
+            self.begin()
+        elif task is None:
+            self.put_away()
+        self._follow_bench()
+
+    def begin(self) -> None:
+        self._begun = True
+        self.items.reset()
+        self.bench.begin()
+
+    def show_only(self, view: str) -> None:
+        self.items.reset(view)
+        self.bench.open_first()
+
+    def set_importing(self, importing: bool) -> None:
+        self._importing = importing
+        self._show_vacancy()
+
+    def put_away(self) -> None:
+        self.drawing.finish()
+        self.bench.autosave.save()
+
+    def follow_theme(self) -> None:
+        self.canvas.set_colours(colour("surround"), colour("button"))
+        self.inspector.history.refresh()
+
+    def _lay_out(self) -> None:
+        self._stage = QStackedWidget()
+        self._stage.addWidget(self.canvas)
+        self._stage.addWidget(self.vacancy)
+        middle = column(self.tool_bar, self.banner, self.reason, self._stage, spacing=0)
+        middle.setStretchFactor(self._stage, 1)
+        splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        for part in (self.items, frame(middle), self.inspector):
+            splitter.addWidget(part)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([212, 2000, 262])
+        whole = column(splitter, self.status, spacing=0)
+        whole.setStretchFactor(splitter, 1)
+        self.setLayout(whole)
+
+    def _bind(self) -> None:
+        bench, flow, bind = self.bench, self.flow, self._commands.bind
+        self._commands.attach_canvas(self.canvas)
+        bind_viewing(self.canvas, self._commands, self._settings)
+        bind("previous", partial(bench.step, forward=False))
+        bind("next", partial(bench.step, forward=True))
+        bind("next_to_do", bench.go_next)
+        bind("save", self.put_away)
+        bind("undo", lambda: flow.undo_verdict() if bench.task == "review" else self.drawing.undo())
+        bind("skip", flow.skip)
+        bind("submit", flow.submit)
+        bind("discard", flow.set_draft_aside)
+        bind("approve", flow.approve)
+        bind(
+            "reject",
+            partial(
+                self.reason.ask, "What is wrong?", "The designer will read this", [("Reject", flow.reject)]
+            ),
+        )
+        bind("withdraw", flow.withdraw)
+        bind("reopen", self._ask_reopen)
+        bind("archive_item", flow.toggle_archived)
+        bind("next_finding", self._next_finding)
+        bind("search", self._search)
+        bind("item_list", self._follow_list_switch)
+        bind("focus", lambda: self._search() if self.canvas.hasFocus() else self.canvas.setFocus())
+        self.items.done.connect(self.canvas.setFocus)
+        self._follow_list_switch()
+
+    def _follow_bench(self) -> None:
+        bench, canvas, item = self.bench, self.canvas, self.bench.item
+        other = (
+            item.view.document if item and item.is_stale and bench.shows_own_work and not bench.busy else None
+        )
+        if bench.editor is not canvas.editor or other is not self._compared:
+            self._compared = other
+            canvas.set_editor(bench.editor, other)
+        canvas.set_read_only(not bench.editable)
+        shown = item.view.item if item else None
+        picture = bench.pictures.show(shown) if shown else None
+        source = (shown.id, shown.source) if shown else None
+        if source != self._source:
+            self._source = source
+            self.reason.dismiss()
+            canvas.set_source((0, 0, shown.width, shown.height) if shown else (0, 0, 1, 1), picture)
+        elif picture is not canvas.content.picture:
+            canvas.set_picture(picture)
+        self._follow_editor()
+        self.banner.refresh()
+        self._refresh_buttons()
+        self._show_vacancy()
+
+    def _follow_editor(self) -> None:
+        bench, editor = self.bench, self.bench.editor
+        item = bench.item if self._active else None
+        view = item.view if item else None
+        idle, editable = not bench.busy, self._active and bench.editable
+        judging = bool(
+            view and bench.task == "review" and idle and not bench.past and not view.why_no_verdict
+        )
+        own = view.own_verdict.decision if view and view.own_verdict else ""
+        # A lowered quorum takes hold only through a new submission, even of the same document.
+        requorum = bool(
+            view
+            and bench.shows_own_work
+            and not view.why_no_drawing
+            and view.item.quorum != view.dataset.quorum
+        )
+        undoing = (
+            self.flow.can_undo_verdict
+            if bench.task == "review"
+            else editable and (editor.can_undo or self.canvas.is_drawing)
+        )
+        self._commands.set_facts(
+            {
+                "bench": self._active and self._desk.dataset is not None,
+                "item": item is not None,
+                "editable": editable,
+                "selection": item is not None and bool(editor.selection),
+                "changeable": editable and not editor.selection <= editor.locked,
+                "undo": self._active and undoing,
+                "redo": editable and editor.can_redo,
+                "drafted": bool(item and bench.shows_own_work and idle and (item.unsaved or item.view.draft)),
+                "submittable": bool(item and idle and not item.is_stale and (editable or requorum)),
+                "skippable": (judging and not own)
+                or (editable and view is not None and view.item.state != "in-review"),
+                "approvable": judging
+                and own != "approve"
+                and (bench.seen or bool(view and bench.pictures.problem(view.item))),
+                "rejectable": judging and own != "reject",
+                "judged": bool(own) and idle,
+                "reopenable": bool(
+                    view
+                    and view.item.state == "validated"
+                    and self._desk.holds("designer", "validator", "admin")
+                ),
+                "archivable": item is not None and self._desk.holds("contributor", "admin"),
+                **{f"tool.{tool.name}": editable for tool in self.drawing.tools},
+            }
+        )
+
+    def _follow_gesture(self) -> None:
+        if self.bench.task == "draw" and self.bench.editable:
+            self._commands.set_facts({"undo": self.canvas.is_drawing or self.bench.editor.can_undo})
+
+    def _refresh_buttons(self) -> None:
+        findings = self.inspector.checks.findings
+        self.main_buttons.refresh(despite_warnings=bool(findings) and self.flow.was_warned_of(findings))
+
+    def _show_vacancy(self) -> None:
+        vacant = self.bench.item is None and not self.bench.loading
+        if vacant:
+            explain_vacancy(
+                self.vacancy, self.bench, self._commands, importing=self._importing, show_only=self.show_only
+            )
+            self._stage.setCurrentWidget(self.vacancy)
+        elif self.bench.item and self._stage.currentWidget() is not self.canvas:
+            self._stage.setCurrentWidget(self.canvas)
+            self.canvas.setFocus()
+
+    def _on_seen(self) -> None:
+        self.bench.seen = True
+        self._follow_editor()
+
+    def _on_stopped(self, findings: list[Finding]) -> None:
+        self.inspector.checks.present(findings)
+        self.inspector.checks.list.setCurrentRow(-1)
+        self._next_finding()
+        self._refresh_buttons()
+        key = self._commands.key_name
+        more = (
+            f" {key('next_finding')} goes to the next of {counted(len(findings), 'finding')}."
+            if len(findings) > 1
+            else ""
+        )
+        way_on = "" if revisions.errors_in(findings) else f" {key('submit')} again goes ahead anyway."
+        self._notice.tell(f"{findings[0].message}{more}{way_on}")
+
+    def _next_finding(self) -> None:
+        self.inspector.tabs.setCurrentWidget(self.inspector.checks)
+        self.inspector.checks.go_to_next()
+
+    def _ask_reopen(self) -> None:
+        answers = [
+            ("Return for rework", partial(self.flow.reopen, second_look=False)),
+            ("Ask for a second look", partial(self.flow.reopen, second_look=True)),
+        ]
+        self.reason.ask("Why reopen?", "Its approvals will be void", answers)
+
+    def _search(self) -> None:
+        self._commands["item_list"].setChecked(True)
+        self._follow_list_switch()
+        self.items.search.setFocus()
+        self.items.search.selectAll()
+
+    def _follow_list_switch(self) -> None:
+        self._settings.switches["item_list"] = self._commands["item_list"].isChecked()
+        self.items.setVisible(self._settings.switches["item_list"])
+
+    def _show_menu(self, at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for command_id in _CONTEXT_MENU:
+            if command_id:
+                menu.addAction(self._commands[command_id])
+            else:
+                menu.addSeparator()
+        menu.popup(at)

@@ -1,0 +1,127 @@
+"""Decodes images in the background: the one in view, those likely to come next, and thumbnails."""
+
+from collections import OrderedDict, deque
+from collections.abc import Sequence
+from functools import partial
+from typing import Final, TypeAlias
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from annotators.canvas.backdrop import Picture, as_qimage
+from annotators.core import images
+from app.desktop.background import Worker, explain
+from review.workflow.workspace import Workspace
+from storage.records import Item
+
+Key: TypeAlias = tuple[str, int]
+
+_CACHE_BYTES: Final = 400_000_000
+_THUMBNAIL_PIXELS: Final = 112
+_MOST_THUMBNAILS: Final = 1500
+# About a screenful: requests older than that are for rows that have scrolled away.
+_WANTED_THUMBNAILS: Final = 48
+
+
+def key_of(item: Item) -> Key:
+    return (item.source, item.page)
+
+
+class Pictures(QObject):
+    ready = Signal()
+    thumbnail_ready = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._decoder, self._thumbnailer = Worker(self, threads=2), Worker(self)
+        self._pictures: OrderedDict[Key, Picture] = OrderedDict()
+        self._problems: dict[Key, str] = {}
+        self._shown: Key | None = None
+        self._ahead: list[Key] = []
+        self._decoding: set[Key] = set()
+        self._thumbnails: OrderedDict[Key, QImage | None] = OrderedDict()
+        self._thumbnails_wanted: deque[Key] = deque(maxlen=_WANTED_THUMBNAILS)
+        self._thumbnailing = False
+
+    def show(self, item: Item) -> Picture | None:
+        """None until `ready`."""
+        key = self._shown = key_of(item)
+        if key in self._pictures:
+            self._pictures.move_to_end(key)
+        self._decode_wanted()
+        return self._pictures.get(key)
+
+    def problem(self, item: Item) -> str:
+        return self._problems.get(key_of(item), "")
+
+    def prefetch(self, items: Sequence[Item]) -> None:
+        """The likeliest first. Only as many as the cache can hold beside the one in view."""
+        self._ahead, room = [], _CACHE_BYTES * 0.6
+        for item in items:
+            room -= item.width * item.height * 4
+            if room > 0:
+                self._ahead.append(key_of(item))
+        self._decode_wanted()
+
+    def thumbnail(self, item: Item) -> QImage | None:
+        key = key_of(item)
+        if key not in self._thumbnails and key not in self._thumbnails_wanted:
+            self._thumbnails_wanted.append(key)
+            self._make_next_thumbnail()
+        return self._thumbnails.get(key)
+
+    def shut_down(self) -> None:
+        self._decoder.close(finish=False)
+        self._thumbnailer.close(finish=False)
+
+    def _decode_wanted(self) -> None:
+        for key in (self._shown, *self._ahead):
+            # One thread stays free for the image that someone is waiting for.
+            limit = 2 if key == self._shown else 1
+            known = key in self._pictures or key in self._problems or key in self._decoding
+            if key and not known and len(self._decoding) < limit:
+                self._decoding.add(key)
+                self._decoder.run(
+                    partial(self._decode, key), partial(self._arrive, key), partial(self._arrive, key)
+                )
+
+    def _decode(self, key: Key) -> Picture:
+        return Picture(images.displayable(images.decode(self._workspace.source_bytes(key[0]), key[1])))
+
+    def _arrive(self, key: Key, outcome: Picture | Exception) -> None:
+        self._decoding.discard(key)
+        if isinstance(outcome, Exception):
+            self._problems[key] = explain(outcome)
+        else:
+            self._pictures[key] = outcome
+        for old in list(self._pictures):
+            full = sum(picture.size_in_bytes for picture in self._pictures.values()) > _CACHE_BYTES
+            if full and old != self._shown and old not in self._ahead:
+                del self._pictures[old]
+        if key == self._shown:
+            self.ready.emit()
+        self._decode_wanted()
+        self._make_next_thumbnail()
+
+    def _make_next_thumbnail(self) -> None:
+        if self._thumbnails_wanted and not self._thumbnailing and self._shown not in self._decoding:
+            self._thumbnailing, key = True, self._thumbnails_wanted[0]
+            keep = partial(self._keep_thumbnail, key)
+            self._thumbnailer.run(partial(self._shrink, key), keep, lambda _: keep(None))
+
+    def _shrink(self, key: Key) -> QImage:
+        image = images.displayable(
+            images.decode(self._workspace.source_bytes(key[0]), key[1], at_least=_THUMBNAIL_PIXELS)
+        )
+        image.thumbnail((_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
+        return as_qimage(image).convertToFormat(QImage.Format.Format_RGB32)
+
+    def _keep_thumbnail(self, key: Key, thumbnail: QImage | None) -> None:
+        self._thumbnailing, self._thumbnails[key] = False, thumbnail
+        if key in self._thumbnails_wanted:
+            self._thumbnails_wanted.remove(key)
+        if len(self._thumbnails) > _MOST_THUMBNAILS:
+            self._thumbnails.popitem(last=False)
+        self.thumbnail_ready.emit()
+        self._make_next_thumbnail()

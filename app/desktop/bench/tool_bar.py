@@ -1,0 +1,112 @@
+"""The bar over the canvas: tools, undo, answers, and how the image is shown."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QSlider, QWidget
+
+from annotators.canvas.widget import Canvas
+from app.desktop.bench.bench import Bench
+from app.desktop.bench.drawing import Drawing
+from app.desktop.commands import Commands
+from app.desktop.widgets import ElidedLabel, button, empty, frame, row, rule, styled
+
+
+class ToolBar(QFrame):
+    def __init__(self, bench: Bench, drawing: Drawing, canvas: Canvas, commands: Commands) -> None:
+        super().__init__()
+        self._bench, self._drawing, self._canvas, self._commands = bench, drawing, canvas, commands
+        self._tool_row = row(spacing=0)
+        self._tools: dict[str, QPushButton] = {}
+        self._built_for: object = None
+        self._answers = {
+            "nothing": commands.button("nothing", "Nothing here"),
+            "unusable": commands.button("unusable", "Unusable"),
+        }
+        for answer in self._answers.values():
+            answer.setCheckable(True)
+        history = (commands.button("undo", icon="undo"), commands.button("redo", icon="redo"))
+        self._for_drawing = frame(
+            row(
+                self._tool_row,
+                4,
+                rule(upright=True),
+                4,
+                *history,
+                4,
+                rule(upright=True),
+                4,
+                *self._answers.values(),
+                spacing=0,
+            )
+        )
+        self._by = ElidedLabel()
+        self.tones = TonePanel(self, canvas)
+        self._tones_button = commands.button("tones", icon="contrast-circle")
+        self._tones_button.setCheckable(True)
+        viewing = [
+            commands.button("fit", icon="fit-to-screen-outline"),
+            commands.button("turn_right", icon="rotate-right"),
+            self._tones_button,
+            commands.button("marks", icon="eye-outline"),
+        ]
+        layout = row(self._for_drawing, 6, self._by, *viewing, margins=(6, 4, 6, 4), spacing=0)
+        layout.setStretchFactor(self._by, 1)
+        styled(self, "bar").setLayout(layout)
+        commands.bind("tones", self._show_tones)
+        for signal in (bench.changed, bench.edited, drawing.changed, commands.keys_changed):
+            signal.connect(self._refresh)
+        for slider in self.tones.sliders:
+            slider.valueChanged.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        bench, commands = self._bench, self._commands
+        tools = [(tool, commands.key_name(f"tool.{tool.name}")) for tool in self._drawing.tools]
+        if tools != self._built_for:
+            self._built_for, self._tools = tools, {}
+            empty(self._tool_row)
+            for tool, key in tools:
+                text = f"{tool.name} ({key})" if len(key) == 1 else tool.name
+                made = self._tools[tool.name] = commands.button(f"tool.{tool.name}", text, tool.icon)
+                made.setCheckable(True)
+                self._tool_row.addWidget(made)
+        for name, made in self._tools.items():
+            made.setChecked(name == self._canvas.tool.name and commands[f"tool.{name}"].isEnabled())
+        for answer, made in self._answers.items():
+            made.setChecked(bench.editor.document.answer == answer)
+        self._tones_button.setChecked(self._canvas.content.tones is not None)
+        self._for_drawing.setVisible(bench.task == "draw")
+        self._by.setText(self._credit())
+
+    def _credit(self) -> str:
+        item = self._bench.item
+        if item is None or self._bench.task == "draw" or not item.view.history.revisions:
+            return ""
+        view = item.view
+        authors = ", ".join(view.members[author.member_id].name for author in view.history.authors)
+        return f"{view.item.name}, revision {view.item.head}, by {authors}"
+
+    def _show_tones(self) -> None:
+        corner = self._tones_button.mapToGlobal(self._tones_button.rect().bottomRight())
+        self.tones.adjustSize()
+        self.tones.move(corner - QPoint(self.tones.width(), -6))
+        self.tones.show()
+        self.tones.sliders[0].setFocus()
+
+
+class TonePanel(QFrame):
+    def __init__(self, parent: QWidget, canvas: Canvas) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.sliders = [QSlider(Qt.Orientation.Horizontal) for _ in range(2)]
+        form = QFormLayout(styled(self, "float"))
+        for title, slider in zip(("Brightness", "Contrast"), self.sliders, strict=True):
+            slider.setAccessibleName(title)
+            slider.setMinimumWidth(180)
+            slider.setRange(-100, 100)
+            slider.setSingleStep(5)
+            slider.valueChanged.connect(lambda: canvas.set_tones(*(one.value() for one in self.sliders)))
+            form.addRow(title, slider)
+        form.addRow(row(None, button("Reset", self._reset)))
+
+    def _reset(self) -> None:
+        for slider in self.sliders:
+            slider.setValue(0)

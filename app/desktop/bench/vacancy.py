@@ -1,0 +1,77 @@
+"""What the bench says when no item is on it."""
+
+from collections.abc import Callable
+
+from app.desktop.bench.bench import Bench
+from app.desktop.commands import Commands
+from app.desktop.widgets import EmptyState, Offer
+from app.wording import counted
+
+
+def explain_vacancy(
+    state: EmptyState,
+    bench: Bench,
+    commands: Commands,
+    *,
+    importing: bool,
+    show_only: Callable[[str], object],
+) -> None:
+    desk = bench.desk
+    counts = desk.tally.states
+
+    def offer(text: str, command_id: str) -> Offer:
+        return (text, commands[command_id].trigger)
+
+    browse: Offer = ("Look through the items", lambda: show_only("all"))
+    if importing:
+        state.present("progress-download", "Importing…", "The first image opens as soon as it is in.")
+    elif desk.dataset and desk.dataset.archived:
+        text = "It can be read and exported, but not changed."
+        state.present(
+            "archive-outline",
+            "This dataset is archived",
+            text,
+            [offer("Restore it", "archive_dataset"), browse],
+        )
+    elif not sum(counts.values()) and desk.holds("contributor"):
+        text = (
+            "Import a folder or a zip of images, with or without annotations. "
+            "You can also drop it on this window."
+        )
+        state.present("image-plus", "Add some images", text, [offer("Import…", "import")])
+    elif not sum(counts.values()):
+        state.present(
+            "image-off-outline", "No images yet", "A member with the contributor role can import them."
+        )
+    elif not desk.holds("validator" if bench.task == "review" else "designer"):
+        role = "validator" if bench.task == "review" else "designer"
+        text = (
+            f"{desk.me.name} lacks the {role} role. Switch member at the top right, or ask an admin for it."
+        )
+        state.present("account-lock-outline", f"This page is for {role}s", text, [browse])
+    elif bench.task == "review" and counts["in-review"]:
+        text = (
+            f"{counted(counts['in-review'], 'item')} in review, but not for you: nobody validates their own "
+            "work, and a verdict counts once. Switch member at the top right."
+        )
+        state.present(
+            "account-multiple-check-outline",
+            "Nothing for you to review",
+            text,
+            [("Show them", lambda: show_only("in-review"))],
+        )
+    elif bench.task == "review":
+        offers = [offer("Export", "page.export")] if counts["validated"] else []
+        state.present(
+            "check-all", "Nothing to review", "Items appear here when designers submit them.", offers
+        )
+    elif desk.alone:
+        text = "Every image is done. Export them, or enrol others on the Team page to have them validated."
+        state.present("check-all", "All done", text, [offer("Export", "page.export"), browse])
+    else:
+        text = (
+            f"{counts['in-review']:,} in review, {counts['validated']:,} validated. "
+            "Returned work will appear here."
+        )
+        offers = [offer("Review others’ work", "page.review")] if desk.tally.judgeable else []
+        state.present("check-all", "Nothing left for you to draw", text, [*offers, browse])

@@ -1,0 +1,170 @@
+"""Every command of the window, with its default keys. Menus and the list of shortcuts are made from this."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from annotators.core.selecting import SELECT
+from annotators.domains import all_domains
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    id: str
+    title: str
+    keys: tuple[str, ...] = ()
+    # The fact that must hold for it to be on; see Commands.set_facts.
+    needs: str = ""
+    # Commands of different modes may share a key.
+    mode: str = ""
+    # Its keys work only while the canvas has the keyboard, because fields and lists need them too.
+    on_canvas: bool = False
+    # For a switch: whether it starts on.
+    switch: bool | None = None
+    repeats: bool = False
+    listed: bool = True
+
+
+def _tools() -> list[Command]:
+    tools = {tool.name: tool for domain in all_domains().values() for tool in (SELECT, *domain.tools)}
+    return [
+        Command(f"tool.{name}", f"{name} tool", tool.shortcuts, f"tool.{name}", "draw")
+        for name, tool in tools.items()
+    ]
+
+
+def _arrows(name: str, title: str, prefix: str, needs: str) -> list[Command]:
+    return [
+        Command(
+            f"{name}.{way}",
+            title.format(way.lower()),
+            (prefix + way,),
+            needs,
+            on_canvas=True,
+            repeats=True,
+            listed=False,
+        )
+        for way in ("Left", "Right", "Up", "Down")
+    ]
+
+
+# None parts a menu.
+MENUS: Final[dict[str, list[Command | None]]] = {
+    "&File": [
+        Command("open_folder", "Open a folder…", ("Ctrl+U",)),
+        Command("new_workspace", "New workspace…", ("Ctrl+N",)),
+        Command("open_workspace", "Open a workspace…", ("Ctrl+O",)),
+        Command("close_workspace", "Close the workspace", ("Ctrl+W",), "workspace"),
+        None,
+        Command("import", "Import…", ("Ctrl+I",), "workspace"),
+        Command("page.export", "Export", ("Ctrl+4",), "workspace"),
+        Command("convert", "Check or convert files…"),
+        None,
+        Command("save", "Save the draft now", ("Ctrl+S",), "item"),
+        Command("quit", "Quit", ("Ctrl+Q",)),
+    ],
+    "&Edit": [
+        Command("undo", "Undo", ("Ctrl+Z",), "undo", repeats=True),
+        Command("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", repeats=True),
+        None,
+        Command("cut", "Cut", ("Ctrl+X",), "changeable"),
+        Command("copy", "Copy", ("Ctrl+C",), "selection"),
+        Command("paste", "Paste", ("Ctrl+V",), "editable"),
+        Command("duplicate", "Duplicate", ("Ctrl+D",), "changeable"),
+        Command("delete", "Delete", ("Del",), "changeable", on_canvas=True),
+        None,
+        Command("edit_label", "Type the label", ("L", "Ctrl+E"), "changeable", "draw"),
+        Command(
+            "edit_text", "Type the text, or finish the shape", ("Return",), "editable", "draw", on_canvas=True
+        ),
+        Command("group", "Group as parts of one object", ("G",), "changeable", "draw"),
+        Command("ungroup", "Ungroup", ("U",), "changeable", "draw"),
+        None,
+        Command("select_all", "Select all", ("Ctrl+A",), "item"),
+        Command("next_element", "Next element", ("Tab",), "item", on_canvas=True, repeats=True),
+        Command("previous_element", "Previous element", ("Shift+Tab",), "item", on_canvas=True, repeats=True),
+        Command("hide", "Hide the selection", ("H",), "selection"),
+        Command("lock", "Lock or unlock the selection", ("K",), "selection"),
+        Command("show_all", "Show and unlock all", ("Shift+H",), "item"),
+        Command("escape", "Cancel, or deselect", ("Esc",), "item", on_canvas=True, listed=False),
+        Command("back", "Remove a vertex", ("Backspace",), "editable", on_canvas=True, listed=False),
+        *_arrows("nudge", "Move {} by 1 px", "", "changeable"),
+        *_arrows("leap", "Move {} by 10 px", "Shift+", "changeable"),
+        *_arrows("neighbour", "Select the neighbour: {}", "Ctrl+", "item"),
+        *(
+            Command(
+                f"label.{number}", f"Label {number}", (str(number % 10),), "editable", "draw", listed=False
+            )
+            for number in range(1, 11)
+        ),
+    ],
+    "&Tools": [
+        *_tools(),
+        None,
+        Command("rotate.-5", "Rotate left by 5°", ("Z",), "changeable", "draw", repeats=True),
+        Command("rotate.-1", "Rotate left by 1°", ("X",), "changeable", "draw", repeats=True),
+        Command("rotate.1", "Rotate right by 1°", ("C",), "changeable", "draw", repeats=True),
+        Command("rotate.5", "Rotate right by 5°", ("V",), "changeable", "draw", repeats=True),
+    ],
+    "&View": [
+        Command("page.annotate", "Annotate", ("Ctrl+1",), "workspace"),
+        Command("page.review", "Review", ("Ctrl+2",), "team"),
+        Command("page.team", "Team", ("Ctrl+3",), "workspace"),
+        None,
+        Command("fit", "Fit the image", ("Ctrl+F", "F"), "item"),
+        Command("fit_selection", "Fit the selection", ("Ctrl+Shift+F",), "selection"),
+        Command("actual_size", "Actual size", ("Ctrl+0",), "item"),
+        Command("zoom_in", "Zoom in", ("Ctrl++", "Ctrl+="), "item", repeats=True),
+        Command("zoom_out", "Zoom out", ("Ctrl+-",), "item", repeats=True),
+        Command("turn_left", "Turn the view left", ("[",), "item"),
+        Command("turn_right", "Turn the view right", ("]",), "item"),
+        Command("tones", "Brightness and contrast", ("B",), "item"),
+        None,
+        Command("marks", "Shapes", ("T",), "item", switch=True),
+        Command("tags", "Label tags", ("Shift+T",), "item", switch=True),
+        Command("crosshair", "Crosshair", (), "item", switch=True),
+        Command("loupe", "Loupe", ("M",), "item", switch=True),
+        Command("minimap", "Minimap", ("F9",), "item", switch=True),
+        Command("item_list", "Item list", ("Ctrl+B",), "bench", switch=True),
+        Command("focus", "Move the keyboard between canvas and panels", ("F6",), "bench", listed=False),
+        None,
+        Command("theme.light", "Light", switch=False),
+        Command("theme.dark", "Dark", switch=False),
+        Command("theme.system", "As the system", switch=False),
+    ],
+    "&Item": [
+        Command("previous", "Previous in the list", ("A",), "bench", repeats=True),
+        Command("next", "Next in the list", ("D",), "bench", repeats=True),
+        Command("next_to_do", "Next to do", ("N", "Ctrl+Shift+D"), "bench"),
+        Command("skip", "Skip", ("S",), "skippable"),
+        Command("search", "Search by name", ("/",), "bench"),
+        None,
+        Command("submit", "Submit", ("Ctrl+Return",), "submittable", "draw"),
+        Command("next_finding", "Next finding", ("F8",), "item"),
+        Command("nothing", "Nothing here", ("Shift+N",), "editable", "draw"),
+        Command("unusable", "Unusable", ("Shift+U",), "editable", "draw"),
+        Command("discard", "Set my draft aside", (), "drafted"),
+        None,
+        Command("approve", "Approve", ("Return",), "approvable", "review", on_canvas=True),
+        Command("reject", "Reject…", ("X",), "rejectable", "review"),
+        Command("withdraw", "Withdraw my verdict", (), "judged"),
+        Command("reopen", "Reopen…", (), "reopenable"),
+        None,
+        Command("archive_item", "Archive or restore", (), "archivable"),
+    ],
+    "&Dataset": [
+        Command("new_dataset", "New dataset…", (), "contributor"),
+        Command("labels", "Labels…", ("Ctrl+L",), "dataset"),
+        Command("rules", "Guideline and quorum…", (), "dataset"),
+        None,
+        Command("submit_all", "Submit all my drafts and imports…", (), "dataset"),
+        Command("approve_all", "Approve all that I may judge…", (), "team-dataset"),
+        Command("audit", "Audit the workspace", (), "workspace"),
+        None,
+        Command("archive_dataset", "Archive or restore this dataset", (), "dataset"),
+    ],
+    "&Help": [
+        Command("shortcuts", "Shortcuts…", ("F1",)),
+        Command("demo", "Open a demo"),
+        Command("diagnosis", "About this installation…"),
+    ],
+}

@@ -1,0 +1,162 @@
+"""The open workspace as the window knows it: who acts, in which dataset, and the way to the database."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from app.desktop.background import Worker, explain
+from app.desktop.settings import Place
+from review.workflow import datasets, queue
+from review.workflow.datasets import Dataset
+from review.workflow.members import is_alone
+from review.workflow.queue import Tally
+from review.workflow.workspace import Actor, Workspace
+from storage.records import STATES, Member, Role
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    members: list[Member]
+    datasets: list[Dataset]
+
+
+def overview_of(workspace: Workspace) -> Overview:
+    return Overview(workspace.members(), datasets.all_datasets(workspace))
+
+
+class Desk(QObject):
+    # The member or the dataset is about to be another one, and then is.
+    leaving = Signal()
+    moved = Signal()
+    # Members, or a dataset's labels or rules.
+    changed = Signal()
+    # Items may have come or changed their state.
+    items_changed = Signal()
+    tallied = Signal()
+    problem = Signal(str)
+
+    def __init__(self, parent: QObject, workspace: Workspace, overview: Overview, place: Place) -> None:
+        super().__init__(parent)
+        self.workspace, self.overview, self.place = workspace, overview, place
+        self.tally = Tally(dict.fromkeys(STATES, 0), 0, 0)
+        # Writes, and the reads that must see them, go in order. Lists and counts must not hold them up.
+        self.worker, self.lister = Worker(self), Worker(self)
+        self._counting = self._count_again = False
+        for worker in (self.worker, self.lister):
+            worker.failed.connect(self.report)
+        self._settle_place()
+
+    @property
+    def me(self) -> Member:
+        return next(member for member in self.overview.members if member.id == self.place.member_id)
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.workspace, self.place.member_id)
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return next((one for one in self.overview.datasets if one.id == self.place.dataset_id), None)
+
+    @property
+    def alone(self) -> bool:
+        return is_alone(self.overview.members)
+
+    def holds(self, *roles: Role) -> bool:
+        return self.me.active and not self.me.roles.isdisjoint(roles)
+
+    def report(self, error: Exception) -> None:
+        self.problem.emit(explain(error))
+
+    def switch_member(self, member_id: int) -> None:
+        if member_id != self.place.member_id:
+            self.leaving.emit()
+            self.worker.run(partial(queue.release, self.actor), failed=lambda _: None)
+            self.place.member_id, self.place.item_id = member_id, 0
+            self._arrive()
+
+    def open_dataset(self, dataset_id: int) -> None:
+        if dataset_id != self.place.dataset_id:
+            self.leaving.emit()
+            self.place.dataset_id, self.place.item_id = dataset_id, 0
+            self._arrive()
+
+    def change(
+        self,
+        task: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """Runs a task that may alter members or datasets, and shows the outcome before `done`."""
+
+        def succeed(outcome: tuple[T, Overview]) -> None:
+            self._adopt(outcome[1])
+            if done:
+                done(outcome[0])
+
+        def fail(error: Exception) -> None:
+            self.changed.emit()
+            (failed or self.report)(error)
+
+        self.worker.run(lambda: (task(), overview_of(self.workspace)), succeed, fail)
+
+    def reload(self, done: Callable[[], object] | None = None) -> None:
+        self.change(lambda: None, lambda _: done and done())
+
+    def recount(self) -> None:
+        """Tells the lists to look again. Calls that come while it counts are answered by one more count."""
+        self.items_changed.emit()
+        self._count()
+
+    def close(self) -> None:
+        self.worker.run(partial(queue.release, self.actor))
+        self.lister.close(finish=False)
+        self.worker.close()
+        self.workspace.close()
+
+    def _count(self) -> None:
+        self._count_again = self._counting
+        if self._counting or self.dataset is None:
+            return
+        asked = (self.place.member_id, self.dataset.id)
+
+        def finish(tally: Tally | None) -> None:
+            self._counting = False
+            if tally and asked == (self.place.member_id, self.place.dataset_id):
+                self.tally = tally
+                self.tallied.emit()
+            if self._count_again:
+                self._count()
+
+        self._counting = True
+        self.lister.run(partial(queue.tally, self.actor, self.dataset.id), finish, lambda _: finish(None))
+
+    def _arrive(self) -> None:
+        self.changed.emit()
+        self.moved.emit()
+        self.recount()
+
+    def _adopt(self, overview: Overview) -> None:
+        if overview != self.overview:
+            self.overview = overview
+            if self.me.active and (self.dataset or not overview.datasets):
+                self.changed.emit()
+            else:
+                self.leaving.emit()
+                self._settle_place()
+                self._arrive()
+                return
+        self.recount()
+
+    def _settle_place(self) -> None:
+        active = [member.id for member in self.overview.members if member.active]
+        if self.place.member_id not in active:
+            self.place.member_id = active[0]
+        if self.dataset is None:
+            by_preference = sorted(self.overview.datasets, key=lambda one: one.archived)
+            self.place.dataset_id, self.place.item_id = by_preference[0].id if by_preference else 0, 0

@@ -1,0 +1,29 @@
+"""What the dialogs share."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QPushButton, QWidget
+
+from app.desktop.jobs import JobBar
+from app.desktop.widgets import Part, button, column, label, row, set_tone
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.problem = label(wrap=True)
+        set_tone(self.problem, "bad")
+
+    def lay_out(self, *parts: Part, buttons: list[QPushButton], closing: str = "Cancel") -> None:
+        """The last of `buttons` is the one that Enter presses."""
+        foot = row(self.problem, button(closing, self.reject), *buttons)
+        foot.setStretchFactor(self.problem, 1)
+        self.setLayout(column(label(self.windowTitle(), "title"), *parts, foot, margins=20, spacing=12))
+        for main in buttons[-1:]:
+            main.setDefault(True)
+
+    def done(self, result: int) -> None:
+        for bar in self.findChildren(JobBar):
+            bar.shut_down()
+        super().done(result)

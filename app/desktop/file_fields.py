@@ -1,0 +1,180 @@
+"""The fields for choosing files and formats, which import, export and convert share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QStandardPaths, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from annotators.core.formats import Format, ReadOptions, WriteOptions
+from app.desktop.widgets import button, check_box, label, row
+from review.datasets.files import BARE_IMAGES, ReadRequest, all_formats
+from review.home import unused_path
+
+
+def form(parent: QWidget | None = None) -> QFormLayout:
+    layout = QFormLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def add_row(layout: QFormLayout, title: str, field: Any) -> None:
+    """Titles are of one width, so that forms under each other line up."""
+    name = label(title)
+    name.setFixedWidth(92)
+    name.setMinimumHeight(28 if title else 0)
+    if isinstance(field, QWidget) and title:
+        field.setAccessibleName(title)
+    layout.addRow(name, field)
+
+
+def choice(*options: tuple[str, object]) -> QComboBox:
+    made = QComboBox()
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    for text, value in options:
+        made.addItem(text, value)
+    return made
+
+
+def documents_folder() -> Path:
+    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    return folder if folder.is_dir() else Path.home()
+
+
+def typed_path(field: QLineEdit) -> Path | None:
+    # File managers put quotes around a copied path.
+    text = field.text().strip().strip('"')
+    return Path.home() / text[2:] if text.startswith("~/") else Path(text) if text else None
+
+
+class SourceFields(QWidget):
+    changed = Signal()
+
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__()
+        self.path = QLineEdit(str(path or ""), placeholderText="A folder, a zip or one file")
+        self.path.setAccessibleName("From")
+        known = ((one.title, one.key) for one in all_formats())
+        self.format = choice(("Detect from the content", None), ("Images only", BARE_IMAGES), *known)
+        self.origin = choice(("VOC pixels: detect", None), ("VOC counts from 1", 1), ("VOC counts from 0", 0))
+        self.origin.setAccessibleName("Where VOC counts pixels from")
+        self.sideways = QCheckBox("Turn shapes that were drawn on a photo lying sideways")
+        layout = form(self)
+        add_row(
+            layout,
+            "From",
+            row(self.path, button("Folder…", self._ask_folder), button("File…", self._ask_file)),
+        )
+        add_row(layout, "Format", row(self.format, self.origin))
+        add_row(layout, "", self.sideways)
+        self.format.setAccessibleName("Format")
+        for signal in (
+            self.path.textChanged,
+            self.format.activated,
+            self.origin.activated,
+            self.sideways.toggled,
+        ):
+            signal.connect(self.changed)
+
+    def request(self) -> ReadRequest | None:
+        path, options = (
+            typed_path(self.path),
+            ReadOptions(self.origin.currentData(), self.sideways.isChecked()),
+        )
+        return ReadRequest(path, self.format.currentData(), options=options) if path else None
+
+    def _ask_folder(self) -> None:
+        self.path.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or self.path.text())
+
+    def _ask_file(self) -> None:
+        self.path.setText(QFileDialog.getOpenFileName(self, "Choose a zip or a file")[0] or self.path.text())
+
+
+class TargetFields(QWidget):
+    changed = Signal()
+
+    def __init__(self, formats: Sequence[Format], key: str, title: str = "Format") -> None:
+        super().__init__()
+        self._formats = {one.key: one for one in formats if one.write}
+        self._stem, self._folder, self._suggested = "export", documents_folder(), ""
+        self.format = choice(*((one.title, one.key) for one in self._formats.values()))
+        self.format.setCurrentIndex(max(self.format.findData(key), 0))
+        self._summary = label(role="muted", wrap=True)
+        self.task = choice(
+            ("Whichever loses least", None),
+            ("Boxes (detect)", "detect"),
+            ("Polygons (segment)", "segment"),
+            ("Rotated boxes (obb)", "obb"),
+        )
+        self.split = QCheckBox("Split")
+        self.shares = [
+            QSpinBox(maximum=100, value=value, prefix=f"{name} ", suffix="%")
+            for name, value in (("val", 10), ("test", 10))
+        ]
+        self._train = label(role="muted")
+        self._split_row = row(self.split, self._train, *self.shares, None)
+        self.images, self.zipped = check_box("Include the images", checked=True), QCheckBox("As one zip file")
+        self.out = QLineEdit(placeholderText="A new or empty folder")
+        self.out.setAccessibleName("To")
+        self._form = form(self)
+        add_row(self._form, title, self.format)
+        add_row(self._form, "", self._summary)
+        add_row(self._form, "Task", self.task)
+        add_row(self._form, "", self._split_row)
+        add_row(self._form, "To", row(self.out, button("Choose…", self._ask_folder)))
+        add_row(self._form, "", row(self.images, 12, self.zipped, None))
+        for signal in (
+            self.format.activated,
+            self.task.activated,
+            self.split.toggled,
+            *(s.valueChanged for s in self.shares),
+        ):
+            signal.connect(self._follow)
+        self.zipped.toggled.connect(self._follow_zip)
+        self._follow()
+
+    @property
+    def key(self) -> str:
+        return str(self.format.currentData())
+
+    def options(self) -> WriteOptions:
+        heeded = self._formats[self.key].write_options
+        val, test = (share.value() for share in self.shares)
+        split = (100 - val - test, val, test) if self.split.isChecked() and "split" in heeded else None
+        return WriteOptions(
+            self.images.isChecked(), split, self.task.currentData() if "yolo_task" in heeded else None
+        )
+
+    def suggest(self, stem: str | None = None) -> None:
+        """Proposes a name that is free, unless the member has typed their own."""
+        self._stem = stem or self._stem
+        if self.out.text() in ("", self._suggested):
+            suffix = ".zip" if self.zipped.isChecked() else ""
+            self._suggested = str(unused_path(self._folder, f"{self._stem} {self.key}", suffix))
+            self.out.setText(self._suggested)
+
+    def _follow(self) -> None:
+        chosen = self._formats[self.key]
+        self._summary.setText(chosen.summary)
+        self._form.setRowVisible(self.task, "yolo_task" in chosen.write_options)
+        self._form.setRowVisible(self._split_row, "split" in chosen.write_options)
+        for share, other in zip(self.shares, reversed(self.shares), strict=True):
+            share.setEnabled(self.split.isChecked())
+            share.setMaximum(99 - other.value())
+        self._train.setText(f"train {100 - sum(share.value() for share in self.shares)}%")
+        self.suggest()
+        self.changed.emit()
+
+    def _follow_zip(self, zipped: bool) -> None:
+        if self.out.text() != self._suggested:
+            self.out.setText(self.out.text().rstrip("/\\").removesuffix(".zip") + ".zip" * zipped)
+        self.suggest()
+
+    def _ask_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Choose where to put it", str(self._folder)):
+            self._folder = Path(folder)
+            self.out.clear()
+            self.suggest()

@@ -1,0 +1,60 @@
+"""A message that floats at the foot of the window and stops nobody's hands."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from app.desktop.icons import set_icon
+from app.desktop.widgets import Offer, Offers, button, label, row, set_tone, styled
+
+_SHOWN_MILLISECONDS: Final = 5000
+_WIDEST_PIXELS: Final = 560
+
+
+class Notice(QFrame):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._icon, self.text, self._offers = QLabel(), label(wrap=True), Offers()
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        close = button("", self.hide, icon="close", role="flat", about="Dismiss")
+        styled(self, "float").setLayout(
+            row(self._icon, self.text, self._offers, close, margins=(12, 6, 6, 6))
+        )
+        self._timer = QTimer(self, singleShot=True, interval=_SHOWN_MILLISECONDS)
+        self._timer.timeout.connect(self.hide)
+        parent.installEventFilter(self)
+        self.hide()
+
+    def tell(self, text: str, offers: Sequence[Offer] = ()) -> None:
+        self._present(text, offers, "check-circle-outline" if offers else "information-outline", "info")
+        self._timer.start()
+
+    def complain(self, text: str) -> None:
+        """Stays until it is dismissed."""
+        self._present(text, (), "alert-circle-outline", "bad")
+        self._timer.stop()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _present(self, text: str, offers: Sequence[Offer], icon: str, tone: str) -> None:
+        set_icon(self._icon, icon, tone)
+        set_tone(self, tone)
+        self.text.setText(text)
+        self.text.setFixedWidth(min(self.text.fontMetrics().horizontalAdvance(text) + 6, _WIDEST_PIXELS))
+        self._offers.set_offers(offers)
+        self.show()
+        self.raise_()
+        self._place()
+        # New buttons take part in the layout only once they are shown.
+        QTimer.singleShot(0, self, self._place)
+
+    def _place(self) -> None:
+        if parent := self.parentWidget():
+            self.adjustSize()
+            self.move((parent.width() - self.width()) // 2, parent.height() - self.height() - 38)

@@ -1,0 +1,143 @@
+"""Takes ground truth out: says beforehand what goes and what is lost, and afterwards what went."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from annotators.core.report import Report
+from app.desktop.desk import Desk
+from app.desktop.file_fields import TargetFields, add_row, form, typed_path
+from app.desktop.jobs import JobBar, ReportView
+from app.desktop.settings import Settings
+from app.desktop.widgets import button, card, column, frame, label, row
+from app.wording import export_summary, written_summary
+from review.datasets import exporting
+from review.datasets.exporting import Contents, Selection
+from review.datasets.files import all_formats
+
+
+class ExportPage(QWidget):
+    def __init__(self, desk: Desk, settings: Settings) -> None:
+        super().__init__()
+        self._desk, self._settings = desk, settings
+        self._written: Path | None = None
+        self._for: object = None
+        self.unvalidated = QCheckBox("Include unvalidated work, marked as such")
+        self.target = TargetFields(all_formats(), settings.export_format)
+        self.export_button = button("Export", self._export, icon="export-variant", role="primary")
+        self.report, self._title = ReportView(), label("Preview", "heading")
+        self._looking, self.job = JobBar(), JobBar()
+        self._show_folder = button("Show the folder", self._reveal, icon="folder-open-outline")
+        which = form()
+        add_row(which, "Items", self.unvalidated)
+        choices = card("Export", which, self.target, 4, row(None, self.export_button))
+        choices.setFixedWidth(600)
+        outcome = column(
+            row(self._title, None, self._show_folder),
+            self.report,
+            self._looking,
+            self.job,
+            margins=16,
+            spacing=10,
+        )
+        self.setLayout(row(column(choices, None), frame(outcome, "card"), margins=24, spacing=16))
+        self._pause = QTimer(self, singleShot=True, interval=120)
+        self._pause.timeout.connect(self._preview)
+        self.unvalidated.toggled.connect(self._follow)
+        self.target.changed.connect(self._follow)
+        desk.moved.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self._follow()
+
+    def _follow(self) -> None:
+        desk = self._desk
+        if self._for != (desk.place.dataset_id, desk.alone):
+            self._for = (desk.place.dataset_id, desk.alone)
+            self.unvalidated.setChecked(desk.alone)
+        self.target.suggest(desk.dataset.name if desk.dataset else None)
+        self._settings.export_format = self.target.key
+        if self.isVisible() and not self.job.running:
+            self._title.setText("Preview")
+            self._show_folder.hide()
+            self.export_button.setEnabled(desk.dataset is not None)
+            self.report.present("Looking…" if desk.dataset else "Import some images first.", tone="muted")
+            self._pause.start()
+
+    def _selection(self) -> Selection:
+        return Selection(
+            self._desk.place.dataset_id, self.unvalidated.isChecked(), self._desk.place.member_id
+        )
+
+    def _preview(self) -> None:
+        workspace, selection, key, options = (
+            self._desk.workspace,
+            self._selection(),
+            self.target.key,
+            self.target.options(),
+        )
+
+        def start(_: None) -> None:
+            if not self.job.running:
+                self._looking.start(
+                    lambda report: exporting.preview(workspace, selection, key, options, report),
+                    self._show_preview,
+                    self._show_failure,
+                )
+
+        if self._desk.dataset:
+            # Behind the saving of the open draft, which may be part of the export.
+            self._desk.worker.run(lambda: None, start)
+
+    def _show_preview(self, contents: Contents, report: Report) -> None:
+        if self._title.text() == "Preview":
+            advice = "" if contents.size else "\nThere is nothing to export yet."
+            self.export_button.setEnabled(bool(contents.size))
+            self.report.present(export_summary(contents) + advice, report.findings)
+
+    def _show_failure(self, error: Exception, report: Report) -> None:
+        if self._title.text() == "Preview":
+            self.report.present_failure(error, report)
+
+    def _export(self) -> None:
+        out, key, options = typed_path(self.target.out), self.target.key, self.target.options()
+        workspace, selection = self._desk.workspace, self._selection()
+        if out is None:
+            self.target.suggest()
+            return
+
+        def done(contents: Contents, report: Report) -> None:
+            self._written = out
+            self._end("Exported")
+            self._show_folder.show()
+            self.report.present(
+                f"{written_summary(report, out)}\n{export_summary(contents)}", report.findings
+            )
+
+        def failed(error: Exception, report: Report) -> None:
+            self._end("Nothing was written")
+            self.report.present_failure(error, report)
+
+        self._pause.stop()
+        self._looking.cancel()
+        self._title.setText("Exporting…")
+        self.export_button.setEnabled(False)
+        self._desk.worker.run(
+            lambda: None,
+            lambda _: self.job.start(
+                lambda report: exporting.export(workspace, selection, out, key, options, report), done, failed
+            ),
+        )
+
+    def _end(self, title: str) -> None:
+        self._title.setText(title)
+        self.export_button.setEnabled(True)
+        self.target.suggest()
+
+    def _reveal(self) -> None:
+        if self._written:
+            folder = self._written if self._written.is_dir() else self._written.parent
+            QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder.resolve())))

@@ -1,0 +1,86 @@
+"""The first thing that a new user sees."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QLabel, QPushButton, QStackedLayout, QWidget
+
+from app.desktop.commands import Commands
+from app.desktop.settings import Place
+from app.desktop.widgets import ElidedLabel, button, column, empty, frame, icon_label, label, row, tip
+from resources import FOLDER
+
+_MOST_SHOWN = 5
+
+
+class StartPage(QWidget):
+    def __init__(self, commands: Commands, open_path: Callable[[Path], object]) -> None:
+        super().__init__()
+        self._open_path = open_path
+        logo = QLabel()
+        logo.setPixmap(QIcon(str(FOLDER / "icons" / "truthmark.svg")).pixmap(QSize(56, 56)))
+        name = column(
+            label("Truthmark", "hero"), label("Ground truth that others can trust.", "muted"), spacing=0
+        )
+        tiles = row(spacing=12)
+        for command_id, icon, title, text in (
+            (
+                "open_folder",
+                "folder-image",
+                "Open a folder",
+                "Images, with or without annotations. Or drop it on this window.",
+            ),
+            (
+                "new_workspace",
+                "account-group-outline",
+                "New workspace",
+                "One file for a team’s members, datasets and history.",
+            ),
+            (
+                "demo",
+                "play-circle-outline",
+                "Try the demo",
+                "Generated floor plans, with work in every state.",
+            ),
+        ):
+            tiles.addWidget(_tile(commands.button(command_id, role="tile"), icon, title, text))
+        self._recent = column(spacing=2)
+        heading = row(
+            label("Recent workspaces", "section"), None, commands.button("open_workspace", "Open another…")
+        )
+        content = frame(column(row(logo, name, None, spacing=16), 22, tiles, 18, heading, self._recent))
+        content.setFixedWidth(744)
+        busy = label("Opening…", "muted")
+        busy.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._faces = QStackedLayout(self)
+        self._faces.addWidget(frame(column(None, row(None, content, None), None, 30)))
+        self._faces.addWidget(busy)
+
+    def set_busy(self, busy: bool) -> None:
+        self._faces.setCurrentIndex(int(busy))
+
+    def show_recent(self, places: Sequence[Place]) -> None:
+        empty(self._recent)
+        for place in places[:_MOST_SHOWN]:
+            self._recent.addWidget(self._recent_button(Path(place.path)))
+        if not places:
+            self._recent.addWidget(label("None yet. Open a folder to start drawing.", "muted"))
+
+    def _recent_button(self, path: Path) -> QPushButton:
+        made = button("", lambda: self._open_path(path), role="flat", about=path.stem)
+        made.setToolTip(tip(str(path)))
+        name, folder = ElidedLabel(path.stem, "", width=220), ElidedLabel(str(path.parent))
+        inside = row(icon_label("database-outline"), name, folder, margins=(8, 0, 8, 0))
+        inside.setStretchFactor(folder, 1)
+        made.setLayout(inside)
+        made.setFixedHeight(34)
+        return made
+
+
+def _tile(tile: QPushButton, icon: str, title: str, text: str) -> QPushButton:
+    parts = (icon_label(icon, "accent", 30), label(title, "heading"), label(text, "muted", wrap=True))
+    tile.setLayout(column(*parts, None, margins=18, spacing=6))
+    tile.setFixedSize(240, 150)
+    return tile

@@ -1,0 +1,166 @@
+"""Members and their roles, how far the dataset is, and what is stuck."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Final
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from app.desktop.commands import Commands
+from app.desktop.desk import Desk
+from app.desktop.states import LOOKS
+from app.desktop.widgets import (
+    ElidedLabel,
+    button,
+    card,
+    check_box,
+    column,
+    empty,
+    frame,
+    icon_label,
+    label,
+    row,
+    rule,
+    scrolling,
+    set_tone,
+    tip,
+)
+from app.wording import counted
+from review.workflow import members
+from storage.records import ROLES, Member, Role
+
+_ROLE_HINTS: Final[dict[Role, str]] = {
+    "admin": "Enrols members, and changes labels, guidelines and quorums",
+    "contributor": "Creates datasets and adds images",
+    "designer": "Draws, and imports annotations",
+    "validator": "Approves or rejects the work of others",
+}
+_MOST_EVENTS: Final = 8
+
+
+class TeamPage(QWidget):
+    def __init__(self, desk: Desk, commands: Commands, show_stuck: Callable[[], object]) -> None:
+        super().__init__()
+        self._desk = desk
+        self._grid = QGridLayout()
+        self._grid.setVerticalSpacing(6)
+        self._grid.setColumnStretch(0, 1)
+        self.name = QLineEdit(placeholderText="Name of a new member")
+        self.name.setAccessibleName("Name of a new member")
+        self.name.returnPressed.connect(self._enrol)
+        self.new_roles = {
+            role: check_box(role.title(), checked=role in ("designer", "validator")) for role in ROLES
+        }
+        self._enrolling = frame(
+            row(self.name, *self.new_roles.values(), button("Enrol", self._enrol, role="primary"), spacing=12)
+        )
+        self._note = label(role="muted", wrap=True)
+        self._counts = {state: label(role="title") for state in LOOKS}
+        self._count_names = {state: label(look.words, "muted") for state, look in LOOKS.items()}
+        figures = row(spacing=12)
+        for state, look in LOOKS.items():
+            name = row(icon_label(look.icon, look.tone, 16), self._count_names[state], None, spacing=4)
+            figures.addLayout(column(self._counts[state], name, spacing=0), 1)
+        self._rules, self.stuck = label(role="muted", wrap=True), label(wrap=True)
+        set_tone(self.stuck, "warn")
+        self._stuck_part = frame(
+            column(rule(), self.stuck, row(button("Show stuck items", show_stuck), None))
+        )
+        settings = row(
+            commands.button("rules", "Guideline and quorum…", role=""),
+            commands.button("labels", "Labels…", role=""),
+            None,
+        )
+        self._events = label(role="muted", wrap=True)
+        auditing = row(commands.button("audit", "Audit the workspace", "shield-check-outline", ""), None)
+        left = column(card("Members", self._grid, rule(), self._enrolling, self._note), None)
+        right = column(
+            card("This dataset", figures, self._rules, settings, self._stuck_part),
+            card("On record", self._events, auditing),
+            None,
+            spacing=16,
+        )
+        both = row(left, right, margins=24, spacing=16)
+        both.setStretch(0, 3)
+        both.setStretch(1, 2)
+        self.setLayout(column(scrolling(both)))
+        desk.changed.connect(self._rebuild)
+        desk.tallied.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._rebuild()
+        self._desk.recount()
+
+    def _rebuild(self) -> None:
+        desk, admin = self._desk, self._desk.holds("admin")
+        if not self.isVisible():
+            return
+        empty(self._grid)
+        for at, role in enumerate(ROLES, start=1):
+            title = label(role.title(), "section")
+            title.setToolTip(tip(_ROLE_HINTS[role]))
+            self._grid.addWidget(title, 0, at, Qt.AlignmentFlag.AlignCenter)
+            self._grid.setColumnMinimumWidth(at, 84)
+        for line, member in enumerate(desk.overview.members, start=1):
+            self._add_member(line, member, admin)
+        self._enrolling.setEnabled(admin)
+        if not admin:
+            self._note.setText("Only an admin can change members.")
+        elif desk.alone:
+            self._note.setText(
+                "You work alone, and can export without review. Enrol a validator to "
+                "have your work checked: nobody can validate their own."
+            )
+        else:
+            self._note.setText(
+                "Members share this file without passwords. Switch between them at the top right."
+            )
+        self._refresh()
+
+    def _add_member(self, line: int, member: Member, admin: bool) -> None:
+        desk = self._desk
+        remark = " (you)" if member == desk.me else "" if member.active else " (deactivated)"
+        self._grid.addWidget(ElidedLabel(member.name + remark, "" if member.active else "muted"), line, 0)
+        for at, role in enumerate(ROLES, start=1):
+            box = check_box(checked=role in member.roles)
+            box.setEnabled(admin and member.active)
+            box.setAccessibleName(f"{member.name} is {role}")
+            change = partial(members.set_roles, desk.actor, member, member.roles ^ {role})
+            box.clicked.connect(lambda _=False, change=change: desk.change(change))
+            self._grid.addWidget(box, line, at, Qt.AlignmentFlag.AlignCenter)
+        toggle = partial(members.set_active, desk.actor, member, not member.active)
+        switch = button(
+            "Deactivate" if member.active else "Activate", partial(desk.change, toggle), role="flat"
+        )
+        switch.setEnabled(admin)
+        self._grid.addWidget(switch, line, len(ROLES) + 1)
+
+    def _refresh(self) -> None:
+        desk, dataset = self._desk, self._desk.dataset
+        if not self.isVisible():
+            return
+        for state, figure in self._counts.items():
+            figure.setText(f"{desk.tally.states[state]:,}")
+        self._count_names["in-review"].setText("Done" if desk.alone else LOOKS["in-review"].words)
+        self._rules.setText(
+            f"An item is validated when {counted(dataset.quorum, 'validator')} approved it."
+            if dataset
+            else "There is no dataset yet."
+        )
+        self._stuck_part.setVisible(bool(desk.tally.stuck))
+        self.stuck.setText(
+            f"{counted(desk.tally.stuck, 'item')} stuck: too few members may judge. Enrol a validator, "
+            "or lower the quorum and have an author submit again."
+        )
+        desk.lister.run(partial(members.record, desk.workspace, _MOST_EVENTS), self._show_events)
+
+    def _show_events(self, lines: list[str]) -> None:
+        self._events.setText("\n".join(lines) or "Changes to members and datasets are listed here.")
+
+    def _enrol(self) -> None:
+        roles = [role for role, box in self.new_roles.items() if box.isChecked()]
+        name = self.name.text()
+        self.name.clear()
+        self._desk.change(partial(members.add_member, self._desk.actor, name, roles))

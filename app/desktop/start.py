@@ -1,0 +1,49 @@
+"""Starts Qt and shows the window."""
+
+import contextlib
+import gc
+import logging
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from app.desktop.background import explain
+from app.desktop.window import MainWindow
+from review.home import home
+
+
+def run(location: str | None, member: str | None) -> int:
+    app = QApplication(["truthmark"])
+    app.setApplicationName("Truthmark")
+    window = prepare(location, member)
+    sys.excepthook = lambda _kind, error, _trace: window.notice.complain(explain(error))
+    # Every edit is in the journal already, so Ctrl+C in the terminal can simply end the program.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with contextlib.suppress(OSError):
+        home().mkdir(parents=True, exist_ok=True)
+        logging.basicConfig(
+            handlers=[
+                logging.FileHandler(home() / "errors.log", encoding="utf-8", delay=True),
+                logging.StreamHandler(),
+            ],
+            format="%(asctime)s %(message)s",
+        )
+    return app.exec()
+
+
+def prepare(location: str | None, member: str | None) -> MainWindow:
+    # The window's thread waits this long for a busy worker each time that Qt calls into Python.
+    sys.setswitchinterval(0.0005)
+    # What start-up made lives for good; looking through it again would stall frames.
+    gc.freeze()
+    window = MainWindow()
+    if location is None:
+        window.resume(member)
+    elif "://" in location:
+        window.open_workspace(location, member)
+    else:
+        window.open_path(Path(location), member)
+    window.show()
+    return window

@@ -1,0 +1,118 @@
+"""The bar across the window: dataset, pages, the page's main buttons, and who is acting."""
+
+from functools import partial
+from typing import Final
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QPushButton, QWidget
+
+from annotators.core.labels import colour_for
+from app.desktop.commands import Commands
+from app.desktop.desk import Desk
+from app.desktop.theme import application
+from app.desktop.widgets import button, caption, empty, row, rule, styled, tip
+from review.workflow.members import in_order
+from storage.records import Member
+
+_PAGES: Final = ("annotate", "review", "team", "export")
+_MOST_FACES: Final = 5
+_FACE_PIXELS: Final = 24
+
+
+class TopBar(QFrame):
+    def __init__(self, desk: Desk, commands: Commands, main_buttons: QWidget) -> None:
+        super().__init__()
+        self._desk = desk
+        self.datasets = QComboBox()
+        self.datasets.setFixedWidth(196)
+        self.datasets.setAccessibleName("Dataset")
+        self.datasets.setPlaceholderText("No dataset yet")
+        self.datasets.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.datasets.activated.connect(lambda at: desk.open_dataset(self.datasets.itemData(at)))
+        self._tabs = {page: commands.button(f"page.{page}", page.title(), role="tab") for page in _PAGES}
+        for tab in self._tabs.values():
+            tab.setCheckable(True)
+        self._faces = row(spacing=0)
+        self._shown: object = None
+        adding = commands.button("import", icon="folder-plus-outline")
+        parts = (self.datasets, adding, 4, row(*self._tabs.values(), spacing=0), None, main_buttons)
+        styled(self, "bar").setLayout(
+            row(*parts, 4, rule(upright=True), self._faces, margins=(8, 0, 8, 0), spacing=4)
+        )
+        desk.changed.connect(self._refresh)
+        desk.tallied.connect(self._show_waiting)
+        self._refresh()
+
+    def show_page(self, page: str) -> None:
+        for name, tab in self._tabs.items():
+            tab.setChecked(name == page)
+
+    def _show_waiting(self) -> None:
+        waiting = self._desk.tally.judgeable
+        self._tabs["review"].setText(f"Review ({waiting:,})" if waiting else "Review")
+
+    def _refresh(self) -> None:
+        desk = self._desk
+        self._tabs["review"].setVisible(not desk.alone)
+        self.datasets.clear()
+        for dataset in sorted(desk.overview.datasets, key=lambda one: one.archived):
+            self.datasets.addItem(dataset.name + (" (archived)" if dataset.archived else ""), dataset.id)
+        self.datasets.setCurrentIndex(self.datasets.findData(desk.place.dataset_id))
+        if self._shown != (desk.overview.members, desk.me):
+            self._shown = (desk.overview.members, desk.me)
+            self._show_members()
+
+    def _show_members(self) -> None:
+        me = self._desk.me
+        active = [member for member in self._desk.overview.members if member.active]
+        faces = active[:_MOST_FACES] if me in active[:_MOST_FACES] else [*active[: _MOST_FACES - 1], me]
+        empty(self._faces)
+        for member in faces:
+            self._faces.addWidget(self._face_button(member, member == me))
+        if rest := [member for member in active if member not in faces]:
+            more = button(f"+{len(rest)}", role="flat", about="Switch to another member")
+            menu = QMenu(more)
+            for member in rest:
+                menu.addAction(
+                    _face(member), caption(member.name), partial(self._desk.switch_member, member.id)
+                )
+            more.setMenu(menu)
+            self._faces.addWidget(more)
+
+    def _face_button(self, member: Member, is_me: bool) -> QPushButton:
+        name = self.fontMetrics().elidedText(member.name, Qt.TextElideMode.ElideRight, 110) if is_me else ""
+        made = button(name, role="member")
+        made.setIcon(_face(member))
+        made.setIconSize(QSize(_FACE_PIXELS, _FACE_PIXELS))
+        made.setAccessibleName(member.name)
+        made.setToolTip(
+            tip(f"{'You are' if is_me else 'Switch to'} {member.name}: {', '.join(in_order(member.roles))}")
+        )
+        made.setCheckable(is_me)
+        made.setChecked(is_me)
+        made.clicked.connect(
+            partial(made.setChecked, True) if is_me else lambda: self._desk.switch_member(member.id)
+        )
+        return made
+
+
+def _face(member: Member) -> QIcon:
+    ratio = application().devicePixelRatio()
+    pixmap = QPixmap(round(_FACE_PIXELS * ratio), round(_FACE_PIXELS * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    words = member.name.replace("-", " ").replace("_", " ").split() or [member.name]
+    initials = words[0][0] + (words[-1][0] if len(words) > 1 else member.name[-1] * member.name[-1].isdigit())
+    font, circle = application().font(), QRect(0, 0, _FACE_PIXELS, _FACE_PIXELS)
+    font.setPixelSize(10)
+    font.setBold(True)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour_for(member.id - 1)).darker(145))
+        painter.drawEllipse(circle)
+        painter.setPen(QColor("white"))
+        painter.setFont(font)
+        painter.drawText(circle, Qt.AlignmentFlag.AlignCenter, initials.upper())
+    return QIcon(pixmap)

@@ -1,0 +1,288 @@
+"""The main window: opens and closes workspaces, and holds what lasts longer than one of them."""
+
+import getpass
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+
+from app.desktop.background import Worker, explain
+from app.desktop.commands import Commands
+from app.desktop.desk import Desk, Overview, overview_of
+from app.desktop.icons import recolour_icons
+from app.desktop.jobs import JobBar, show_report
+from app.desktop.notice import Notice
+from app.desktop.pages.start import StartPage
+from app.desktop.settings import Settings
+from app.desktop.theme import application, apply_theme
+from app.desktop.widgets import confirm
+from app.desktop.workspace_view import WorkspaceView
+from app.wording import counted
+from resources import FOLDER
+from review.datasets.files import ReadRequest
+from review.datasets.importing import ImportRequest
+from review.home import SUFFIX, unused_workspace_path
+from review.workflow import journal
+from review.workflow.workspace import Workspace, is_workspace
+
+if TYPE_CHECKING:
+    from review.workflow.journal import Recovery
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.settings = Settings.load()
+        apply_theme(self.settings.theme)
+        self.commands = Commands(self, self.settings)
+        self.view: WorkspaceView | None = None
+        self.start_page = StartPage(self.commands, self.open_path)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.start_page)
+        self.setCentralWidget(self._stack)
+        self.notice = Notice(self)
+        self._opener = Worker(self)
+        self._may_lose_work = False
+        self.setWindowTitle("Truthmark")
+        self.setWindowIcon(QIcon(str(FOLDER / "icons" / "truthmark.svg")))
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(self.settings.geometry):
+            self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize()))
+        self._bind()
+        self.start_page.show_recent(self.settings.recent)
+
+    def resume(self, member: str | None = None) -> None:
+        recent = self.settings.recent
+        if self.settings.resume and recent and Path(recent[0].path).is_file():
+            self.open_workspace(recent[0].path, member)
+
+    def open_path(self, path: Path, member: str | None = None) -> None:
+        """A workspace is opened. Anything else is imported, into a workspace of its own if none is open."""
+        if path.suffix == SUFFIX or not path.exists() or is_workspace(path):
+            self.open_workspace(str(path), member)
+        elif self.view:
+            self.view.ask_import(path)
+        else:
+            self.open_folder(path, member)
+
+    def open_workspace(self, location: str, member: str | None = None) -> None:
+        self._open(partial(Workspace.open, location), member)
+
+    def open_folder(self, path: Path, member: str | None = None) -> None:
+        path = path.resolve()
+        name = (path.name if path.is_dir() else path.stem).encode(errors="replace").decode()[:150] or "Images"
+        known = self.settings.folders.get(path.as_uri())
+
+        def opening() -> Workspace:
+            if known and Path(known).is_file():
+                return Workspace.open(known)
+            return Workspace.create(unused_workspace_path(name), member or user_name())
+
+        def then(view: WorkspaceView) -> None:
+            self.settings.folders[path.as_uri()] = str(view.desk.workspace.path)
+            self.settings.save()
+            if view.desk.alone:
+                view.start_import(ImportRequest(name), ReadRequest(path))
+            else:
+                view.ask_import(path)
+
+        self._open(opening, member, then)
+
+    def close_workspace(self) -> None:
+        view, self.view = self.view, None
+        if view:
+            view.shut_down()
+            for bar in view.findChildren(JobBar):
+                bar.shut_down()
+            view.desk.close()
+            self.commands.clear_facts()
+            self._stack.removeWidget(view)
+            view.deleteLater()
+            view.desk.deleteLater()
+            self.setWindowTitle("Truthmark")
+            self.settings.save()
+        self.start_page.show_recent(self.settings.recent)
+
+    def _bind(self) -> None:
+        bind = self.commands.bind
+        bind("open_folder", self._ask_folder)
+        bind("open_workspace", self._ask_workspace)
+        bind("new_workspace", self._ask_new_workspace)
+        bind("close_workspace", partial(self._unless_work_is_lost, self._leave))
+        bind("convert", self._convert)
+        bind("quit", self.close)
+        bind("shortcuts", self._show_shortcuts)
+        bind("demo", self._open_demo)
+        bind("diagnosis", self._diagnose)
+        themes = QActionGroup(self)
+        for name in ("light", "dark", "system"):
+            bind(f"theme.{name}", partial(self._set_theme, name))
+            themes.addAction(self.commands[f"theme.{name}"]).setChecked(name == self.settings.theme)
+        application().styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+
+    def _open(
+        self,
+        opening: Callable[[], Workspace],
+        member: str | None = None,
+        then: Callable[[WorkspaceView], object] | None = None,
+    ) -> None:
+        def load() -> "tuple[Workspace, Overview, Recovery, int]":
+            workspace = opening()
+            try:
+                member_id = workspace.member_named(member).id if member else 0
+                return workspace, overview_of(workspace), journal.recover(workspace), member_id
+            except BaseException:
+                workspace.close()
+                raise
+
+        def show(loaded: "tuple[Workspace, Overview, Recovery, int]") -> None:
+            view = self._present(*loaded)
+            if then:
+                then(view)
+
+        def failed(error: Exception) -> None:
+            self.start_page.set_busy(False)
+            self.notice.complain(explain(error))
+
+        def begin() -> None:
+            self.close_workspace()
+            self.start_page.set_busy(True)
+            self._opener.run(load, show, failed)
+
+        if not self._opener.pending:
+            self._unless_work_is_lost(begin)
+
+    def _present(
+        self, workspace: Workspace, overview: Overview, recovery: "Recovery", member_id: int
+    ) -> WorkspaceView:
+        place = self.settings.visit(str(workspace.path))
+        place.member_id = member_id or place.member_id
+        desk = Desk(self, workspace, overview, place)
+        desk.problem.connect(self.notice.complain)
+        self.notice.hide()
+        view = self.view = WorkspaceView(desk, self.commands, self.notice, self.settings)
+        self._stack.addWidget(view)
+        self._stack.setCurrentWidget(view)
+        view.bench_page.canvas.setFocus()
+        self.start_page.set_busy(False)
+        self.setWindowTitle(f"{workspace.path.stem} – Truthmark")
+        self.settings.resume = True
+        self.settings.save()
+        if recovery.problems:
+            self.notice.complain(recovery.problems[0])
+        elif recovery.items:
+            names = list(dict.fromkeys(recovery.items))
+            self.notice.tell(
+                f"Your last edits to {names[0] if len(names) == 1 else counted(len(names), 'item')} "
+                "were recovered."
+            )
+        return view
+
+    def _leave(self) -> None:
+        self.settings.resume = False
+        self.close_workspace()
+
+    def _unless_work_is_lost(self, go_on: Callable[[], object]) -> None:
+        if self.view and self.view.bench.has_work_at_risk():
+            detail = (
+                "Neither the workspace nor the recovery folder can be written. Free some space, and it saves."
+            )
+            confirm(self, "Your latest edits are not saved anywhere.", detail, "Lose them", go_on)
+        else:
+            go_on()
+
+    def _ask_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Open a folder of images"):
+            self.open_path(Path(folder))
+
+    def _ask_workspace(self) -> None:
+        kinds = f"Workspaces (*{SUFFIX} *.db *.sqlite);;All files (*)"
+        if chosen := QFileDialog.getOpenFileName(self, "Open a workspace", filter=kinds)[0]:
+            self.open_workspace(chosen)
+
+    def _ask_new_workspace(self) -> None:
+        from app.desktop.dialogs.new_workspace import NewWorkspaceDialog
+
+        NewWorkspaceDialog(
+            self, user_name(), lambda path, name: self._open(partial(Workspace.create, path, name))
+        ).open()
+
+    def _open_demo(self) -> None:
+        from review.datasets.demo import create_demo
+
+        self._open(lambda: Workspace.open(create_demo()))
+
+    def _convert(self) -> None:
+        from app.desktop.dialogs.converting import ConvertDialog
+
+        ConvertDialog(self).open()
+
+    def _show_shortcuts(self) -> None:
+        from app.desktop.dialogs.shortcuts import ShortcutsDialog
+
+        ShortcutsDialog(self, self.commands).open()
+
+    def _diagnose(self) -> None:
+        from app.diagnosis import Check, diagnose
+
+        def show(checks: list[Check]) -> None:
+            lines = [f"{check.name}: {'' if check.ok else 'FAULT, '}{check.detail}" for check in checks]
+            place = [f"Workspace: {self.view.desk.workspace.path}"] if self.view else []
+            show_report(self, "About this installation", "\n".join([*place, *lines]), [])
+
+        self._opener.run(diagnose, show, lambda error: self.notice.complain(explain(error)))
+
+    def _set_theme(self, name: str) -> None:
+        self.settings.theme = name
+        self.settings.save()
+        apply_theme(name)
+        recolour_icons()
+        if self.view:
+            self.view.bench_page.follow_theme()
+
+    def _follow_system_theme(self) -> None:
+        self._set_theme(self.settings.theme)
+
+    def changeEvent(self, event: QEvent) -> None:
+        # Another window or the command line may have written meanwhile.
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.view:
+            self.view.desk.reload()
+        super().changeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1:
+            self.open_path(paths[0])
+        else:
+            self.notice.tell("Drop one folder, zip or file at a time.")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        def close_anyway() -> None:
+            self._may_lose_work = True
+            self.close()
+
+        if self.view and self.view.bench.has_work_at_risk() and not self._may_lose_work:
+            event.ignore()
+            self._unless_work_is_lost(close_anyway)
+            return
+        self.settings.geometry = bytes(self.saveGeometry().data())
+        self.close_workspace()
+        for bar in self.findChildren(JobBar):
+            bar.shut_down()
+        self._opener.close()
+        self.settings.save()
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return "Admin"

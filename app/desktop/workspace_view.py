@@ -1,0 +1,205 @@
+"""Everything that the window shows while a workspace is open."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from annotators.core.report import Report
+from app.desktop.bench.page import BenchPage
+from app.desktop.commands import Commands
+from app.desktop.desk import Desk
+from app.desktop.jobs import JobStrip
+from app.desktop.notice import Notice
+from app.desktop.settings import Settings
+from app.desktop.top_bar import TopBar
+from app.desktop.widgets import column, confirm
+from app.wording import counted, import_summary
+from review.datasets.files import ReadRequest
+from review.datasets.importing import ImportRequest, ImportResult, run_import
+from review.workflow import audit, batches, datasets
+from review.workflow.datasets import Dataset
+from review.workflow.workspace import Actor
+
+_IMPORT_REFRESH_SECONDS = 0.7
+
+
+class WorkspaceView(QWidget):
+    def __init__(self, desk: Desk, commands: Commands, notice: Notice, settings: Settings) -> None:
+        super().__init__()
+        self.desk, self._commands, self._notice, self._settings = desk, commands, notice, settings
+        self.bench_page = BenchPage(desk, commands, notice, settings)
+        self.bench = self.bench_page.bench
+        self.top_bar = TopBar(desk, commands, self.bench_page.main_buttons)
+        self.strip = JobStrip()
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.bench_page)
+        self._made: dict[str, QWidget] = {}
+        self._import: ImportResult | None = None
+        self._import_shown_at = 0.0
+        self.setLayout(column(self.top_bar, self.strip, self.pages, spacing=0))
+
+        for page in ("annotate", "review", "team", "export"):
+            commands.bind(f"page.{page}", partial(self.show_page, page))
+        commands.bind("import", self.ask_import)
+        commands.bind("new_dataset", partial(self._edit_dataset, new=True))
+        commands.bind("labels", partial(self._edit_dataset, labels_first=True))
+        commands.bind("rules", self._edit_dataset)
+        commands.bind("submit_all", self._submit_all)
+        commands.bind("approve_all", self._approve_all)
+        commands.bind("audit", self._audit)
+        commands.bind("archive_dataset", self._archive_dataset)
+        desk.changed.connect(self._follow_desk)
+        desk.moved.connect(self._follow_member)
+        self.strip.bar.ticked.connect(self._follow_import)
+        self.strip.ended.connect(self._job_ended)
+        self._follow_desk()
+        self.show_page(desk.place.page)
+        desk.recount()
+
+    def show_page(self, page: str) -> None:
+        if page not in ("review", "team", "export") or (page == "review" and self.desk.alone):
+            page = "annotate"
+        self.desk.place.page = page
+        self.top_bar.show_page(page)
+        on_bench = page in ("annotate", "review")
+        self.bench_page.set_task(("review" if page == "review" else "draw") if on_bench else None)
+        self.pages.setCurrentWidget(self.bench_page if on_bench else self._page(page))
+        if on_bench:
+            self.bench_page.canvas.setFocus()
+
+    def ask_import(self, path: Path | None = None) -> None:
+        from app.desktop.dialogs.importing import ImportDialog
+
+        if self._is_free():
+            ImportDialog(self, self.desk, path, self.start_import).open()
+
+    def start_import(self, request: ImportRequest, files: ReadRequest) -> None:
+        if not self._is_free():
+            return
+        result, actor = ImportResult(), self.desk.actor
+
+        def work(report: Report) -> str:
+            return f"Imported: {import_summary(run_import(actor, request, files, report, result))}"
+
+        self._import, self._import_shown_at = result, 0.0
+        self.bench_page.set_importing(True)
+        self.strip.start(
+            f"Importing {files.path.name}. You can start at once.",
+            work,
+            lambda: f"Cancelled. Importing again adds the rest. Kept: {import_summary(result)}",
+        )
+
+    def shut_down(self) -> None:
+        self.strip.bar.shut_down()
+        self.bench.shut_down()
+
+    def _page(self, name: str) -> QWidget:
+        """Made on first use, to keep them out of start-up."""
+        if name not in self._made:
+            from app.desktop.pages.export import ExportPage
+            from app.desktop.pages.team import TeamPage
+
+            if name == "team":
+                self._made[name] = TeamPage(self.desk, self._commands, self._show_stuck)
+            else:
+                self._made[name] = ExportPage(self.desk, self._settings)
+            self.pages.addWidget(self._made[name])
+        return self._made[name]
+
+    def _show_stuck(self) -> None:
+        self.show_page("annotate")
+        self.bench_page.show_only("stuck")
+
+    def _follow_desk(self) -> None:
+        desk = self.desk
+        self._commands.set_facts(
+            {
+                "workspace": True,
+                "team": not desk.alone,
+                "dataset": desk.dataset is not None,
+                "team-dataset": desk.dataset is not None and not desk.alone,
+                "contributor": desk.holds("contributor"),
+            }
+        )
+        if desk.alone and desk.place.page == "review":
+            self.show_page("annotate")
+
+    def _follow_member(self) -> None:
+        """Someone who can only judge, or only draw, lands on that page."""
+        draws, judges, page = self.desk.holds("designer"), self.desk.holds("validator"), self.desk.place.page
+        self._notice.hide()
+        if page in ("annotate", "review") and draws != judges:
+            self.show_page("annotate" if draws else "review")
+        self.bench_page.begin()
+
+    def _follow_import(self) -> None:
+        result = self._import
+        if (
+            result
+            and result.dataset_id
+            and time.monotonic() > self._import_shown_at + _IMPORT_REFRESH_SECONDS
+        ):
+            first, self._import_shown_at = not self._import_shown_at, time.monotonic()
+            self.desk.reload(partial(self._show_dataset, result.dataset_id) if first else None)
+
+    def _show_dataset(self, dataset_id: int) -> None:
+        self.desk.open_dataset(dataset_id)
+        self.show_page("annotate")
+
+    def _job_ended(self) -> None:
+        self._follow_import()
+        self._import = None
+        self.desk.reload(partial(self.bench_page.set_importing, False))
+
+    def _is_free(self) -> bool:
+        if self.strip.bar.running:
+            self._notice.tell("Wait for the job at the top of the window, or cancel it.")
+        return not self.strip.bar.running
+
+    def _edit_dataset(self, *, new: bool = False, labels_first: bool = False) -> None:
+        from app.desktop.dialogs.dataset import DatasetDialog
+
+        DatasetDialog(self, self.desk, None if new else self.desk.dataset, labels_first=labels_first).open()
+
+    def _submit_all(self) -> None:
+        detail = "Each is checked first. Those with errors stay as they are, and are listed."
+        start = partial(self._run_batch, "Submitting", "Submitted", batches.submit_all)
+        confirm(self, "Submit all your drafts and imported annotations?", detail, "Submit all", start)
+
+    def _approve_all(self) -> None:
+        question = f"Approve {counted(self.desk.tally.judgeable, 'item')} without opening them?"
+        start = partial(self._run_batch, "Approving", "Approved", batches.approve_all)
+        confirm(self, question, "Each approval is recorded under your name.", "Approve all", start)
+
+    def _run_batch(
+        self, title: str, verb: str, work: Callable[[Actor, Dataset, Report], batches.Batch]
+    ) -> None:
+        actor, dataset = self.desk.actor, self.desk.dataset
+
+        def start(_: None) -> None:
+            if dataset and self._is_free():
+                self.strip.start(
+                    title,
+                    lambda report: f"{verb} {counted(len(work(actor, dataset, report).done), 'item')}.",
+                    lambda: "Cancelled. What was done before stands.",
+                )
+
+        # Behind the saving of the open draft, so that the batch sees it.
+        self.bench_page.put_away()
+        self.desk.worker.run(lambda: None, start)
+
+    def _audit(self) -> None:
+        def work(report: Report) -> str:
+            checked = counted(audit.audit(self.desk.workspace, report), "item")
+            return f"Audited {checked}" + ("." if report.failed else ": every state agrees with its history.")
+
+        if self._is_free():
+            self.strip.start("Auditing the workspace", work, lambda: "The audit was cancelled.")
+
+    def _archive_dataset(self) -> None:
+        if dataset := self.desk.dataset:
+            self.bench_page.put_away()
+            self.desk.change(partial(datasets.set_archived, self.desk.actor, dataset, not dataset.archived))

@@ -1,0 +1,44 @@
+"""The `truthmark` command: the window, or the command line if a command is given."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    # The usual ways to start the window go around the argument parser, which is slow to import.
+    if not arguments or (len(arguments) == 1 and _is_plainly_a_path(arguments[0])):
+        location = arguments[0] if arguments else os.environ.get("TRUTHMARK_DB")
+        return open_window(location, os.environ.get("TRUTHMARK_USER"))
+    from app.cli.program import run
+
+    return run(arguments)
+
+
+def open_window(location: str | None, member: str | None) -> int:
+    problem = window_problem()
+    if not problem:
+        try:
+            from app.desktop.start import run
+        except ImportError as error:
+            problem = f"Qt cannot be loaded ({error}). scripts/run installs or names what is missing."
+        else:
+            return run(location, member)
+    print(f"error: The window cannot open. {problem}", file=sys.stderr)
+    return 1
+
+
+def window_problem() -> str:
+    """Qt aborts the process when it finds no screen, so this is asked first."""
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform.startswith("linux") and not any(map(os.environ.get, screens)):
+        return "There is no display. `truthmark --help` lists the commands that work without one."
+    return ""
+
+
+def _is_plainly_a_path(argument: str) -> bool:
+    return (
+        not argument.replace("-", "").isalpha() and not argument.startswith("-") and Path(argument).exists()
+    )

@@ -1,0 +1,49 @@
+"""Sentences that the window and the command line share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from annotators.core.report import Report
+
+if TYPE_CHECKING:
+    from review.datasets.exporting import Contents
+    from review.datasets.importing import ImportResult
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def import_summary(result: "ImportResult") -> str:
+    fates = result.fates
+    parts = [counted(fates["added"], "new item")]
+    for count, words in (
+        (fates["annotated"], "newly annotated"),
+        (fates["replaced"], "replaced"),
+        (fates["unchanged"], "there already"),
+        (fates["conflict"], "with a known name and other content"),
+        (fates["skipped"], "skipped"),
+        (result.submitted, "submitted for review"),
+    ):
+        if count:
+            parts.append(f"{count:,} {words}")
+    text = ", ".join(parts) + "."
+    if result.revisions:
+        text += f" {counted(result.elements, 'element')} on {counted(result.revisions, 'item')}."
+    if result.new_labels:
+        more = ", …" if len(result.new_labels) > 6 else "."
+        text += f" {counted(len(result.new_labels), 'new label')}: {', '.join(result.new_labels[:6])}{more}"
+    return text
+
+
+def export_summary(contents: "Contents") -> str:
+    text = f"{counted(contents.size, 'item')}: {contents.validated:,} validated"
+    text += f", {contents.unvalidated:,} marked as unvalidated." if contents.unvalidated else "."
+    if contents.left_out:
+        text += " Left out: " + ", ".join(f"{count:,} {why}" for why, count in contents.reasons.items()) + "."
+    return text
+
+
+def written_summary(report: Report, out: Path) -> str:
+    written = f"{counted(report.items_written, 'item')} with {counted(report.elements_written, 'element')}"
+    return f"Wrote {written} to {out}."
