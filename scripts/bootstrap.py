@@ -64,10 +64,10 @@ def main(arguments: list[str]) -> int:
         return 0
     if job == "test":
         os.chdir(ROOT)
-    command = [str(PYTHON), *(["-m", "pytest"] if job == "test" else [str(ROOT / "main.py")]), *rest]
-    if os.name == "nt":
-        return subprocess.call(command)
-    os.execv(PYTHON, command)
+    command = [str(PYTHON.with_stem("pytest" if job == "test" else "truthmark")), *rest]
+    if os.name != "nt":
+        os.execv(command[0], command)
+    return subprocess.call(command)
 
 
 def say(message: str) -> None:

@@ -170,13 +170,9 @@ class Layer:
                 box = view.on_screen(figure.bounds)
                 if max(box.width(), box.height()) >= _SMALLEST_TAGGED_PIXELS or not figure.marks[0].closed:
                     colour_of_tag = QColor(content.labels.colour(figure.element.label))
-                    strokes.tag(
-                        painter,
-                        strokes.caption(figure.element),
-                        colour_of_tag,
-                        box,
-                        max(box.width() + 50, 90),
-                    )
+                    # The colour tells the label, so text gets the room.
+                    text = figure.element.text or strokes.caption(figure.element)
+                    strokes.tag(painter, view, figure, text, colour_of_tag, max(box.width() + 40, 96))
 
     def _paint_selected(self, painter: QPainter, figures: list[Figure]) -> None:
         if len(self._content.selected) > _MOST_DETAILED:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from annotators.canvas.scene import Figure
+from annotators.canvas.view import View
 from annotators.core.document import Element
 
 HALO: Final = QColor(0, 0, 0, 110)
@@ -48,12 +49,18 @@ def caption(element: Element) -> str:
     return f"{label}: {' '.join(element.text.split())}" if element.text else label
 
 
-def tag(painter: QPainter, text: str, colour: QColor, above: QRectF, width: float = TAG_WIDTH_PIXELS) -> None:
-    """On the top left corner of `above`. The painter is set to screen coordinates."""
+def tag(
+    painter: QPainter, view: View, figure: Figure, text: str, colour: QColor, width: float = TAG_WIDTH_PIXELS
+) -> None:
+    """On the figure's highest point. The painter is set to screen coordinates."""
     metrics = painter.fontMetrics()
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, round(min(width, TAG_WIDTH_PIXELS)) - 8)
-    plate = QRectF(round(above.left()) - 1, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 1)
-    plate.moveBottom(round(above.top()) - 1)
+    text = metrics.elidedText(
+        " ".join(text.split()), Qt.TextElideMode.ElideRight, round(min(width, TAG_WIDTH_PIXELS)) - 8
+    )
+    points = (point for polygon in figure.polygons for point in view.transform.map(polygon).toList())
+    top, left = min((round(point.y()), round(point.x())) for point in points)
+    plate = QRectF(left - 1, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 1)
+    plate.moveBottom(top - 1)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)

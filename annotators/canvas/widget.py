@@ -245,7 +245,8 @@ class Canvas(Viewer):
         self._look_under_pointer()
         if self.read_only:
             self.editor.select([self._hover] if self._hover else [])
-            self._begin_pan(event)
+            if not self._fitted:
+                self._begin_pan(event)
         else:
             self._begin(self._pointer_event("press", event))
 
@@ -308,7 +309,7 @@ class Canvas(Viewer):
             aids.paint_live(painter, view, content, [figure], 3)
             painter.setFont(content.font)
             own = QColor(content.labels.colour(figure.element.label))
-            strokes.tag(painter, strokes.caption(figure.element), own, view.on_screen(figure.bounds))
+            strokes.tag(painter, view, figure, strokes.caption(figure.element), own)
         if not self._live:
             aids.paint_handles(
                 painter, view, self._handles()[1], self._grip[1] if self._grip else None, self.accent

@@ -28,6 +28,7 @@ def add_row(layout: QFormLayout, title: str, field: Any) -> None:
     name.setMinimumHeight(28 if title else 0)
     if isinstance(field, QWidget) and title:
         field.setAccessibleName(title)
+        field.setMinimumHeight(28)
     layout.addRow(name, field)
 
 

@@ -15,15 +15,15 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 from app.desktop.theme import application, colour
 
 
-def glyph(name: str, tone: str = "muted", size: int = 18) -> QPixmap:
-    return _rendered(name, colour(tone).name(), size, application().devicePixelRatio())
+def glyph(name: str, tone: str = "muted", size: int = 18, gap: int = 0) -> QPixmap:
+    return _rendered(name, colour(tone).name(), size, gap, application().devicePixelRatio())
 
 
-def icon(name: str, tone: str = "muted", size: int = 18) -> QIcon:
-    made = QIcon(glyph(name, tone, size))
-    made.addPixmap(glyph(name, "faint", size), QIcon.Mode.Disabled)
-    made.addPixmap(glyph(name, tone, size), QIcon.Mode.Selected)
-    made.addPixmap(glyph(name, "accent", size), QIcon.Mode.Normal, QIcon.State.On)
+def icon(name: str, tone: str = "muted", size: int = 18, gap: int = 0) -> QIcon:
+    made = QIcon(glyph(name, tone, size, gap))
+    made.addPixmap(glyph(name, "faint", size, gap), QIcon.Mode.Disabled)
+    made.addPixmap(glyph(name, tone, size, gap), QIcon.Mode.Selected)
+    made.addPixmap(glyph(name, "accent", size, gap), QIcon.Mode.Normal, QIcon.State.On)
     return made
 
 
@@ -33,8 +33,10 @@ def set_icon(widget: QAbstractButton | QLabel, name: str, tone: str = "muted", s
     if isinstance(widget, QLabel):
         widget.setPixmap(glyph(name, tone, size))
     else:
-        widget.setIcon(icon(name, tone, size))
-        widget.setIconSize(QSize(size, size))
+        # Qt leaves next to no room between a button's icon and its text.
+        gap = 4 if widget.text() else 0
+        widget.setIcon(icon(name, tone, size, gap))
+        widget.setIconSize(QSize(size + gap, size))
 
 
 def recolour_icons() -> None:
@@ -45,9 +47,9 @@ def recolour_icons() -> None:
 
 
 @lru_cache(maxsize=1024)
-def _rendered(name: str, hex_colour: str, size: int, ratio: float) -> QPixmap:
+def _rendered(name: str, hex_colour: str, size: int, gap: int, ratio: float) -> QPixmap:
     family, codes = _font()
-    pixmap = QPixmap(round(size * ratio), round(size * ratio))
+    pixmap = QPixmap(round((size + gap) * ratio), round(size * ratio))
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(Qt.GlobalColor.transparent)
     font = QFont(family)

@@ -57,4 +57,4 @@ class Notice(QFrame):
     def _place(self) -> None:
         if parent := self.parentWidget():
             self.adjustSize()
-            self.move((parent.width() - self.width()) // 2, parent.height() - self.height() - 38)
+            self.move((parent.width() - self.width()) // 2, parent.height() - self.height() - 4)

@@ -56,7 +56,7 @@ class WorkspaceView(QWidget):
         self.strip.bar.ticked.connect(self._follow_import)
         self.strip.ended.connect(self._job_ended)
         self._follow_desk()
-        self.show_page(desk.place.page)
+        self.show_page(self._landing_page())
         desk.recount()
 
     def show_page(self, page: str) -> None:
@@ -128,12 +128,16 @@ class WorkspaceView(QWidget):
             self.show_page("annotate")
 
     def _follow_member(self) -> None:
+        self._notice.hide()
+        self.show_page(self._landing_page())
+        self.bench_page.begin()
+
+    def _landing_page(self) -> str:
         """Someone who can only judge, or only draw, lands on that page."""
         draws, judges, page = self.desk.holds("designer"), self.desk.holds("validator"), self.desk.place.page
-        self._notice.hide()
         if page in ("annotate", "review") and draws != judges:
-            self.show_page("annotate" if draws else "review")
-        self.bench_page.begin()
+            return "annotate" if draws else "review"
+        return page
 
     def _follow_import(self) -> None:
         result = self._import

@@ -164,10 +164,10 @@ class Drawing(QObject):
         if known and known.retired:
             return False, "This label is retired."
         if known or not name:
-            return True, "Name the shape, then Enter. Tab goes to its text."
+            return True, "Enter takes it; Tab goes on to text." if name else "Type a label."
         if self._bench.desk.holds("admin"):
-            return True, "Enter creates this label. Tab creates it with text."
-        return False, "There is no such label. An admin can add it."
+            return True, "New label. Enter, or Tab to add text."
+        return False, "No such label; an admin can add it."
 
     def _take_name(self, name: str, text_follows: bool) -> bool:
         desk, known = self._bench.desk, self._find_label(name)

@@ -63,11 +63,7 @@ class FieldsPanel(QWidget):
             return f"{len(selected):,} selected"
         element = selected[0]
         bounds = element.extent(self._bench.editor.document)
-        where = (
-            f", {bounds[2] - bounds[0]:.0f} × {bounds[3] - bounds[1]:.0f} at {bounds[0]:.0f}, {bounds[1]:.0f}"
-            if bounds
-            else ""
-        )
+        where = f", spanning {bounds[2] - bounds[0]:.0f} × {bounds[3] - bounds[1]:.0f} px" if bounds else ""
         return element.kind.replace("-", " ").capitalize() + where
 
     def _attributes_of(self, selected: Sequence[Element]) -> list[Attribute]:

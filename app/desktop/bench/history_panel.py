@@ -55,7 +55,9 @@ class HistoryPanel(QTextBrowser):
                         link,
                     )
                 )
-        text = "".join(parts) or _shaded("muted", "No revision yet. Submitting makes the first.")
+        text = "".join(parts) or _shaded(
+            "muted", "No revision yet. Submitting makes the first." if item else ""
+        )
         if text != self._shown:
             self._shown = text
             self.setHtml(text)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit
+from PySide6.QtWidgets import QFrame, QLineEdit
 
 from annotators.canvas.widget import Canvas
 from annotators.core.document import Element
-from app.desktop.widgets import column, label, row, set_tone, styled
+from app.desktop.widgets import ElidedLabel, column, row, set_tone, styled
 
 LONGEST_TEXT = 1_000_000
 _GAP_PIXELS = 8
@@ -28,6 +28,8 @@ class _Field(QLineEdit):
                 Qt.Key.Key_Tab: "next",
                 Qt.Key.Key_Backtab: "previous",
                 Qt.Key.Key_Escape: "escape",
+                Qt.Key.Key_Down: "down",
+                Qt.Key.Key_Up: "up",
             }.get(Qt.Key(event.key()))
             if command:
                 self.commanded.emit(command)
@@ -57,12 +59,8 @@ class InlineEditor(QFrame):
         self.label_field, self.text_field = _Field(placeholderText="Label"), _Field(placeholderText="Text")
         self.label_field.setFixedWidth(132)
         self.text_field.setMaxLength(LONGEST_TEXT)
-        self.hint = label(role="muted")
-        self._names = QStringListModel(self)
-        self._completer = QCompleter(self._names, self)
-        self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self._completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.label_field.setCompleter(self._completer)
+        self.hint = ElidedLabel()
+        self._matches: list[str] = []
         styled(self, "float").setLayout(
             column(row(self.label_field, self.text_field, spacing=4), self.hint, margins=6, spacing=4)
         )
@@ -72,6 +70,7 @@ class InlineEditor(QFrame):
             field.setAccessibleName(field.placeholderText())
             field.left.connect(self._focus_moved)
         self.label_field.commanded.connect(self._on_label_key)
+        self.label_field.textEdited.connect(self._find_matches)
         self.label_field.textChanged.connect(self._show_hint)
         self.text_field.commanded.connect(self._on_text_key)
         self.text_field.textEdited.connect(self.text_typed)
@@ -80,7 +79,7 @@ class InlineEditor(QFrame):
 
     def open(self, element: Element, *, at_text: bool) -> None:
         self._element_id, self._taken = element.id, element.label
-        self._names.setStringList([one.name for one in self._canvas.content.labels.offered])
+        self._find_matches("")
         self.label_field.setText(element.label)
         self.text_field.setText(element.text)
         self.text_field.setEnabled(len(self._canvas.editor.selection) == 1)
@@ -92,8 +91,6 @@ class InlineEditor(QFrame):
         if self._element_id is not None:
             self._take_label()
             self._element_id = None
-            if popup := self._completer.popup():
-                popup.hide()
             if self.label_field.hasFocus() or self.text_field.hasFocus():
                 self._canvas.setFocus()
             self.hide()
@@ -111,8 +108,9 @@ class InlineEditor(QFrame):
         return self._take(name, text_follows)
 
     def _on_label_key(self, command: str) -> None:
-        if popup := self._completer.popup():
-            popup.hide()
+        if command in ("down", "up"):
+            self._offer_match(1 if command == "down" else -1)
+            return
         name = self.label_field.text().strip()
         if command == "escape":
             self.label_field.setText(self._taken)
@@ -124,7 +122,22 @@ class InlineEditor(QFrame):
         else:
             self.finish()
 
+    def _find_matches(self, typed: str) -> None:
+        typed = typed.strip().casefold()
+        names = [one.name for one in self._canvas.content.labels.offered if typed in one.name.casefold()]
+        self._matches = sorted(names, key=lambda name: not name.casefold().startswith(typed))
+        self._show_hint()
+
+    def _offer_match(self, step: int) -> None:
+        """Nothing is completed unasked: “car” must not turn into “carpet”."""
+        now = self.label_field.text()
+        if self._matches:
+            at = self._matches.index(now) + step if now in self._matches else min(step, 0)
+            self.label_field.setText(self._matches[at % len(self._matches)])
+
     def _on_text_key(self, command: str) -> None:
+        if command in ("down", "up"):
+            return
         self.finish()
         if command in ("next", "previous"):
             self.stepped.emit(1 if command == "next" else -1)
@@ -140,6 +153,8 @@ class InlineEditor(QFrame):
         allowed, hint = self._describe(self.label_field.text().strip())
         if self.text_field.hasFocus():
             allowed, hint = True, "Enter is done. Tab goes on to the next shape."
+        elif others := [name for name in self._matches if name != self.label_field.text()]:
+            hint += f"  ↓ {', '.join(others[:6])}"
         self.hint.setText(hint)
         set_tone(self.hint, "" if allowed else "bad")
 

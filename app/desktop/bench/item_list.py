@@ -38,7 +38,7 @@ _VIEWS: Final[dict[str, tuple[str, dict[str, Any]]]] = {
     "skipped": ("Skipped", {"having": ("skipped",)}),
     "stuck": ("Stuck", {"state": "in-review", "having": ("stuck",)}),
     "archived": ("Archived", {"archived": True}),
-    "judgeable": ("For me to review", {"state": "in-review", "having": ("judgeable",)}),
+    "judgeable": ("To review", {"state": "in-review", "having": ("judgeable",)}),
     "judged": ("My verdicts", {"having": ("judged",)}),
 }
 _FOR_DRAWING: Final = (

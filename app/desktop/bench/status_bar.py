@@ -53,7 +53,7 @@ class StatusBar(QFrame):
                 f"{key('next_element')} steps through the shapes."
             )
         elif not bench.editable:
-            hint = "Read-only. Drag to pan; Ctrl and the wheel zoom."
+            hint = "Read-only. Ctrl and the wheel zoom, and then a drag pans."
         elif self._canvas.is_drawing:
             hint = self._canvas.hint
         elif bench.editor.selection:
