@@ -1,5 +1,6 @@
 """The `truthmark` command: the window, or the command line if a command is given."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def open_window(location: str | None, member: str | None) -> int:
     problem = window_problem()
     if not problem:
+        # Importing makes no garbage worth collecting. The window turns the collector on again.
+        gc.disable()
         try:
             from app.desktop.start import run
         except ImportError as error:

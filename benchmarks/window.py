@@ -3,6 +3,7 @@
 xvfb-run -s "-screen 0 1920x1080x24" .venv/bin/python -m benchmarks.window [ROUNDS]
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -21,6 +22,8 @@ def main(rounds: int) -> None:
     figures: defaultdict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         make_all(Path(scratch))
+        for package in Path(__file__).parents[1].glob("*/__init__.py"):
+            compileall.compile_dir(package.parent, quiet=1)
         for scenario in ("photos", "boxes", "items") * rounds:
             with tempfile.TemporaryDirectory() as home:
                 workspace = shutil.copy(Path(scratch, f"{scenario}.truthmark"), home)

@@ -128,6 +128,9 @@ def install_python_packages() -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.check_call([*pip, "--requirement", pins], stdout=sys.stderr)
     subprocess.check_call([*pip, "--no-deps", "--no-build-isolation", "--editable", ROOT], stdout=sys.stderr)
+    # Where Python is told not to keep bytecode by itself, every start would compile the program anew.
+    packages = [path.parent for path in ROOT.glob("*/__init__.py")]
+    subprocess.check_call([PYTHON, "-m", "compileall", "-q", *packages], stdout=sys.stderr)
     stamp.write_text(wanted)
 
 

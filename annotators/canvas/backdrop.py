@@ -18,8 +18,10 @@ _SHARP_FROM_SCALE: Final = 3.0
 class Picture:
     """An image with halved copies of itself. It is made off the window's thread."""
 
-    def __init__(self, image: Image.Image) -> None:
-        self.width, self.height = image.size
+    def __init__(self, image: Image.Image, size: tuple[int, int]) -> None:
+        """`image` may be `size` halved a few times: a first look, until the whole is decoded."""
+        self.width, self.height = size
+        self.reduction = 2 ** max(round(math.log2(self.width / image.width)), 0)
         self._levels = [as_qimage(image)]
         while max(image.size) > _SMALLEST_LEVEL:
             image = image.reduce(2)
@@ -31,8 +33,8 @@ class Picture:
 
     def paint(self, painter: QPainter, area: Bounds, device_scale: float, tones: bytes | None = None) -> None:
         """Paints `area` with a painter set to source coordinates, from the smallest level that is sharp."""
-        number = min(max(math.floor(-math.log2(device_scale)), 0), len(self._levels) - 1)
-        level, step = self._levels[number], 2**number
+        number = min(max(math.floor(-math.log2(device_scale * self.reduction)), 0), len(self._levels) - 1)
+        level, step = self._levels[number], 2**number * self.reduction
         # The margin gives smoothing its neighbours, so that strips painted apart join without a seam.
         left, top = (max(math.floor(edge / step) - 2, 0) for edge in area[:2])
         right = min(math.ceil(area[2] / step) + 2, level.width())

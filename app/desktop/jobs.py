@@ -143,8 +143,6 @@ class JobStrip(QFrame):
         layout.setStretchFactor(self.text, 1)
         layout.setStretchFactor(self.bar, 1)
         styled(self, "banner").setLayout(layout)
-        self._fade = QTimer(self, singleShot=True, interval=6000)
-        self._fade.timeout.connect(self.hide)
         self.hide()
 
     def start(self, title: str, task: Callable[[Report], str], if_cancelled: Callable[[], str]) -> None:
@@ -155,9 +153,13 @@ class JobStrip(QFrame):
             self._end(if_cancelled() if cancelled else explain(error), report, "warn" if cancelled else "bad")
 
         self._title = title
-        self._fade.stop()
         self._present(title, "progress-clock", "info")
         self.bar.start(task, lambda summary, report: self._end(summary, report, "good"), failed)
+
+    def retire(self) -> None:
+        """Good news goes when the view changes anyway. On a timer it would move the image under a pen."""
+        if self.property("tone") == "good":
+            self.hide()
 
     def _end(self, summary: str, report: Report, tone: str) -> None:
         self._findings = report.findings
@@ -166,8 +168,6 @@ class JobStrip(QFrame):
         elif self._findings and tone == "good":
             summary, tone = f"{counted(len(self._findings), 'note')}. {summary}", "warn"
         self._present(summary, "check-circle-outline" if tone == "good" else "alert-outline", tone)
-        if tone == "good":
-            self._fade.start()
         self.ended.emit()
 
     def _present(self, text: str, icon: str, tone: str) -> None:

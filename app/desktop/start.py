@@ -38,6 +38,7 @@ def prepare(location: str | None, member: str | None) -> MainWindow:
     sys.setswitchinterval(0.0005)
     # What start-up made lives for good; looking through it again would stall frames.
     gc.freeze()
+    gc.enable()
     window = MainWindow()
     if location is None:
         window.resume(member)

@@ -4,7 +4,6 @@ import getpass
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
@@ -23,14 +22,9 @@ from app.desktop.widgets import confirm
 from app.desktop.workspace_view import WorkspaceView
 from app.wording import counted
 from resources import FOLDER
-from review.datasets.files import ReadRequest
-from review.datasets.importing import ImportRequest
 from review.home import SUFFIX, unused_workspace_path
 from review.workflow import journal
 from review.workflow.workspace import Workspace, is_workspace
-
-if TYPE_CHECKING:
-    from review.workflow.journal import Recovery
 
 
 class MainWindow(QMainWindow):
@@ -73,6 +67,9 @@ class MainWindow(QMainWindow):
         self._open(partial(Workspace.open, location), member)
 
     def open_folder(self, path: Path, member: str | None = None) -> None:
+        from review.datasets.files import ReadRequest
+        from review.datasets.importing import ImportRequest
+
         path = path.resolve()
         name = (path.name if path.is_dir() else path.stem).encode(errors="replace").decode()[:150] or "Images"
         known = self.settings.folders.get(path.as_uri())
@@ -130,7 +127,7 @@ class MainWindow(QMainWindow):
         member: str | None = None,
         then: Callable[[WorkspaceView], object] | None = None,
     ) -> None:
-        def load() -> "tuple[Workspace, Overview, Recovery, int]":
+        def load() -> tuple[Workspace, Overview, journal.Recovery, int]:
             workspace = opening()
             try:
                 member_id = workspace.member_named(member).id if member else 0
@@ -139,7 +136,7 @@ class MainWindow(QMainWindow):
                 workspace.close()
                 raise
 
-        def show(loaded: "tuple[Workspace, Overview, Recovery, int]") -> None:
+        def show(loaded: tuple[Workspace, Overview, journal.Recovery, int]) -> None:
             view = self._present(*loaded)
             if then:
                 then(view)
@@ -157,7 +154,7 @@ class MainWindow(QMainWindow):
             self._unless_work_is_lost(begin)
 
     def _present(
-        self, workspace: Workspace, overview: Overview, recovery: "Recovery", member_id: int
+        self, workspace: Workspace, overview: Overview, recovery: journal.Recovery, member_id: int
     ) -> WorkspaceView:
         place = self.settings.visit(str(workspace.path))
         place.member_id = member_id or place.member_id

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -17,11 +18,13 @@ from app.desktop.settings import Settings
 from app.desktop.top_bar import TopBar
 from app.desktop.widgets import column, confirm
 from app.wording import counted, import_summary
-from review.datasets.files import ReadRequest
-from review.datasets.importing import ImportRequest, ImportResult, run_import
 from review.workflow import audit, batches, datasets
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
+
+if TYPE_CHECKING:
+    from review.datasets.files import ReadRequest
+    from review.datasets.importing import ImportRequest, ImportResult
 
 _IMPORT_REFRESH_SECONDS = 0.7
 
@@ -54,6 +57,7 @@ class WorkspaceView(QWidget):
         desk.changed.connect(self._follow_desk)
         desk.moved.connect(self._follow_member)
         self.strip.bar.ticked.connect(self._follow_import)
+        self.bench.moved_on.connect(self.strip.retire)
         self.strip.ended.connect(self._job_ended)
         self._follow_desk()
         self.show_page(self._landing_page())
@@ -76,7 +80,9 @@ class WorkspaceView(QWidget):
         if self._is_free():
             ImportDialog(self, self.desk, path, self.start_import).open()
 
-    def start_import(self, request: ImportRequest, files: ReadRequest) -> None:
+    def start_import(self, request: "ImportRequest", files: "ReadRequest") -> None:
+        from review.datasets.importing import ImportResult, run_import
+
         if not self._is_free():
             return
         result, actor = ImportResult(), self.desk.actor

@@ -33,6 +33,8 @@ class Bench(QObject):
     # What is shown is about to go, so half-typed and half-drawn things must be kept now.
     leaving = Signal()
     changed = Signal()
+    # The member went on from one item to another.
+    moved_on = Signal()
     # The shown document changed (with the Change), or only its selection did (with None).
     edited = Signal(object)
     saving_changed = Signal()
@@ -217,6 +219,8 @@ class Bench(QObject):
         if not same:
             self.leaving.emit()
             self.past, self.seen = None, False
+            if before:
+                self.moved_on.emit()
         if view is None:
             self.autosave.leave()
         self.item = self.autosave.open(view) if view else None

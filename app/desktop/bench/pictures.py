@@ -17,6 +17,7 @@ from storage.records import Item
 Key: TypeAlias = tuple[str, int]
 
 _CACHE_BYTES: Final = 400_000_000
+_FIRST_LOOK_PIXELS: Final = 700
 _THUMBNAIL_PIXELS: Final = 112
 _MOST_THUMBNAILS: Final = 1500
 # About a screenful: requests older than that are for rows that have scrolled away.
@@ -37,8 +38,8 @@ class Pictures(QObject):
         self._decoder, self._thumbnailer = Worker(self, threads=2), Worker(self)
         self._pictures: OrderedDict[Key, Picture] = OrderedDict()
         self._problems: dict[Key, str] = {}
-        self._shown: Key | None = None
-        self._ahead: list[Key] = []
+        self._shown: Item | None = None
+        self._ahead: list[Item] = []
         self._decoding: set[Key] = set()
         self._thumbnails: OrderedDict[Key, QImage | None] = OrderedDict()
         self._thumbnails_wanted: deque[Key] = deque(maxlen=_WANTED_THUMBNAILS)
@@ -46,7 +47,7 @@ class Pictures(QObject):
 
     def show(self, item: Item) -> Picture | None:
         """None until `ready`."""
-        key = self._shown = key_of(item)
+        self._shown, key = item, key_of(item)
         if key in self._pictures:
             self._pictures.move_to_end(key)
         self._decode_wanted()
@@ -61,7 +62,7 @@ class Pictures(QObject):
         for item in items:
             room -= item.width * item.height * 4
             if room > 0:
-                self._ahead.append(key_of(item))
+                self._ahead.append(item)
         self._decode_wanted()
 
     def thumbnail(self, item: Item) -> QImage | None:
@@ -76,18 +77,22 @@ class Pictures(QObject):
         self._thumbnailer.close(finish=False)
 
     def _decode_wanted(self) -> None:
-        for key in (self._shown, *self._ahead):
+        for item in filter(None, (self._shown, *self._ahead)):
+            key, awaited = key_of(item), item is self._shown
+            held = self._pictures.get(key)
+            known = (held and held.reduction == 1) or key in self._problems or key in self._decoding
             # One thread stays free for the image that someone is waiting for.
-            limit = 2 if key == self._shown else 1
-            known = key in self._pictures or key in self._problems or key in self._decoding
-            if key and not known and len(self._decoding) < limit:
+            if not known and len(self._decoding) < (2 if awaited else 1):
                 self._decoding.add(key)
+                arrive = partial(self._arrive, key)
                 self._decoder.run(
-                    partial(self._decode, key), partial(self._arrive, key), partial(self._arrive, key)
+                    partial(self._decode, item, first_look=awaited and not held), arrive, arrive
                 )
 
-    def _decode(self, key: Key) -> Picture:
-        return Picture(images.displayable(images.decode(self._workspace.source_bytes(key[0]), key[1])))
+    def _decode(self, item: Item, *, first_look: bool) -> Picture:
+        at_least = _FIRST_LOOK_PIXELS if first_look else None
+        image = images.decode(self._workspace.source_bytes(item.source), item.page, at_least=at_least)
+        return Picture(images.displayable(image), (item.width, item.height))
 
     def _arrive(self, key: Key, outcome: Picture | Exception) -> None:
         self._decoding.discard(key)
@@ -95,17 +100,19 @@ class Pictures(QObject):
             self._problems[key] = explain(outcome)
         else:
             self._pictures[key] = outcome
+        wanted = [key_of(item) for item in (self._shown, *self._ahead) if item]
         for old in list(self._pictures):
             full = sum(picture.size_in_bytes for picture in self._pictures.values()) > _CACHE_BYTES
-            if full and old != self._shown and old not in self._ahead:
+            if full and old not in wanted:
                 del self._pictures[old]
-        if key == self._shown:
+        if self._shown and key == key_of(self._shown):
             self.ready.emit()
         self._decode_wanted()
         self._make_next_thumbnail()
 
     def _make_next_thumbnail(self) -> None:
-        if self._thumbnails_wanted and not self._thumbnailing and self._shown not in self._decoding:
+        awaited = self._shown and key_of(self._shown) in self._decoding
+        if self._thumbnails_wanted and not self._thumbnailing and not awaited:
             self._thumbnailing, key = True, self._thumbnails_wanted[0]
             keep = partial(self._keep_thumbnail, key)
             self._thumbnailer.run(partial(self._shrink, key), keep, lambda _: keep(None))
