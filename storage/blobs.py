@@ -1,7 +1,7 @@
 """Source files, each stored once under its SHA-256."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import sqlalchemy as sa
 
@@ -26,5 +26,13 @@ def get(tx: Transaction, sha256: str) -> bytes:
     return bytes(tx.execute(_DATA, {"sha256": sha256}).scalar_one())
 
 
-def all_digests(tx: Transaction) -> list[str]:
-    return list(tx.execute(sa.select(blob.c.sha256)).scalars())
+def all_digests(tx: Transaction) -> set[str]:
+    return set(tx.execute(sa.select(blob.c.sha256)).scalars())
+
+
+def every(tx: Transaction) -> Iterator[tuple[str, bytes]]:
+    """Each file with its digest, one at a time."""
+    # SQLite lets a damaged row hold text, hence the cast.
+    query = sa.select(blob.c.sha256, sa.cast(blob.c.data, sa.LargeBinary))
+    for sha256, data in tx.execute(query.execution_options(stream_results=True, max_row_buffer=1)):
+        yield sha256, bytes(data)

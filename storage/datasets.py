@@ -17,6 +17,13 @@ _ROWS = sa.select(
         for table in (label_set, guideline)
     ),
 )
+_BY_ID = _ROWS.where(dataset.c.id == sa.bindparam("id"))
+_BODY = {
+    table.name: sa.select(table.c.body).where(
+        table.c.dataset_id == sa.bindparam("id"), table.c.version == sa.bindparam("version")
+    )
+    for table in (label_set, guideline)
+}
 
 
 def all_datasets(tx: Transaction) -> list[DatasetRow]:
@@ -24,7 +31,7 @@ def all_datasets(tx: Transaction) -> list[DatasetRow]:
 
 
 def get(tx: Transaction, dataset_id: int) -> DatasetRow:
-    return DatasetRow(*tx.execute(_ROWS.where(dataset.c.id == dataset_id)).one())
+    return DatasetRow(*tx.execute(_BY_ID, {"id": dataset_id}).one())
 
 
 def insert(tx: Transaction, name: str, domain: str, quorum: int, licence: str, created_by: int) -> int:
@@ -39,9 +46,7 @@ def update(tx: Transaction, dataset_id: int, **values: str | int | bool) -> None
 
 
 def body(tx: Transaction, of: Versioned, dataset_id: int, version: int) -> str:
-    table = metadata.tables[of]
-    query = sa.select(table.c.body).where(table.c.dataset_id == dataset_id, table.c.version == version)
-    return str(tx.execute(query).scalar_one())
+    return str(tx.execute(_BODY[of], {"id": dataset_id, "version": version}).scalar_one())
 
 
 def add_version(

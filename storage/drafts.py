@@ -9,27 +9,38 @@ from storage.records import Draft
 from storage.store import Transaction
 from storage.tables import draft
 
+_OF_MEMBER = (
+    sa.select(draft)
+    .where(draft.c.member_id == sa.bindparam("member"), draft.c.item_id.in_(sa.bindparam("items")))
+    .order_by(draft.c.id)
+)
+_STAMP = sa.select(draft.c.id, draft.c.writer, draft.c.serial).where(
+    draft.c.item_id == sa.bindparam("item"), draft.c.member_id == sa.bindparam("member"), ~draft.c.set_aside
+)
+
 
 def of_member(tx: Transaction, member_id: int, item_ids: Collection[int]) -> list[Draft]:
     """Those set aside too, oldest first."""
-    query = sa.select(draft).where(draft.c.member_id == member_id, draft.c.item_id.in_(item_ids))
     return [
         Draft(
             *(row.id, row.item_id, row.base, row.writer, row.serial, row.set_aside),
             frozenset(map(int, row.borrowed.split())),
             *(row.active_seconds, row.created_at, unpack(row.document)),
         )
-        for row in tx.execute(query.order_by(draft.c.id))
+        for row in tx.execute(_OF_MEMBER, {"member": member_id, "items": list(item_ids)})
     ]
 
 
 def current_stamp(tx: Transaction, item_id: int, member_id: int) -> tuple[int, str, int] | None:
     """The id, writer and serial of the member's draft."""
-    query = sa.select(draft.c.id, draft.c.writer, draft.c.serial).where(
-        draft.c.item_id == item_id, draft.c.member_id == member_id, ~draft.c.set_aside
-    )
-    row = tx.execute(query).first()
+    row = tx.execute(_STAMP, {"item": item_id, "member": member_id}).first()
     return None if row is None else (row.id, row.writer, row.serial)
+
+
+def any_on(tx: Transaction, item_id: int) -> bool:
+    return tx.execute(
+        sa.select(sa.exists().where(draft.c.item_id == item_id, ~draft.c.set_aside))
+    ).scalar_one()
 
 
 def insert(
@@ -50,9 +61,12 @@ def insert(
         "base": base,
         "writer": stamp[0],
         "serial": stamp[1],
+        "borrowed": " ".join(map(str, sorted(borrowed))),
+        "active_seconds": active_seconds,
+        "set_aside": aside,
+        "document": pack(document),
     }
-    values |= {"borrowed": " ".join(map(str, sorted(borrowed))), "active_seconds": active_seconds}
-    tx.execute(sa.insert(draft), values | {"set_aside": aside, "document": pack(document)})
+    tx.execute(sa.insert(draft), values)
 
 
 def set_aside(tx: Transaction, draft_id: int) -> None:

@@ -133,10 +133,11 @@ def _history_triggers() -> dict[str, tuple[str, str]]:
     triggers, rules = {}, _insert_rules()
     for table, key in _HISTORY.items():
         same_key = " AND ".join(f"{column} = NEW.{column}" for column in key)
-        taken = f"EXISTS (SELECT 1 FROM {table} WHERE {same_key})"
-        if key == ("id",):
-            # Ids give the order of events. SQLite shows one that it has yet to assign as -1.
-            taken = f"NEW.id <> -1 AND NEW.id <= (SELECT max(id) FROM {table})"
+        # The rowid is a key too, and as an id it gives the order of events. SQLite shows one that
+        # it has yet to assign as -1, so a real -1 can be told from that only afterwards.
+        taken = f"""EXISTS (SELECT 1 FROM {table} WHERE {same_key})
+            OR (NEW.rowid <> -1 AND NEW.rowid <= (SELECT max(rowid) FROM {table}))"""
+        triggers[f"{table}_order"] = (f"AFTER INSERT ON {table}", _refuse(("history", "NEW.rowid < 1")))
         triggers[f"{table}_insert"] = (
             f"BEFORE INSERT ON {table}",
             _refuse(*rules.get(table, []), ("history", taken)),

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -12,7 +12,8 @@ from storage.rows import fetch
 from storage.store import Transaction
 from storage.tables import author, event, outside_author, reopening, revision, summary, verdict
 
-_DOCUMENT = sa.select(revision.c.document).where(
+# SQLite lets a damaged row hold text, hence the cast.
+_DOCUMENT = sa.select(sa.cast(revision.c.document, sa.LargeBinary)).where(
     revision.c.item_id == sa.bindparam("item_id"), revision.c.number == sa.bindparam("number")
 )
 
@@ -86,7 +87,8 @@ def unpack(stored: bytes) -> bytes:
 
 
 def add_revision(tx: Transaction, new: NewRevision, rows: Sequence[SummaryRow]) -> None:
-    tx.execute(sa.insert(revision), asdict(new) | {"document": pack(new.document)})
+    values = {column.name: getattr(new, column.name) for column in fields(new)}
+    tx.execute(sa.insert(revision), values | {"document": pack(new.document)})
     key = {"item_id": new.item_id, "revision": new.number}
     if rows:
         tx.execute(
@@ -95,8 +97,9 @@ def add_revision(tx: Transaction, new: NewRevision, rows: Sequence[SummaryRow]) 
 
 
 def add_authors(tx: Transaction, item_id: int, number: int, member_ids: Iterable[int], cause: str) -> None:
-    known = set(tx.execute(sa.select(author.c.member_id).where(author.c.item_id == item_id)).scalars())
-    for member_id in sorted(set(member_ids) - known):
+    if new := set(member_ids):
+        new -= set(tx.execute(sa.select(author.c.member_id).where(author.c.item_id == item_id)).scalars())
+    for member_id in sorted(new):
         tx.execute(
             sa.insert(author).values(item_id=item_id, member_id=member_id, revision=number, cause=cause)
         )

@@ -13,6 +13,9 @@ from storage.tables import item, skip
 
 _BATCH: Final = 500
 _BY_ID = sa.select(*columns(Item, item)).where(item.c.id == sa.bindparam("id"))
+_RELEASE = (
+    sa.update(item).where(item.c.lease_by == sa.bindparam("member")).values(lease_by=None, lease_until=None)
+)
 
 
 class NewItem(NamedTuple):
@@ -90,7 +93,7 @@ def lease(tx: Transaction, item_id: int, member_id: int, duration: timedelta) ->
 
 
 def release(tx: Transaction, member_id: int) -> None:
-    tx.execute(sa.update(item).where(item.c.lease_by == member_id).values(lease_by=None, lease_until=None))
+    tx.execute(_RELEASE, {"member": member_id})
 
 
 def set_skipped(tx: Transaction, item_id: int, member_id: int, revision: int) -> None:

@@ -59,6 +59,10 @@ def ids(tx: Transaction, chosen: Filter) -> list[int]:
     return list(tx.execute(_ordered(chosen)).scalars())
 
 
+def everything(tx: Transaction, chosen: Filter) -> list[Item]:
+    return [Item(*row) for row in tx.execute(_ordered(chosen).with_only_columns(*columns(Item, item)))]
+
+
 def position(tx: Transaction, chosen: Filter, item_id: int) -> int | None:
     """The item's row in the list, or None if the filter leaves it out."""
     if tx.execute(_ordered(chosen).where(item.c.id == item_id)).first() is None:

@@ -65,6 +65,9 @@ class Store:
             with sqlite3.connect(building.path) as connection:
                 connection.execute("PRAGMA journal_mode = WAL")
             connection.close()
+            # SQLite would apply the log of a deleted workspace of this name to the new one.
+            for suffix in ("-wal", "-shm", "-journal"):
+                path.with_name(path.name + suffix).unlink(missing_ok=True)
             building.path.replace(path)
         except OSError as error:
             raise StorageError(f"{path}: The workspace cannot be created ({error.strerror}).") from error

@@ -26,6 +26,7 @@ from storage.history import History
 from storage.records import Draft, Item
 from storage.store import Transaction
 
+UNUSABLE: Final = "marked unusable"
 _MOST_TRIED: Final = 500
 _NOT_VALIDATED: Final = {
     "open": "not submitted",
@@ -173,7 +174,7 @@ class _Samples:
             blank, answer = document.is_blank, str(document.answer)
         else:
             blank, answer = not item.head, choice.recorded.revisions[-1].answer if item.head else ""
-        return "not annotated yet" if blank else "marked unusable" if answer == "unusable" else ""
+        return "not annotated yet" if blank else UNUSABLE if answer == "unusable" else ""
 
 
 def _provenance(choice: _Choice, member_id: int | None, names: Mapping[int, str]) -> Provenance:

@@ -1,6 +1,7 @@
 """Recomputes every state from history, and looks for what the guards should have refused."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
 
 from annotators.core.errors import InputError
 from annotators.core.report import Report
@@ -12,7 +13,7 @@ from review.workflow.workspace import Workspace
 from storage import blobs, guards, history, items, members
 from storage import datasets as stored_datasets
 from storage.history import History
-from storage.records import Item
+from storage.records import Item, folded
 from storage.store import Transaction
 
 
@@ -23,46 +24,65 @@ def audit(workspace: Workspace, report: Report) -> int:
         for name in guards.damaged(tx):
             report.error(workspace.path.name, f"The database's guard “{name}” is missing or was altered.")
         names = {member.id: member.name for member in members.all_members(tx)}
+        digests, events = blobs.all_digests(tx), history.workspace_events(tx)
         for row in stored_datasets.all_datasets(tx):
             dataset = datasets.load(tx, row.id)
+            quorums = [e.detail for e in events if e.dataset_id == row.id and e.kind in ("create", "quorum")]
+            if quorums[-1:] != [str(dataset.quorum)]:
+                report.error(dataset.name, f"Its quorum is {dataset.quorum}, which is not the one on record.")
             total = sum(sum(items.counts(tx, row.id, archived=flag).values()) for flag in (False, True))
             report.progress.begin(f"Checking {dataset.name}", total)
             for batch in items.batches(tx, dataset.id):
                 recorded = history.of_items(tx, [item.id for item in batch])
                 for item in batch:
                     for fault in (
-                        *_faults(item, recorded[item.id], names),
+                        *_state_faults(item, recorded[item.id], digests),
+                        *_revision_faults(recorded[item.id], quorums),
+                        *_authorship_faults(recorded[item.id], names),
                         *_unreadable(tx, dataset, item, recorded[item.id]),
                     ):
                         report.error(f"{dataset.name}/{item.name}", fault)
                     checked += 1
                     report.progress.step()
-        digests = blobs.all_digests(tx)
         report.progress.begin("Checking images", len(digests))
-        for sha256 in digests:
-            if blobs.digest(blobs.get(tx, sha256)) != sha256:
+        for sha256, data in blobs.every(tx):
+            if blobs.digest(data) != sha256:
                 report.error(f"image {sha256[:12]}", "Its bytes no longer match their checksum.")
             report.progress.step()
     return checked
 
 
-def _faults(item: Item, recorded: History, names: Mapping[int, str]) -> Iterator[str]:
+def _state_faults(item: Item, recorded: History, digests: Container[str]) -> Iterator[str]:
     standing = standing_of(recorded)
     for what in ("state", "head", "round", "quorum", "approvals"):
         stored, computed = getattr(item, what), getattr(standing, what)
         if stored != computed:
             yield f"Its {what} is stored as {stored}, but its history gives {computed}."
-    revisions = {revision.number: revision for revision in recorded.revisions}
-    if list(revisions) != list(range(1, len(revisions) + 1)):
-        yield "A revision is missing from its history."
-    if (
-        item.state in ("in-review", "validated")
-        and revisions
-        and recorded.revisions[-1].source != item.source
-    ):
+    if item.source not in digests:
+        yield "Its image is missing."
+    if standing.state in ("in-review", "validated") and recorded.revisions[-1].source != item.source:
         yield "Its image is not the one that the current revision was drawn on."
 
+
+def _revision_faults(recorded: History, quorums: Container[str]) -> Iterator[str]:
+    if any(revision.number != at for at, revision in enumerate(recorded.revisions, start=1)):
+        yield "A revision is missing from its history."
+    for revision in recorded.revisions:
+        if str(revision.quorum) not in quorums:
+            yield f"Revision {revision.number} has a quorum of {revision.quorum}, which was never on record."
+    for revision in recorded.revisions[:-1]:
+        until_then = [one for one in recorded.reopenings if one.revision <= revision.number]
+        if standing_of(replace(recorded, revisions=[revision], reopenings=until_then)).state == "validated":
+            yield f"Revision {revision.number} was validated, and was replaced without being reopened."
+
+
+def _authorship_faults(recorded: History, names: Mapping[int, str]) -> Iterator[str]:
+    revisions = {revision.number: revision for revision in recorded.revisions}
     author_since = {author.member_id: author.revision for author in recorded.authors}
+    if named := set(map(folded, recorded.outside_authors)):
+        for member_id, name in names.items():
+            if folded(name) in named and member_id not in author_since:
+                yield f"An import named {name} as an author, but they are not listed as one."
     for revision in recorded.revisions:
         if author_since.get(revision.author_id, revision.number + 1) > revision.number:
             who = names.get(revision.author_id)

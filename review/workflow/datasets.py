@@ -85,7 +85,7 @@ def create(
             tx, "label_set", created, 1, _encode_labels(labels or LabelSet()), actor.member_id
         )
         datasets.add_version(tx, "guideline", created, 1, clean_text(guideline), actor.member_id)
-        history.add_event(tx, "create", actor.member_id, dataset_id=created)
+        history.add_event(tx, "create", actor.member_id, str(quorum), dataset_id=created)
         return load(tx, created)
 
 
@@ -109,8 +109,7 @@ def revise(
                 "stale", seen.name, "Someone else changed this meanwhile. Look at their change first."
             )
         if new_labels and labels is not None:
-            if lost := [label.name for label in now.labels if labels.get(label.name) is None]:
-                raise InputError(f"The label “{lost[0]}” can be retired or renamed, but not removed.")
+            _check_names_kept(now.labels, labels)
             store_labels(tx, actor, now, labels)
         if new_guideline and guideline is not None:
             version = now.guideline_version + 1
@@ -160,6 +159,17 @@ def set_archived(actor: Actor, dataset: Dataset, archived: bool) -> None:
 def check_quorum(quorum: int) -> None:
     if not 1 <= quorum <= MAX_QUORUM:
         raise InputError(f"The quorum must be between 1 and {MAX_QUORUM}.")
+
+
+def _check_names_kept(before: LabelSet, after: LabelSet) -> None:
+    """Stored documents may hold any name that a label ever had, so each must keep its meaning."""
+    for label in before:
+        heir = after.get(label.name)
+        if heir is None:
+            raise InputError(f"The label “{label.name}” can be retired or renamed, but not removed.")
+        for name in label.former_names:
+            if after.get(name) != heir:
+                raise InputError(f"“{name}” is a former name of “{heir.name}”, and has to stay so.")
 
 
 def _encode_labels(labels: LabelSet) -> str:

@@ -8,6 +8,7 @@ from review.workflow import datasets
 from review.workflow.items import ItemView, document_at
 from review.workflow.workspace import Actor
 from storage import drafts, items
+from storage.records import Draft
 from storage.store import Transaction
 
 
@@ -31,14 +32,12 @@ def resume(view: ItemView) -> Work:
     """The member's draft if there is one, and otherwise a start from the current revision."""
     if view.draft is None:
         return Work(view.item.id, view.item.head, view.document)
-    row = view.draft.row
+    return work_on(view.draft.row, view.draft.document)
+
+
+def work_on(row: Draft, document: Document) -> Work:
     return Work(
-        view.item.id,
-        row.base,
-        view.draft.document,
-        row.borrowed,
-        row.active_seconds,
-        seen=(row.writer, row.serial),
+        row.item_id, row.base, document, row.borrowed, row.active_seconds, seen=(row.writer, row.serial)
     )
 
 
@@ -50,8 +49,10 @@ def save(actor: Actor, work: Work, *, aside: bool = False) -> bool:
             return False
         item = items.get(tx, work.item_id)
         dataset = datasets.load(tx, item.dataset_id)
-        displaced = clear(tx, actor, work)
-        if work.document != document_at(tx, dataset, item, item.head):
+        changed = dataset.labels.current(work.document) != document_at(tx, dataset, item, item.head)
+        # A window that has nothing to keep, or puts its own work away, leaves another's draft alone.
+        displaced = clear(tx, actor, work, displace=changed and not aside)
+        if changed:
             drafts.insert(
                 tx,
                 item.id,
@@ -66,7 +67,7 @@ def save(actor: Actor, work: Work, *, aside: bool = False) -> bool:
         return displaced
 
 
-def clear(tx: Transaction, actor: Actor, work: Work) -> bool:
+def clear(tx: Transaction, actor: Actor, work: Work, *, displace: bool = True) -> bool:
     """Makes way for `work`. Only a draft that `work` grew out of is deleted."""
     stamp = drafts.current_stamp(tx, work.item_id, actor.member_id)
     if stamp is None:
@@ -75,5 +76,6 @@ def clear(tx: Transaction, actor: Actor, work: Work) -> bool:
     if writer == work.writer or (writer, serial) == work.seen:
         drafts.delete(tx, draft_id)
         return False
-    drafts.set_aside(tx, draft_id)
-    return True
+    if displace:
+        drafts.set_aside(tx, draft_id)
+    return displace

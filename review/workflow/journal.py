@@ -21,6 +21,7 @@ from review.workflow import datasets, drafts
 from review.workflow.drafts import Work
 from review.workflow.workspace import Actor, Workspace
 from storage import items
+from storage.errors import StorageError
 
 
 class _Start(msgspec.Struct):
@@ -105,7 +106,7 @@ def recover(workspace: Workspace) -> Recovery:
             path.unlink()
         except FileNotFoundError:
             continue
-        except (OSError, InputError, LookupError, msgspec.DecodeError) as error:
+        except (OSError, InputError, StorageError, LookupError, msgspec.DecodeError) as error:
             recovery.problems.append(f"{path}: This recovery file cannot be used ({error}).")
     return recovery
 

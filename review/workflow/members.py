@@ -13,7 +13,7 @@ _DEEDS: Final = {
     "roles": "set the roles of {detail}",
     "activate": "activated {detail}",
     "deactivate": "deactivated {detail}",
-    "create": "created {dataset}",
+    "create": "created {dataset} with a quorum of {detail}",
     "labels": "changed the labels of {dataset} ({detail})",
     "guideline": "changed the guideline of {dataset} ({detail})",
     "quorum": "set the quorum of {dataset} to {detail}",

@@ -6,7 +6,7 @@ from typing import Final, Literal, TypeAlias
 
 from review.workflow.members import is_alone
 from review.workflow.workspace import Actor
-from storage import items, listing, members
+from storage import datasets, items, listing, members
 from storage.listing import Filter
 from storage.records import Item, Listed, State
 from storage.store import Transaction
@@ -86,6 +86,11 @@ def matching(actor: Actor, chosen: Filter) -> list[int]:
         return listing.ids(tx, chosen)
 
 
+def everything(actor: Actor, chosen: Filter) -> list[Item]:
+    with actor.reading() as tx:
+        return listing.everything(tx, chosen)
+
+
 def neighbours(
     actor: Actor, chosen: Filter, item_id: int | None, *, forward: bool, limit: int = 1
 ) -> list[Item]:
@@ -98,6 +103,8 @@ def neighbours(
 
 
 def _next(tx: Transaction, actor: Actor, dataset_id: int, task: Task, after: int | None) -> int | None:
+    if datasets.get(tx, dataset_id).archived:
+        return None
     free = Filter(dataset_id, actor.member_id, having=("free",))
     returned = replace(free, state="returned", having=("free", "for-me"))
     judgeable = replace(free, state="in-review", having=("free", "judgeable"))

@@ -11,6 +11,7 @@ from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
 from review.workflow.errors import Incomplete, Refused
 from review.workflow.workspace import Actor, clean_text
+from storage import drafts as stored_drafts
 from storage import history
 from storage import items as stored_items
 from storage.history import NewRevision, SummaryRow
@@ -31,6 +32,10 @@ def submit(actor: Actor, work: Work) -> list[Finding]:
     with actor.reading() as tx:
         item = stored_items.get(tx, work.item_id)
         dataset = datasets.load(tx, item.dataset_id)
+    return _submit(actor, dataset, item, work)
+
+
+def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Finding]:
     document = dataset.labels.current(work.document)
     findings = check(dataset, item, document)
     try:
@@ -51,13 +56,19 @@ def submit(actor: Actor, work: Work) -> list[Finding]:
 
 def submit_stored(actor: Actor, item_id: int) -> list[Finding]:
     """Submits the member's draft or, without one, the current revision as it is."""
-    view = items.view(actor, item_id)
-    item = view.item
-    if view.draft is None and item.head == 0:
-        raise InputError("There is nothing to submit: nothing was drawn or imported.", item.name)
-    if view.draft is None and item.state == "in-review" and item.quorum == view.dataset.quorum:
-        raise InputError("There is nothing to submit: it is in review, and you have no draft.", item.name)
-    return submit(actor, drafts.resume(view))
+    with actor.reading() as tx:
+        item = stored_items.get(tx, item_id)
+        dataset = datasets.load(tx, item.dataset_id)
+        own = [row for row in stored_drafts.of_member(tx, actor.member_id, [item_id]) if not row.set_aside]
+        if own:
+            work = drafts.work_on(own[0], items.read_document(dataset, own[0].document, item.name))
+        elif item.head == 0:
+            raise InputError("There is nothing to submit: nothing was drawn or imported.", item.name)
+        elif item.state == "in-review" and item.quorum == dataset.quorum:
+            raise InputError("There is nothing to submit: it is in review, and you have no draft.", item.name)
+        else:
+            work = Work(item.id, item.head, items.document_at(tx, dataset, item, item.head))
+    return _submit(actor, dataset, item, work)
 
 
 def append(

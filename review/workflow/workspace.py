@@ -117,7 +117,11 @@ def _path_of(location: str | Path) -> Path:
     if "://" in text:
         # Only the scheme is repeated, because the rest may hold a password.
         raise InputError(f"This version opens SQLite files only, not {text.partition('://')[0]} addresses.")
-    return Path(text).expanduser()
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        # The name starts with "~", but is nobody's home folder.
+        return Path(text)
 
 
 def is_workspace(path: Path) -> bool:

@@ -1,0 +1,111 @@
+"""A small team at work on the dataset "plans", through the ordinary workflow."""
+
+from contextlib import contextmanager
+from itertools import count
+
+import pytest
+
+from annotators.core.document import Document
+from annotators.core.labels import LabelSet
+from annotators.core.report import Report
+from annotators.core.samples import Collection
+from review.datasets import exporting
+from review.datasets.importing import ImportRequest, ImportResult, import_collection
+from review.workflow import audit, datasets, drafts, items, members, revisions, verdicts
+from review.workflow.errors import Refused
+from review.workflow.workspace import Workspace
+from tests.formats.making import box, picture, sample
+
+ROLES = {
+    "contributor": ["contributor"],
+    "designer": ["designer"],
+    "both": ["designer", "validator"],
+    "first": ["validator"],
+    "second": ["validator"],
+}
+PAGES = ("p1.png", "p2.png", "p10.png")
+
+
+def drawing(boxes=1, label="door"):
+    return Document(
+        tuple(box((10.0 * at, 30.0, 10.0 * at + 8, 70.0), label, f"e{at}") for at in range(boxes))
+    )
+
+
+def bare(name, shade=200):
+    return sample(name, data=picture(shade=shade), document=None)
+
+
+@contextmanager
+def refused(code):
+    with pytest.raises(Refused) as caught:
+        yield caught
+    assert caught.value.code == code
+
+
+def found_team(location):
+    with Workspace.create(location, "lead") as workspace:
+        lead = workspace.acting_as("lead")
+        for name, roles in ROLES.items():
+            members.add_member(lead, name, roles)
+        datasets.create(lead, "plans", labels=LabelSet.named(["door", "window"]))
+        Team(workspace).bring(*(bare(name, shade) for shade, name in enumerate(PAGES)))
+
+
+class Team:
+    def __init__(self, workspace, dataset_name="plans"):
+        self.workspace, self.dataset_name = workspace, dataset_name
+        self.lead, self.contributor, self.designer, self.both, self.first, self.second = (
+            workspace.acting_as(name) for name in ("lead", *ROLES)
+        )
+        self._boxes = count(1)
+
+    @property
+    def dataset(self):
+        return datasets.named(self.workspace, self.dataset_name)
+
+    def member(self, name):
+        return self.workspace.member_named(name)
+
+    def item(self, name="p1"):
+        return items.named(self.workspace, self.dataset, name)
+
+    def view(self, actor=None, name="p1"):
+        return items.view(actor or self.designer, self.item(name).id)
+
+    def work(self, document=None, name="p1", **more):
+        item = self.item(name)
+        document = drawing(next(self._boxes) % 15 + 1) if document is None else document
+        return drafts.Work(item.id, item.head, document, **more)
+
+    def submit(self, actor=None, name="p1", document=None, **more):
+        revisions.submit(actor or self.designer, self.work(document, name, **more))
+        return self.item(name)
+
+    def approve(self, item):
+        return verdicts.approve(self.second, verdicts.approve(self.first, item))
+
+    def validate(self, name="p1", document=None):
+        return self.approve(self.submit(self.designer, name, document))
+
+    def bring(self, *samples, actor=None, report=None, **request):
+        """Imports samples, and returns the result and the errors."""
+        report, result = report or Report(), ImportResult()
+        asked = ImportRequest(request.pop("dataset", self.dataset_name), **request)
+        import_collection(actor or self.lead, asked, Collection("boxes", samples), report, result)
+        return result, [str(finding) for finding in report.findings if finding.severity == "error"]
+
+    def exported(self, include_unvalidated=False, member=None):
+        """The samples by name, and the reasons for what is left out."""
+        selection = exporting.Selection(self.dataset.id, include_unvalidated, member and member.member_id)
+        with exporting.snapshot(self.workspace, selection, Report()) as (collection, contents):
+            return {one.name: one for one in collection.samples}, dict(contents.left_out)
+
+    def faults(self):
+        return faults_in(self.workspace)
+
+
+def faults_in(workspace):
+    report = Report()
+    audit.audit(workspace, report)
+    return [str(finding) for finding in report.findings]
