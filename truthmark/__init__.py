@@ -1,0 +1,34 @@
+"""Ground truth from Truthmark workspaces and annotation files. Only the names listed here are public.
+
+with truthmark.open("plans.truthmark") as workspace:
+    for item in workspace.dataset("plans").items():
+        print(item.name, [(element.label, element.bounds) for element in item.elements])
+"""
+
+from truthmark import _installation
+
+# Before the imports below, which would otherwise fail obscurely or run a user's own module.
+_installation.check_names()
+
+from truthmark._errors import Error, Finding, FindingWarning  # noqa: E402
+from truthmark._files import Collection, read, write  # noqa: E402
+from truthmark._items import Element, Item, Label  # noqa: E402
+from truthmark._workspace import Dataset, Workspace, open  # noqa: E402
+
+__version__: str = _installation.version()
+
+__all__ = [
+    "Collection",
+    "Dataset",
+    "Element",
+    "Error",
+    "Finding",
+    "FindingWarning",
+    "Item",
+    "Label",
+    "Workspace",
+    "__version__",
+    "open",
+    "read",
+    "write",
+]

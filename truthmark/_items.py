@@ -1,0 +1,138 @@
+"""The public, read-only forms of labels, items and elements."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Literal
+
+from PIL import Image
+
+from annotators.core import images
+from annotators.core.document import Document
+from annotators.core.labels import LabelSet
+from annotators.core.samples import Collection, Sample, Source
+from truthmark._errors import Error, translated
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Label:
+    name: str
+    # Such as "#2f9bff".
+    colour: str
+    # No longer offered for drawing. It keeps its class number.
+    retired: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Element:
+    """Coordinates are pixels of the upright image, from its top left corner."""
+
+    id: str
+    kind: str
+    label: str
+    text: str
+    # Left, top, right, bottom; None if it has no geometry.
+    bounds: tuple[float, float, float, float] | None
+    # The points of each part: a box has one outline of four corners.
+    outlines: tuple[tuple[tuple[float, float], ...], ...]
+    attributes: Mapping[str, bool | int | float | str] = field(hash=False)
+    # The id of the element that it lies within.
+    parent: str | None
+    # Elements with one label and one group are parts of one object.
+    group: int | None
+
+    @property
+    def points(self) -> tuple[tuple[float, float], ...]:
+        return tuple(point for outline in self.outlines for point in outline)
+
+
+class Item:
+    """An image with its ground truth. Items come from `read` and `Dataset.items`.
+
+    Each keeps more than it shows, such as a mask's pixels and the verdicts, and `write` writes it all.
+    """
+
+    def __init__(self, sample: Sample, origin: Collection) -> None:
+        self._sample, self._origin = sample, origin
+
+    def __repr__(self) -> str:
+        return f"<truthmark.Item {self.name!r}>"
+
+    @property
+    def name(self) -> str:
+        """The image's relative path, with "/". Pages are named like "scan.tif#2"."""
+        return self._sample.name
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height of the upright image; zeros if a file neither has the image nor tells."""
+        return (self._sample.width, self._sample.height)
+
+    @property
+    def state(self) -> Literal["open", "in-review", "returned", "validated", "draft"] | None:
+        """None in formats that record no review."""
+        return self._sample.provenance.state if self._sample.provenance else None
+
+    @property
+    def authors(self) -> tuple[str, ...]:
+        return self._sample.provenance.authors if self._sample.provenance else ()
+
+    @property
+    def validators(self) -> tuple[str, ...]:
+        """Those whose approval of this revision stands."""
+        verdicts = self._sample.provenance.verdicts if self._sample.provenance else ()
+        return tuple(v.validator for v in verdicts if v.standing and v.decision == "approve")
+
+    @property
+    def answer(self) -> Literal["drawn", "nothing", "unusable"] | None:
+        """What the annotator made of the image; None if nobody has annotated it."""
+        document = self._sample.document
+        return None if document is None or document.is_blank else document.answer or "drawn"
+
+    @property
+    def elements(self) -> tuple[Element, ...]:
+        return self._elements
+
+    def source_bytes(self) -> bytes:
+        """The image's file, byte for byte. For a page, that is the file with all its pages."""
+        if self._sample.source is None:
+            raise Error(f"{self.name}: The image is missing.")
+        with translated():
+            return self._sample.source.load()
+
+    def image(self) -> Image.Image:
+        """The upright pixels, which the coordinates refer to, in the file's own mode."""
+        data, source = self.source_bytes(), self._sample.source
+        try:
+            with translated():
+                return images.decode(data, source.page if source else 0)
+        except Error as error:
+            raise Error(f"{self.name}: {error}") from error
+
+    @cached_property
+    def _elements(self) -> tuple[Element, ...]:
+        document = self._sample.document or Document()
+        return tuple(
+            Element(
+                id=element.id,
+                kind=element.kind,
+                label=element.label,
+                text=element.text,
+                bounds=element.extent(document),
+                outlines=tuple(mark.points for mark in element.marks(document)),
+                attributes=dict(element.attributes),
+                parent=element.parent,
+                group=element.group,
+            )
+            for element in document.elements
+        )
+
+
+def public_labels(labels: LabelSet) -> tuple[Label, ...]:
+    return tuple(Label(name=label.name, colour=label.colour, retired=label.retired) for label in labels)
+
+
+def loading_through(load: Callable[[Source], bytes], sample: Sample) -> Sample:
+    """Puts the owner of an open file or workspace between the sample and its image."""
+    source = sample.source
+    return replace(sample, source=Source(partial(load, source), source.page)) if source else sample

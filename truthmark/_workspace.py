@@ -1,0 +1,113 @@
+"""Reading a workspace. Nothing here changes one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Self
+
+from annotators.core.report import Report
+from annotators.core.samples import Source
+from review.datasets import exporting
+from review.workflow import datasets, workspace
+from truthmark._errors import Error, Finding, translated, warn_of
+from truthmark._items import Item, Label, loading_through, public_labels
+
+
+def open(path: str | os.PathLike[str]) -> "Workspace":
+    """Opens an existing workspace. Use it in a `with` statement, or close it."""
+    with translated():
+        return Workspace(workspace.Workspace.open(os.fspath(path)))
+
+
+class Workspace:
+    def __init__(self, inner: workspace.Workspace) -> None:
+        self._inner = inner
+        self._closed = False
+        # A loop over items that was left early still holds its snapshot.
+        self._snapshots: set[ExitStack] = set()
+
+    def __repr__(self) -> str:
+        return f"<truthmark.Workspace {str(self._inner.path)!r}>"
+
+    @property
+    def datasets(self) -> tuple["Dataset", ...]:
+        """Without the archived ones, which `dataset` still finds by name."""
+        with translated():
+            return tuple(
+                Dataset(self, one) for one in datasets.all_datasets(self._open()) if not one.archived
+            )
+
+    def dataset(self, name: str) -> "Dataset":
+        with translated():
+            return Dataset(self, datasets.named(self._open(), name))
+
+    def close(self) -> None:
+        self._closed = True
+        while self._snapshots:
+            self._snapshots.pop().close()
+        self._inner.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    def _open(self) -> workspace.Workspace:
+        if self._closed:
+            raise Error(f"{self._inner.path}: The workspace is closed. Use its items while it is open.")
+        return self._inner
+
+    def _load(self, source: Source) -> bytes:
+        self._open()
+        return source.load()
+
+
+class Dataset:
+    """Its name, domain and labels are as they were when it was looked up."""
+
+    def __init__(self, owner: Workspace, inner: datasets.Dataset) -> None:
+        self._owner, self._inner = owner, inner
+
+    def __repr__(self) -> str:
+        return f"<truthmark.Dataset {self.name!r}>"
+
+    @property
+    def name(self) -> str:
+        return self._inner.name
+
+    @property
+    def domain(self) -> str:
+        return self._inner.domain
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """In class order."""
+        return public_labels(self._inner.labels)
+
+    def counts(self) -> dict[str, int]:
+        """How many items are "open", "in-review", "returned" and "validated"."""
+        with translated():
+            return {str(k): v for k, v in datasets.counts(self._owner._open(), self._inner.id).items()}
+
+    def items(self, include_unvalidated: bool = False) -> Iterator[Item]:
+        """What an export would hold, one item at a time in page order, all as of one moment.
+
+        That is the validated items, or on request every item's latest revision. Those answered
+        "unusable" are left out, with a warning.
+        """
+        owner, selection = self._owner, exporting.Selection(self._inner.id, include_unvalidated)
+        with translated(), ExitStack() as held:
+            owner._snapshots.add(held)
+            held.callback(owner._snapshots.discard, held)
+            collection, contents = held.enter_context(exporting.snapshot(owner._open(), selection, Report()))
+            unusable = [name for name, reason in contents.left_out if reason == exporting.UNUSABLE]
+            if unusable:
+                where = ", ".join(unusable[:5]) + (", …" if len(unusable) > 5 else "")
+                message = f"Left out {len(unusable):,} marked unusable."
+                warn_of([Finding(severity="warning", where=where, message=message)])
+            origin = replace(collection, samples=())
+            for sample in collection.samples:
+                yield Item(loading_through(owner._load, sample), origin)
+                owner._open()
