@@ -44,7 +44,10 @@ class Common:
         with Workspace.open(self.location) as workspace:
             if self.member:
                 workspace.member_named(self.member)
-            for problem in journal.recover(workspace).problems:
+            recovery = journal.recover(workspace)
+            for name in recovery.items:
+                say("note", f"{name}: Unsaved work from a window that stopped was recovered.")
+            for problem in recovery.problems:
                 say("warning", problem)
             yield workspace
 
@@ -61,6 +64,13 @@ class Common:
             names = ", ".join(member.name for member in active)
             raise UsageError(f"Say who acts with --as NAME or TRUTHMARK_USER. The members are: {names}.")
         return Actor(workspace, active[0].id)
+
+    def known_member(self, workspace: Workspace) -> int | None:
+        """For a command that only reads, and can do without knowing who asks."""
+        try:
+            return self.acting_in(workspace).member_id
+        except UsageError:
+            return None
 
     def finish(self, text: str, value: Mapping[str, Any], report: Report | None = None) -> int:
         """Prints the result, and the report's findings on standard error. Returns the exit status."""
@@ -82,9 +92,14 @@ def finding_json(finding: Finding) -> dict[str, str]:
     return {"severity": finding.severity, "where": finding.where, "message": finding.message}
 
 
+def failure_json(failure: Finding) -> dict[str, Any]:
+    """Stands in for the result of a command that could not run."""
+    return {"error": str(failure), "findings": [finding_json(failure)]}
+
+
 def print_json(value: object) -> None:
-    # Escaped, so that it reads the same in every console encoding.
-    print(json.dumps(value, indent=1, default=str))
+    # Escaped, so that it reads the same in every console encoding. Indenting is slow, and only for people.
+    print(json.dumps(value, indent=1 if sys.stdout.isatty() else None))
 
 
 def say(severity: str, message: str) -> None:

@@ -1,7 +1,7 @@
 """import, status, export, audit and dataset."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from cyclopts import App
 
@@ -9,7 +9,7 @@ from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
 from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
 from app.wording import counted, export_summary, import_summary, written_summary
 from review.datasets import exporting
-from review.datasets.importing import ImportRequest, run_import
+from review.datasets.importing import Fate, ImportRequest, run_import
 from review.workflow import audit as auditing
 from review.workflow import datasets, queue
 from review.workflow.datasets import Dataset
@@ -56,15 +56,15 @@ def import_files(
     dry_run
         Say what would happen, and write nothing.
     """
-    if quorum is not None and quorum < 1:
-        raise UsageError("--quorum must be at least 1.")
+    _check_quorum(quorum)
     request = ImportRequest(dataset, quorum, submit, into, replace, preview=dry_run)
     with common.actor() as actor, followed() as report:
         result = run_import(actor, request, reading.request(path), report)
-    fates = ("added", "annotated", "replaced", "unchanged", "conflict", "skipped")
-    value = {"dataset": dataset, "format": result.format, "items": dict.fromkeys(fates, 0) | result.fates}
+    fates = {fate: result.fates[fate] for fate in get_args(Fate)}
+    value = {"dataset": dataset, "format": result.format, "items": fates}
     counts = {"elements": result.elements, "submitted": result.submitted, "new_labels": result.new_labels}
-    text = f"{'Would import' if dry_run else 'Imported'} {result.format}: {import_summary(result)}"
+    verb = "Would import" if dry_run else "Imported"
+    text = f"{verb} {result.format} into “{dataset}”: {import_summary(result)}"
     return common.finish(text, value | counts, report)
 
 
@@ -77,8 +77,8 @@ def status(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
     text = table(rows)
     if tally.stuck:
         text += (
-            f"\n{tally.stuck:,} in review cannot reach the quorum. Enrol a validator, or lower the quorum "
-            "(`dataset set`) and have an author submit again."
+            f"\n{tally.stuck:,} in review cannot reach the quorum (`item list --stuck`). Enrol a validator, "
+            "or lower the quorum (`dataset set`) and have an author submit them again."
         )
     return common.finish(text, {"counts": tally.states, "stuck": tally.stuck})
 
@@ -97,13 +97,17 @@ def export(
 
     Parameters
     ----------
+    format
+        One of the keys that `truthmark formats` lists.
     include_unvalidated
         Also write your drafts and the other items' latest revisions, marked as unvalidated.
     """
     key = known_format(format)
     options = writing.options(key)
     with common.workspace() as workspace, followed() as report:
-        member_id = common.acting_in(workspace).member_id if include_unvalidated else None
+        member_id = common.known_member(workspace)
+        if include_unvalidated and member_id is None:
+            report.warn("", "No drafts are included, because no member was named with --as.")
         selection = exporting.Selection(datasets.named(workspace, dataset).id, include_unvalidated, member_id)
         contents = exporting.export(workspace, selection, out, key, options, report)
     value = {
@@ -147,6 +151,7 @@ def set_rules(
     common: Common = NO_OPTIONS,
 ) -> int:
     """Change the quorum, guideline or licence, on record. A new quorum holds for later submissions."""
+    _check_quorum(quorum)
     with common.actor() as actor:
         seen = datasets.named(actor.workspace, dataset)
         now = datasets.revise(actor, seen, quorum=quorum, guideline=guideline, licence=licence)
@@ -161,6 +166,11 @@ def archive(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
 def restore(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
     """Bring an archived dataset back."""
     return _set_archived(common, dataset, False)
+
+
+def _check_quorum(quorum: int | None) -> None:
+    if quorum is not None and not 1 <= quorum <= datasets.MAX_QUORUM:
+        raise UsageError(f"--quorum must be between 1 and {datasets.MAX_QUORUM}.")
 
 
 def _set_archived(common: Common, name: str, archived: bool) -> int:

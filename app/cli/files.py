@@ -1,10 +1,11 @@
 """inspect, convert and formats, which need no workspace."""
 
-from dataclasses import asdict
 from pathlib import Path
 
+import msgspec
 from cyclopts import App
 
+from annotators.core.errors import InputError
 from annotators.domains import all_domains
 from app.cli.common import NO_OPTIONS, Common, finding_json, followed, say, table
 from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
@@ -19,8 +20,13 @@ def register(program: App) -> None:
 
 def inspect(path: Path, /, *, reading: Reading = DETECT, common: Common = NO_OPTIONS) -> int:
     """Read and check a file, a folder or a zip."""
-    with followed() as report:
-        found = files.inspect(reading.request(path), report)
+    try:
+        with followed() as report:
+            found = files.inspect(reading.request(path), report)
+    except InputError as error:
+        # Scripts get the usual keys, and what was found before the reading had to stop.
+        report.error(error.where, error.message)
+        return common.finish("", {"domain": None, "format": None, "items": [], "error": str(error)}, report)
     for finding in found.findings:
         say(finding.severity, str(finding))
     rows = [
@@ -32,7 +38,7 @@ def inspect(path: Path, /, *, reading: Reading = DETECT, common: Common = NO_OPT
     value = {
         "domain": found.domain,
         "format": found.format,
-        "items": [asdict(item) for item in found.items] if common.json else [],
+        "items": msgspec.to_builtins(found.items) if common.json else [],
         "findings": [finding_json(finding) for finding in found.findings],
     }
     return common.finish(text, value) or int(report.failed)

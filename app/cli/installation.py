@@ -4,9 +4,10 @@ from pathlib import Path
 
 from cyclopts import App
 
-from app.cli.common import FAILED, NO_OPTIONS, Common, UsageError, table
+from annotators.core.errors import InputError
+from app.cli.common import FAILED, NO_OPTIONS, Common, table
 from app.diagnosis import Check, diagnose
-from app.launch import open_window
+from app.launch import open_window, window_problem
 from review.workflow.errors import EXPECTED
 
 
@@ -24,8 +25,7 @@ def window(path: str | None = None, /, *, common: Common = NO_OPTIONS) -> int:
     path
         A workspace, or a folder to import. Without it, the window opens where you left off.
     """
-    if path and "://" not in path and not Path(path).exists():
-        raise UsageError(f"“{path}” is neither a command nor a file or folder.")
+    _need_display()
     return open_window(path or common.db, common.member)
 
 
@@ -41,6 +41,8 @@ def demo(out: Path | None = None, /, *, no_window: bool = False, common: Common 
     """
     from review.datasets.demo import create_demo
 
+    if not no_window:
+        _need_display()
     path = create_demo(out or (Path(common.db) if common.db and not Path(common.db).exists() else None))
     if no_window:
         return common.finish(f"Created {path}.", {"workspace": str(path)})
@@ -60,3 +62,8 @@ def doctor(*, common: Common = NO_OPTIONS) -> int:
     rows = [["ok" if c.ok else "note" if c.optional else "FAULT", c.name, c.detail] for c in checks]
     status = common.finish(table(rows), {"ok": ok, "checks": [check._asdict() for check in checks]})
     return status if ok else FAILED
+
+
+def _need_display() -> None:
+    if problem := window_problem():
+        raise InputError(f"The window cannot open. {problem}")

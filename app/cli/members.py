@@ -5,10 +5,11 @@ from typing import Any
 
 from cyclopts import App
 
+from annotators.core.errors import InputError
 from app.cli.common import NO_OPTIONS, Common, UsageError, say, table
 from review.workflow import members
 from review.workflow.workspace import Workspace
-from storage.records import Member
+from storage.records import Member, Role
 
 
 def register(program: App) -> None:
@@ -34,10 +35,16 @@ def init(*, password_stdin: bool = False, common: Common = NO_OPTIONS) -> int:
 def add(
     name: str, /, *, roles: str = "designer", password_stdin: bool = False, common: Common = NO_OPTIONS
 ) -> int:
-    """Enrol a member. Roles are admin, contributor, designer and validator, parted by commas."""
+    """Enrol a member.
+
+    Parameters
+    ----------
+    roles
+        Any of admin, contributor, designer and validator, parted by commas. The default is designer.
+    """
     _pass_over_password(password_stdin)
     with common.actor() as actor:
-        members.add_member(actor, name, members.parse_roles(roles))
+        members.add_member(actor, name, _roles(roles))
         return _show(common, actor.workspace, name)
 
 
@@ -54,9 +61,7 @@ def roles(name: str, /, roles: str | None = None, *, common: Common = NO_OPTIONS
     """Show a member's roles, or replace them."""
     with common.workspace() as workspace:
         if roles is not None:
-            members.set_roles(
-                common.acting_in(workspace), workspace.member_named(name), members.parse_roles(roles)
-            )
+            members.set_roles(common.acting_in(workspace), workspace.member_named(name), _roles(roles))
         return _show(common, workspace, name)
 
 
@@ -68,6 +73,13 @@ def deactivate(name: str, /, *, common: Common = NO_OPTIONS) -> int:
 def activate(name: str, /, *, common: Common = NO_OPTIONS) -> int:
     """Let a deactivated member work again."""
     return _set_active(common, name, True)
+
+
+def _roles(text: str) -> frozenset[Role]:
+    try:
+        return members.parse_roles(text)
+    except InputError as error:
+        raise UsageError(error.message) from error
 
 
 def _set_active(common: Common, name: str, active: bool) -> int:

@@ -1,14 +1,17 @@
 """Parses the command line, and turns every failure into a message and an exit status."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from cyclopts import App, CycloptsError, Parameter
 
-from annotators.core.errors import Cancelled
+from annotators.core.errors import Cancelled, InputError
+from annotators.core.report import Finding
 from app.cli import datasets, files, installation, members, work
-from app.cli.common import FAILED, REFUSED, WRONG_USAGE, UsageError, print_json, say
+from app.cli.common import FAILED, REFUSED, WRONG_USAGE, UsageError, failure_json, print_json, say
 from app.diagnosis import version
 from review.workflow.errors import EXPECTED, Refused
 
@@ -18,7 +21,7 @@ def build() -> App:
         name="truthmark",
         help="Draw, validate and export ground truth. Without a command, this opens the window.",
         version=version,
-        default_parameter=Parameter(negative=()),
+        default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",
     )
     for module in (members, datasets, work, files, installation):
@@ -30,30 +33,57 @@ def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    program = build()
     try:
-        return int(build()(_command_first(arguments), exit_on_error=False, print_error=False) or 0)
+        status = program(_command_first(program, arguments), exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+        return int(status or 0)
     except (CycloptsError, UsageError) as error:
-        status, message = WRONG_USAGE, f"{error} See `truthmark --help`."
+        status, failure = WRONG_USAGE, Finding("error", f"{error} See `truthmark --help`.")
+    except (InputError, Refused) as error:
+        status = REFUSED if isinstance(error, Refused) else FAILED
+        failure = Finding("error", error.message, error.where)
     except EXPECTED as error:
-        status, message = REFUSED if isinstance(error, Refused) else FAILED, str(error)
+        status, failure = FAILED, Finding("error", str(error))
     except BrokenPipeError:
+        # Python flushes once more when it ends, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
     except OSError as error:
-        status, message = FAILED, f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        status, failure = FAILED, Finding("error", error.strerror or str(error), str(error.filename or ""))
     except (KeyboardInterrupt, Cancelled):
-        status, message = FAILED, "Stopped. Nothing was left half written."
-    say("error", message)
+        status, failure = FAILED, Finding("error", "Stopped. Nothing was left half written.")
+    say("error", str(failure))
     if "--json" in arguments:
-        print_json({"error": message, "findings": [{"severity": "error", "where": "", "message": message}]})
-    return status
+        print_json(failure_json(failure))
+    return int(status)
 
 
-def _command_first(arguments: Sequence[str]) -> list[str]:
-    """The common options may stand before the command, but the parser wants them after it."""
+def _command_first(program: App, arguments: Sequence[str]) -> list[str]:
+    """The common options may stand before the command's words, but the parser wants them after."""
     rest = list(arguments)
-    leading: list[str] = []
-    while rest and rest[0].partition("=")[0] in ("--db", "--as", "--json"):
-        taken = 2 if rest[0] in ("--db", "--as") else 1
-        leading, rest = [*leading, *rest[:taken]], rest[taken:]
-    end = rest.index("--") if "--" in rest else len(rest)
-    return [*rest[:end], *leading, *rest[end:]]
+    words: list[str] = []
+    options: list[str] = []
+    group = program
+    while rest:
+        if rest[0].partition("=")[0] in ("--db", "--as", "--json"):
+            taken = 2 if rest[0] in ("--db", "--as") else 1
+            options, rest = [*options, *rest[:taken]], rest[taken:]
+        elif rest[0] in _commands(group):
+            group = group[rest[0]]
+            words.append(rest.pop(0))
+        else:
+            break
+    if rest and not rest[0].startswith("-") and _commands(group):
+        opens_window = group is program and ("://" in rest[0] or os.path.lexists(rest[0]))
+        if not opens_window:
+            nor = ", nor a file or folder" if group is program else f" of “{words[-1]}”"
+            hint = "".join(f" Did you mean “{w}”?" for w in get_close_matches(rest[0], _commands(group), 1))
+            raise UsageError(f"“{rest[0]}” is not a command{nor}.{hint}")
+    if words and not rest and _commands(group):
+        raise UsageError(f"“{words[-1]}” needs one of: {', '.join(_commands(group))}.")
+    return [*words, *options, *rest]
+
+
+def _commands(group: App) -> list[str]:
+    return [name for name in group if not name.startswith("-")]

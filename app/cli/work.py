@@ -9,11 +9,12 @@ from cyclopts import App, Parameter
 from annotators.core.report import Report
 from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
 from app.wording import counted
-from review.workflow import batches, datasets, items, verdicts
+from review.workflow import batches, datasets, items, queue, verdicts
 from review.workflow.batches import Batch
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
-from storage.records import Item
+from storage.listing import Filter
+from storage.records import Item, State
 
 All: TypeAlias = Annotated[bool, Parameter(name="--all")]
 Reason: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
@@ -22,7 +23,8 @@ Reason: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 def register(program: App) -> None:
     for command in (submit, approve, reject, withdraw, reopen, history):
         program.command(command)
-    item = App(name="item", help="Archive and restore items.")
+    item = App(name="item", help="List, archive and restore items.")
+    item.command(list_items, name="list")
     item.command(archive)
     item.command(restore)
     program.command(item)
@@ -58,6 +60,41 @@ def reopen(
     """Void the approvals of validated items, and return them or send them to review again."""
     act = partial(verdicts.reopen, reason=reason, second_look=second_look)
     return _each(common, dataset, item, "Reopened", lambda actor, one, _: act(actor, one))
+
+
+def list_items(
+    dataset: str,
+    /,
+    *,
+    state: State | None = None,
+    stuck: bool = False,
+    archived: bool = False,
+    common: Common = NO_OPTIONS,
+) -> int:
+    """List a dataset's items in page order.
+
+    Parameters
+    ----------
+    state
+        Only those in this state.
+    stuck
+        Only those that too few members may judge.
+    archived
+        The archived ones, in place of the others.
+    """
+    with common.workspace() as workspace:
+        found = datasets.named(workspace, dataset)
+        # Nothing that is listed here depends on who asks.
+        chosen = Filter(
+            found.id, found.created_by, state, having=("stuck",) if stuck else (), archived=archived
+        )
+        listed = queue.everything(Actor(workspace, found.created_by), chosen)
+    rows = [
+        [one.name, one.state, f"{one.approvals} of {one.quorum}" if one.state == "in-review" else ""]
+        for one in listed
+    ]
+    keys = ("name", "state", "width", "height", "approvals", "quorum")
+    return common.finish(table(rows), {"items": [{key: getattr(one, key) for key in keys} for one in listed]})
 
 
 def archive(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
