@@ -82,6 +82,8 @@ def missing_packages(*, for_tests: bool) -> list[str]:
         missing.append(f"python{sys.version_info.major}.{sys.version_info.minor}-venv")
     if for_tests and not shutil.which("Xvfb"):
         missing.append("xvfb")
+    if for_tests and not (shutil.which("initdb") or any(Path("/usr/lib/postgresql").glob("*/bin/initdb"))):
+        missing.append("postgresql")
     return missing
 
 

@@ -1,8 +1,11 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from scripts.local_server import LocalServer
 
 settings.register_profile(
     "seeded",
@@ -32,9 +35,23 @@ def corpus():
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
-    """Keeps settings and recovery journals out of the real user's folders."""
+    """Keeps settings, recovery journals and passwords out of the real user's folders."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("TRUTHMARK_HOME", str(home))
     monkeypatch.delenv("TRUTHMARK_DB", raising=False)
     monkeypatch.delenv("TRUTHMARK_USER", raising=False)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("PGPASSFILE", str(home / "pgpass"))
+    monkeypatch.delenv("PGPASSWORD", raising=False)
     return home
+
+
+@pytest.fixture(scope="session")
+def server():
+    """Its logins outlive a test, so a test that enrols members gives them names of its own."""
+    # Not under pytest's own folder, which the server's user could not enter if the tests run as root.
+    with tempfile.TemporaryDirectory(prefix="truthmark-") as folder:
+        running = LocalServer(folder)
+        running.start()
+        yield running
+        running.stop(immediately=True)
