@@ -76,6 +76,19 @@ def paint_handles(
             painter.drawRect(QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius))
 
 
+def paint_prompt(painter: QPainter, text: str, under: QPointF) -> None:
+    metrics = painter.fontMetrics()
+    plate = QRectF(
+        round(under.x()), round(under.y()) + 7, metrics.horizontalAdvance(text) + 12, metrics.height() + 4
+    )
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(20, 24, 30, 170))
+    painter.drawRoundedRect(plate, 4, 4)
+    painter.setPen(QColor("white"))
+    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
+
 def paint_crosshair(painter: QPainter, at: QPointF, frame: QRectF) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     lines = [

@@ -10,7 +10,7 @@ from annotators.canvas.scene import Figure
 from annotators.canvas.view import View
 from annotators.core.document import Element
 
-HALO: Final = QColor(0, 0, 0, 110)
+HALO: Final = QColor(0, 0, 0, 175)
 TAG_WIDTH_PIXELS: Final = 220
 _DOT_PIXELS: Final = 6
 

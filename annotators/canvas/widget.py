@@ -36,7 +36,9 @@ class Canvas(Viewer):
         self.editor = Editor(Document())
         self.tool: Tool = SELECT
         self.label = ""
-        self.read_only = True
+        self.read_only, self._waiting = True, False
+        # Shown under the shape that was just drawn.
+        self.next_step = ""
         self.show_crosshair = self.show_loupe = True
         self.pointer: QPointF | None = None
         self._gesture: Gesture | None = None
@@ -78,10 +80,10 @@ class Canvas(Viewer):
         self._look_under_pointer()
         self.gesture_changed.emit()
 
-    def set_read_only(self, read_only: bool) -> None:
-        if read_only != self.read_only:
+    def set_read_only(self, read_only: bool, *, waiting: bool = False) -> None:
+        if (read_only, waiting) != (self.read_only, self._waiting):
             self.finish()
-            self.read_only = read_only
+            self.read_only, self._waiting = read_only, waiting
             self._look_under_pointer()
 
     def send_key(self, name: Literal["finish", "back"]) -> None:
@@ -97,6 +99,14 @@ class Canvas(Viewer):
             self._gesture.close()
             self._end()
             self.unfinished.emit(None)
+
+    def abandon(self) -> None:
+        """Cancels, but so that undo brings back what a long gesture had made."""
+        so_far, before = self._preview and self._preview.so_far, self.editor.document
+        self.cancel()
+        if so_far:
+            self.editor.apply(so_far)
+            self.editor.apply(before)
 
     def remove_vertex(self) -> bool:
         """The one under the pointer. Returns whether there was one."""
@@ -168,6 +178,8 @@ class Canvas(Viewer):
         return min(self._reach, max(math.hypot(x1 - x0, y1 - y0) / 4, self._reach * 0.3))
 
     def _resting_cursor(self) -> Qt.CursorShape:
+        if self._waiting:
+            return Qt.CursorShape.WaitCursor
         if self._draws or self._grip:
             return Qt.CursorShape.CrossCursor
         return (
@@ -310,6 +322,10 @@ class Canvas(Viewer):
             painter.setFont(content.font)
             own = QColor(content.labels.colour(figure.element.label))
             strokes.tag(painter, view, figure, strokes.caption(figure.element), own)
+        if self._draws and self.next_step and len(self.editor.selection) == 1 and self.hasFocus():
+            shape = view.on_screen(content.scene.figure(next(iter(self.editor.selection))).bounds)
+            painter.setFont(content.font)
+            aids.paint_prompt(painter, self.next_step, shape.bottomLeft())
         if not self._live:
             aids.paint_handles(
                 painter, view, self._handles()[1], self._grip[1] if self._grip else None, self.accent

@@ -98,7 +98,7 @@ class Document(Struct, frozen=True, dict=True):
         return [self.elements[at] for at in sorted(self.positions[i] for i in ids if i in self.positions)]
 
     def put(self, *changed: Element) -> "Document":
-        """Replaces elements by id and appends new ones. Drawing takes back "nothing here"."""
+        """Replaces elements by id and appends new ones. Drawing takes back an answer."""
         elements = list(self.elements)
         for element in changed:
             position = self.positions.get(element.id)
@@ -106,7 +106,7 @@ class Document(Struct, frozen=True, dict=True):
                 elements.append(element)
             else:
                 elements[position] = element
-        answer: Answer = "" if elements and self.answer == "nothing" else self.answer
+        answer: Answer = "" if len(elements) > len(self.elements) else self.answer
         return Document(tuple(elements), answer, self.properties)
 
     def remove(self, ids: Collection[str]) -> "Document":

@@ -99,6 +99,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
     ],
     "&Tools": [
         *_tools(),
+        Command("ask_label", "Ask for the label after each shape", switch=False),
         None,
         Command("rotate.-5", "Rotate left by 5°", ("Z",), "changeable", "draw", repeats=True),
         Command("rotate.-1", "Rotate left by 1°", ("X",), "changeable", "draw", repeats=True),

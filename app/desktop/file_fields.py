@@ -8,7 +8,7 @@ from PySide6.QtCore import QStandardPaths, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from annotators.core.formats import Format, ReadOptions, WriteOptions
-from app.desktop.widgets import button, check_box, label, row
+from app.desktop.widgets import Choice, button, check_box, label, row
 from review.datasets.files import BARE_IMAGES, ReadRequest, all_formats
 from review.home import unused_path
 
@@ -33,7 +33,7 @@ def add_row(layout: QFormLayout, title: str, field: Any) -> None:
 
 
 def choice(*options: tuple[str, object]) -> QComboBox:
-    made = QComboBox()
+    made = Choice()
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     for text, value in options:
         made.addItem(text, value)

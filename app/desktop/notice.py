@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from app.desktop.icons import set_icon
 from app.desktop.widgets import Offer, Offers, button, label, row, set_tone, styled
@@ -48,6 +48,8 @@ class Notice(QFrame):
         self.text.setText(text)
         self.text.setFixedWidth(min(self.text.fontMetrics().horizontalAdvance(text) + 6, _WIDEST_PIXELS))
         self._offers.set_offers(offers)
+        for one in self.findChildren(QPushButton):
+            one.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.show()
         self.raise_()
         self._place()

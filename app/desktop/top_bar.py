@@ -5,13 +5,13 @@ from typing import Final
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
 from annotators.core.labels import colour_for
 from app.desktop.commands import Commands
 from app.desktop.desk import Desk
 from app.desktop.theme import application
-from app.desktop.widgets import button, caption, empty, row, rule, styled, tip
+from app.desktop.widgets import Choice, button, caption, empty, row, rule, styled, tip
 from review.workflow.members import in_order
 from storage.records import Member
 
@@ -24,7 +24,7 @@ class TopBar(QFrame):
     def __init__(self, desk: Desk, commands: Commands, main_buttons: QWidget) -> None:
         super().__init__()
         self._desk = desk
-        self.datasets = QComboBox()
+        self.datasets = Choice()
         self.datasets.setFixedWidth(196)
         self.datasets.setAccessibleName("Dataset")
         self.datasets.setPlaceholderText("No dataset yet")
@@ -82,7 +82,10 @@ class TopBar(QFrame):
 
     def _face_button(self, member: Member, is_me: bool) -> QPushButton:
         name = self.fontMetrics().elidedText(member.name, Qt.TextElideMode.ElideRight, 110) if is_me else ""
-        made = button(name, role="member")
+        roles = in_order(member.roles)
+        if is_me and len(roles) == 1 and roles[0] not in name.casefold():
+            name += f", {roles[0]}"
+        made = button(f" {name}" if name else "", role="member")
         made.setIcon(_face(member))
         made.setIconSize(QSize(_FACE_PIXELS, _FACE_PIXELS))
         made.setAccessibleName(member.name)

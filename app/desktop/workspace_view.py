@@ -72,7 +72,7 @@ class WorkspaceView(QWidget):
         self.bench_page.set_task(("review" if page == "review" else "draw") if on_bench else None)
         self.pages.setCurrentWidget(self.bench_page if on_bench else self._page(page))
         if on_bench:
-            self.bench_page.canvas.setFocus()
+            self.bench_page.take_keyboard()
 
     def ask_import(self, path: Path | None = None) -> None:
         from app.desktop.dialogs.importing import ImportDialog

@@ -31,7 +31,7 @@ _MOST_TRIED: Final = 500
 _NOT_VALIDATED: Final = {
     "open": "not submitted",
     "in-review": "still in review",
-    "returned": "returned to its designer",
+    "returned": "returned for rework",
 }
 
 

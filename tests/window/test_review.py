@@ -150,3 +150,24 @@ def test_everything_can_be_submitted_and_approved_at_once(ui, team):
     ui.window.commands["audit"].trigger()
     ui.settle()
     assert "every state agrees" in ui.window.view.strip.text.text()
+
+
+def test_a_look_at_the_image_does_not_turn_a_half_typed_rejection_into_an_approval(launch, team):
+    submit(team, "page-1.png")
+    ui = launch(team, "first")
+    ui.keys("X")
+    ui.type("Too wide")
+    assert not ui.button("Approve").isEnabled()
+    ui.tap((300, 250))
+    ui.keys("Return")
+    assert stored(team, "page-1.png").return_reasons == [("first", "Too wide")]
+
+
+def test_hidden_shapes_come_back_with_the_next_item_and_space_presses_nothing(launch, team):
+    submit(team, "page-1.png")
+    submit(team, "page-2.png")
+    ui = launch(team, "first")
+    ui.keys("T", "Return")
+    assert ui.colour_at((100, 120)) != (200, 200, 200)
+    ui.keys("Return", "Space")
+    assert (ui.name, stored(team, "page-2.png").item.approvals) == (None, 1)

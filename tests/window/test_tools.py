@@ -1,5 +1,6 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
 
 SHIFT, ALT = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.AltModifier
 
@@ -198,3 +199,47 @@ def test_hidden_and_locked_shapes_are_out_of_reach(two):
     assert two.bounds == [(50, 50, 150, 120), (200, 60, 300, 130)]
     two.keys("Shift+H", "Ctrl+A", "Right")
     assert two.bounds == [(51, 50, 151, 120), (201, 60, 301, 130)]
+
+
+def test_undo_brings_back_a_polygon_that_escape_cancelled(ui):
+    ui.keys("P")
+    ui.tap((50, 50), (150, 60), (100, 160))
+    ui.keys("Esc")
+    assert ui.elements == ()
+    ui.keys("Ctrl+Z")
+    assert [element.kind for element in ui.elements] == ["polygon"]
+
+
+def test_the_label_can_be_asked_for_after_each_shape(ui):
+    ui.window.commands["ask_label"].trigger()
+    for corner, name in ((40, "cat"), (200, "dog")):
+        ui.drag((corner, corner), (corner + 30, corner + 20))
+        ui.type(name)
+        ui.keys("Return")
+    assert (ui.name, [element.label for element in ui.elements]) == ("page-1.png", ["cat", "dog"])
+
+
+def test_drawing_takes_back_unusable(ui):
+    ui.keys("Shift+U")
+    assert "unusable" in ui.banner
+    ui.drag((50, 50), (150, 120))
+    assert (ui.editor.document.answer, ui.banner) == ("", "")
+
+
+def test_the_wheel_does_not_change_a_field_in_passing(two):
+    two.tap((100, 80))
+    QTest.wheelEvent(
+        two.window.windowHandle(),
+        two.page.inspector.fields.fields["Label"].mapTo(two.window, QPointF(20, 10)),
+        QPoint(0, -120),
+    )
+    assert two.elements[0].label == "door"
+
+
+def test_undo_survives_the_renaming_of_a_label(two):
+    two.keys("Ctrl+S", "Ctrl+L")
+    two.fill(two.dialog.labels.name, "entrance")
+    two.click("Save")
+    assert {element.label for element in two.elements} == {"entrance"}
+    two.keys(*["Ctrl+Z"] * 3)
+    assert two.elements == ()

@@ -50,7 +50,7 @@ def test_reopened_and_archived_items_are_left_out(team):
     verdicts.reopen(team.lead, team.validate("p1"), "Look again.")
     items.set_archived(team.lead, [team.validate("p2")], True)
     samples, left_out = team.exported()
-    assert (samples, left_out["p1.png"], left_out["p2.png"]) == ({}, "returned to its designer", "archived")
+    assert (samples, left_out["p1.png"], left_out["p2.png"]) == ({}, "returned for rework", "archived")
 
 
 def test_with_nothing_to_export_or_when_cancelled_nothing_is_written(team, tmp_path):

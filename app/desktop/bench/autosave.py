@@ -57,7 +57,7 @@ class OpenItem:
 
     @property
     def has_draft(self) -> bool:
-        return self.editor.document != self.view.document
+        return self.view.dataset.labels.current(self.editor.document) != self.view.document
 
     @property
     def is_stale(self) -> bool:
@@ -97,11 +97,16 @@ class OpenItem:
     def continues(self, view: ItemView) -> bool:
         """Whether the editor, with its undo steps, still holds the latest of the member's work."""
         stored = drafts.resume(view)
-        return self.unsaved or (stored.base, stored.document) == (self.base, self.editor.document)
+        return self.unsaved or (stored.base, stored.document) == (
+            self.base,
+            view.dataset.labels.current(self.editor.document),
+        )
 
     def follow(self, view: ItemView) -> None:
         if view.document != self.revision.document:
             self.revision = Editor(view.document)
+        if view.dataset.labels.renames != self.view.dataset.labels.renames:
+            self.editor.apply(view.dataset.labels.current(self.editor.document))
         self.view = view
 
 

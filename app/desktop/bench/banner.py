@@ -122,6 +122,8 @@ class Banner(QFrame):
             return self._in_review(view)
         if view.why_no_drawing:
             return Message("info", "lock-outline", view.why_no_drawing)
+        if item.editor.document.answer == "unusable":
+            return Message("warn", "image-off-outline", "Marked unusable: exports will leave this item out.")
         if view.listed.held_by:
             return Message("warn", "account-clock-outline", f"{view.listed.held_by} is working on this item.")
         return None
@@ -149,6 +151,7 @@ class Banner(QFrame):
 class ReasonBar(QFrame):
     """Asks for a reason beside the image that it is about."""
 
+    opened = Signal()
     closed = Signal()
 
     def __init__(self) -> None:
@@ -172,11 +175,12 @@ class ReasonBar(QFrame):
         set_tone(self.field, "")
         self.show()
         self.field.setFocus()
+        self.opened.emit()
 
     def dismiss(self) -> None:
         if not self.isHidden():
-            self.closed.emit()
             self.hide()
+            self.closed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:

@@ -227,11 +227,13 @@ class Bench(QObject):
         if view and self.task == "draw":
             self.desk.place.item_id = view.item.id
         self.notify()
-        if view and not same:
-            self.desk.lister.run(
-                partial(_likely_next, self.desk.actor, self.filter, self.task, view.item),
-                self.pictures.prefetch,
-            )
+
+    def mark_seen(self) -> None:
+        """Looking ahead begins only now, so that it never competes with painting this item."""
+        if self.item and not self.seen:
+            self.seen = True
+            guess = partial(_likely_next, self.desk.actor, self.filter, self.task, self.item.view.item)
+            self.desk.lister.run(guess, self.pictures.prefetch)
 
     def _refresh(self) -> None:
         if self.busy or self.loading:

@@ -185,7 +185,11 @@ class Drawing(QObject):
         )
 
     def _on_drawn(self, element_id: str) -> None:
-        labelled = bool(self._editor.document.get(element_id).label)
+        key = self._commands.key_name
+        self._canvas.next_step = f"{key('edit_label')}: another label    {key('edit_text')}: text"
+        labelled = (
+            bool(self._editor.document.get(element_id).label) and not self._commands["ask_label"].isChecked()
+        )
         if not labelled or self._is_transcribed():
             self._type(at_text=labelled)
 
@@ -206,7 +210,7 @@ class Drawing(QObject):
 
     def _escape(self) -> None:
         if self._canvas.is_drawing:
-            self._canvas.cancel()
+            self._canvas.abandon()
         elif self._bench.past:
             self._bench.look_back(None)
         elif self._canvas.tool is not SELECT and self._bench.editable:
@@ -270,7 +274,8 @@ class Drawing(QObject):
         )
 
     def _group(self, together: bool) -> None:
-        self._put(edits.grouped(self._editor.document, self._editor.changeable, together))
+        if len(self._editor.changeable) > 1 or not together:
+            self._put(edits.grouped(self._editor.document, self._editor.changeable, together))
 
     def _nudge(self, dx: int, dy: int) -> None:
         by = self._canvas.view.source_direction(dx, dy)

@@ -6,14 +6,14 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSizePolicy, QWidget
 
 from annotators.core.document import Element, Value
 from annotators.core.labels import Attribute, declare
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
 from app.desktop.bench.inline_editor import LONGEST_TEXT
-from app.desktop.widgets import ElidedLabel, column, rule, scrolling, set_tone, tip
+from app.desktop.widgets import Choice, ElidedLabel, column, rule, scrolling, set_tone, tip
 
 T = TypeVar("T")
 
@@ -111,13 +111,14 @@ class FieldsPanel(QWidget):
         title.setToolTip(tip(name))
         field.setAccessibleName(name)
         field.setFixedHeight(28)
+        field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.fields[name if name not in self.fields else f"{name} "] = field
         self._form.addRow(title, field)
 
     def _choice(
         self, choices: list[str], value: Callable[[Element], Value | None], change: Callable[..., object]
     ) -> QComboBox:
-        field = QComboBox()
+        field = Choice()
         field.addItems(choices)
         field.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

@@ -23,7 +23,7 @@ from app.desktop.bench.item_model import Index, ItemModel
 from app.desktop.bench.rows import RowList, paint_ground, paint_text
 from app.desktop.icons import glyph, set_icon
 from app.desktop.states import look_of
-from app.desktop.widgets import ElidedLabel, button, caption, column, row, styled
+from app.desktop.widgets import Choice, ElidedLabel, button, caption, column, row, styled
 from app.wording import counted
 from review.workflow import queue
 from storage.listing import Filter
@@ -66,7 +66,7 @@ class ItemList(QFrame):
         self._bench, self._desk, self._flow = bench, bench.desk, flow
         self._label, self._author_id, self._followed = "", 0, 0
         self.search = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
-        self.views = QComboBox()
+        self.views = Choice()
         self.views.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.views.setMaxVisibleItems(len(_VIEWS))
         self.views.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -234,13 +234,13 @@ class _ItemDelegate(QStyledItemDelegate):
         line = QRect(slot.right() + 9, area.top() + 7, area.right() - slot.right() - 6, 19)
         # The end of a name tells items apart, so its folders give way first.
         name = listed.item.name
-        if painter.fontMetrics().horizontalAdvance(name) > line.width():
-            name = (
-                "/".join(name.split("/")[-2:])
-                if len(name.rpartition("/")[2]) < 10
-                else name.rpartition("/")[2]
-            )
-        paint_text(painter, line, name, elide=Qt.TextElideMode.ElideMiddle)
+        in_folder = "/" in name
+        paint_text(
+            painter,
+            line,
+            name,
+            elide=Qt.TextElideMode.ElideLeft if in_folder else Qt.TextElideMode.ElideMiddle,
+        )
         look = look_of(listed, bench.desk.alone)
         font = painter.font()
         font.setPixelSize(12)

@@ -53,7 +53,7 @@ class LabelsPanel(QWidget):
         self.rows.setFixedHeight(round(min(len(names), _MOST_ROWS) * _ROW_PIXELS))
         admin = self._bench.desk.holds("admin")
         self._none.setText(
-            "None yet. " + ("Draw a shape and type its name." if admin else "An admin adds them.")
+            "None yet. " + ("Typing a name under a shape makes one." if admin else "An admin adds them.")
         )
         self._none.setVisible(not names)
         self.rows.viewport().update()

@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
 from annotators.canvas.widget import Canvas
+from annotators.core.changes import Change
 from annotators.core.report import Finding
 from app.desktop.bench.banner import Banner, ReasonBar
 from app.desktop.bench.bench import Bench
@@ -55,7 +56,7 @@ class BenchPage(QWidget):
         canvas = self.canvas = Canvas()
         # First, so that the panels find the canvas and the commands up to date.
         bench.changed.connect(self._follow_bench)
-        bench.edited.connect(self._follow_editor)
+        bench.edited.connect(self._follow_edit)
         self.flow, self.drawing = Flow(bench, notice), Drawing(bench, canvas, commands)
         self.items = ItemList(bench, self.flow)
         self.inspector = Inspector(bench, self.flow, self.drawing, canvas, commands)
@@ -65,18 +66,22 @@ class BenchPage(QWidget):
         )
         self.banner, self.reason = Banner(bench, self.flow, commands), ReasonBar()
         self.main_buttons, self.vacancy = MainButtons(bench, commands), EmptyState()
+        self._remember = QTimer(self, singleShot=True, interval=500)
+        self._remember.timeout.connect(settings.save)
         self._lay_out()
         self._bind()
         bench.told.connect(notice.tell)
         bench.pictures.ready.connect(self._follow_bench)
         canvas.picture_shown.connect(self._on_seen)
         canvas.gesture_changed.connect(self._follow_gesture)
+        canvas.drawn.connect(self._show_shapes)
         canvas.menu_wanted.connect(self._show_menu)
         desk.tallied.connect(self._show_vacancy)
         desk.changed.connect(bench.notify)
         self.flow.stopped.connect(self._on_stopped)
         self.inspector.checks.changed.connect(self._refresh_buttons)
-        self.reason.closed.connect(canvas.setFocus)
+        self.reason.opened.connect(self._follow_reason)
+        self.reason.closed.connect(self._follow_reason)
         self.follow_theme()
 
     def set_task(self, task: Task | None) -> None:
@@ -93,12 +98,16 @@ class BenchPage(QWidget):
 
     def begin(self) -> None:
         self._begun = True
+        self.canvas.turn(-self.canvas.view.quarter_turns)
         self.items.reset()
         self.bench.begin()
 
     def show_only(self, view: str) -> None:
         self.items.reset(view)
         self.bench.open_first()
+
+    def take_keyboard(self) -> None:
+        (self.vacancy if self._stage.currentWidget() is self.vacancy else self.canvas).setFocus()
 
     def set_importing(self, importing: bool) -> None:
         self._importing = importing
@@ -152,6 +161,10 @@ class BenchPage(QWidget):
         bind("next_finding", self._next_finding)
         bind("search", self._search)
         bind("item_list", self._follow_list_switch)
+        bind(
+            "ask_label",
+            lambda: self._settings.switches.update(ask_label=self._commands["ask_label"].isChecked()),
+        )
         bind("focus", lambda: self._search() if self.canvas.hasFocus() else self.canvas.setFocus())
         self.items.done.connect(self.canvas.setFocus)
         self._follow_list_switch()
@@ -164,13 +177,15 @@ class BenchPage(QWidget):
         if bench.editor is not canvas.editor or other is not self._compared:
             self._compared = other
             canvas.set_editor(bench.editor, other)
-        canvas.set_read_only(not bench.editable)
+        canvas.set_read_only(not bench.editable, waiting=bench.busy)
         shown = item.view.item if item else None
         picture = bench.pictures.show(shown) if shown else None
         source = (shown.id, shown.source) if shown else None
         if source != self._source:
             self._source = source
             self.reason.dismiss()
+            self._show_shapes()
+            self._remember.start()
             canvas.set_source((0, 0, shown.width, shown.height) if shown else (0, 0, 1, 1), picture)
         elif picture is not canvas.content.picture:
             canvas.set_picture(picture)
@@ -178,6 +193,11 @@ class BenchPage(QWidget):
         self.banner.refresh()
         self._refresh_buttons()
         self._show_vacancy()
+
+    def _follow_edit(self, change: Change | None) -> None:
+        self._follow_editor()
+        if change:
+            self.banner.refresh()
 
     def _follow_editor(self) -> None:
         bench, editor = self.bench, self.bench.editor
@@ -215,6 +235,7 @@ class BenchPage(QWidget):
                 or (editable and view is not None and view.item.state != "in-review"),
                 "approvable": judging
                 and own != "approve"
+                and self.reason.isHidden()
                 and (bench.seen or bool(view and bench.pictures.problem(view.item))),
                 "rejectable": judging and own != "reject",
                 "judged": bool(own) and idle,
@@ -242,13 +263,31 @@ class BenchPage(QWidget):
             explain_vacancy(
                 self.vacancy, self.bench, self._commands, importing=self._importing, show_only=self.show_only
             )
-            self._stage.setCurrentWidget(self.vacancy)
+            if self._stage.currentWidget() is not self.vacancy:
+                # The keyboard must not fall to a button, which Space, the key for panning, would press.
+                had_keyboard = self.canvas.hasFocus()
+                self._stage.setCurrentWidget(self.vacancy)
+                if had_keyboard:
+                    self.vacancy.setFocus()
         elif self.bench.item and self._stage.currentWidget() is not self.canvas:
             self._stage.setCurrentWidget(self.canvas)
             self.canvas.setFocus()
 
+    def _follow_reason(self) -> None:
+        """A click on the image must not take Enter away from a half-typed reason."""
+        self.canvas.setFocusProxy(None if self.reason.isHidden() else self.reason.field)  # type: ignore[arg-type]
+        self.canvas.setFocus()
+        self._follow_editor()
+
+    def _show_shapes(self) -> None:
+        """Nobody should draw or judge blind because of a key pressed a while ago."""
+        if not self._commands["marks"].isChecked():
+            self._commands["marks"].setChecked(True)
+            self.canvas.content.show_marks = True
+            self.canvas.redraw()
+
     def _on_seen(self) -> None:
-        self.bench.seen = True
+        self.bench.mark_seen()
         self._follow_editor()
 
     def _on_stopped(self, findings: list[Finding]) -> None:

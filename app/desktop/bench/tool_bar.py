@@ -1,6 +1,7 @@
 """The bar over the canvas: tools, undo, answers, and how the image is shown."""
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QSlider, QWidget
 
 from annotators.canvas.widget import Canvas
@@ -42,9 +43,12 @@ class ToolBar(QFrame):
         self.tones = TonePanel(self, canvas)
         self._tones_button = commands.button("tones", icon="contrast-circle")
         self._tones_button.setCheckable(True)
+        turn = commands.button("turn_right", icon="rotate-right")
+        turn.setCheckable(True)
+        canvas.view_changed.connect(lambda: turn.setChecked(bool(canvas.view.quarter_turns)))
         viewing = [
             commands.button("fit", icon="fit-to-screen-outline"),
-            commands.button("turn_right", icon="rotate-right"),
+            turn,
             self._tones_button,
             commands.button("marks", icon="eye-outline"),
         ]
@@ -106,6 +110,10 @@ class TonePanel(QFrame):
             slider.valueChanged.connect(lambda: canvas.set_tones(*(one.value() for one in self.sliders)))
             form.addRow(title, slider)
         form.addRow(row(None, button("Reset", self._reset)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() and event.key() != Qt.Key.Key_Tab:
+            self.hide()
 
     def _reset(self) -> None:
         for slider in self.sliders:

@@ -51,8 +51,8 @@ def explain_vacancy(
         state.present("account-lock-outline", f"This page is for {role}s", text, [browse])
     elif bench.task == "review" and counts["in-review"]:
         text = (
-            f"{counted(counts['in-review'], 'item')} in review, but not for you: nobody validates their own "
-            "work, and a verdict counts once. Switch member at the top right."
+            f"{counted(counts['in-review'], 'item')} in review, which you have judged already or are an "
+            "author of. Other validators have to sign."
         )
         state.present(
             "account-multiple-check-outline",

@@ -51,7 +51,10 @@ class DatasetDialog(Dialog):
         self.lay_out(self.tabs, buttons=[self.save])
         self.resize(780, 540)
         if dataset and not desk.holds("admin"):
-            self.save.setEnabled(False)
+            for part in (self.save, self.quorum, self.licence):
+                part.setEnabled(False)
+            self.guideline.setReadOnly(True)
+            self.labels.make_read_only()
             self.problem.setText("Only an admin can change these.")
 
     def _save(self) -> None:

@@ -5,7 +5,15 @@ from typing import Final
 
 from msgspec.structs import replace
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QCheckBox, QColorDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QCheckBox,
+    QColorDialog,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
 
 from annotators.core.labels import Attribute, Label, LabelSet, colour_for
 from app.desktop.file_fields import add_row, choice, form
@@ -35,7 +43,8 @@ class LabelEditor(QWidget):
         adding = row(
             label("Attributes", "section"), None, button("Add attribute", self._add_attribute, icon="plus")
         )
-        self._details = frame(column(fields, 6, adding, scrolling(column(self._attributes, None))))
+        self._attribute_area = scrolling(column(self._attributes, None))
+        self._details = frame(column(fields, 6, adding, self._attribute_area))
         self._remove = button(
             "",
             self._remove_label,
@@ -71,6 +80,10 @@ class LabelEditor(QWidget):
             return replace(one, former_names=tuple(former))
 
         return LabelSet(tuple(finished(stored, one) for stored, one in self._labels))
+
+    def make_read_only(self) -> None:
+        for part in (*self.findChildren(QAbstractButton), self.name, self._attribute_area):
+            part.setEnabled(False)
 
     def _relist(self, current: int) -> None:
         self.list.clear()

@@ -94,7 +94,8 @@ class ExportPage(QWidget):
 
     def _show_preview(self, contents: Contents, report: Report) -> None:
         if self._title.text() == "Preview":
-            advice = "" if contents.size else "\nThere is nothing to export yet."
+            advice = "\nNothing is written yet. A trial run gave these notes:" if report.findings else ""
+            advice = advice if contents.size else "\nThere is nothing to export yet."
             self.export_button.setEnabled(bool(contents.size))
             self.report.present(export_summary(contents) + advice, report.findings)
 
@@ -124,6 +125,7 @@ class ExportPage(QWidget):
         self._pause.stop()
         self._looking.cancel()
         self._title.setText("Exporting…")
+        self._show_folder.hide()
         self.export_button.setEnabled(False)
         self._desk.worker.run(
             lambda: None,

@@ -134,7 +134,7 @@ class TeamPage(QWidget):
         switch = button(
             "Deactivate" if member.active else "Activate", partial(desk.change, toggle), role="flat"
         )
-        switch.setEnabled(admin)
+        switch.setEnabled(admin and not (desk.alone and member.active))
         self._grid.addWidget(switch, line, len(ROLES) + 1)
 
     def _refresh(self) -> None:
@@ -149,6 +149,7 @@ class TeamPage(QWidget):
             if dataset
             else "There is no dataset yet."
         )
+        self._rules.setVisible(not desk.alone)
         self._stuck_part.setVisible(bool(desk.tally.stuck))
         self.stuck.setText(
             f"{counted(desk.tally.stuck, 'item')} stuck: too few members may judge. Enrol a validator, "

@@ -40,7 +40,7 @@ def lay_out(files: Mapping[str, str], split: tuple[int, int, int] | None, report
     if "train" not in folders or "val" not in folders:
         shared = folders.get("train") or folders.get("val") or ["images"]
         folders |= {"train": shared, "val": shared}
-        advice = "" if split else " Use --split 80/10/10 to keep them apart."
+        advice = "" if split else " Split the export (--split 80/10/10) to keep them apart."
         report.warn("data.yaml", f"Training and validation use the same images.{advice}")
     paths = {item: "/".join(["images", *parts]) for item, parts in below.items()}
     return Layout(paths, {subset: folders[subset] for subset in _SUBSETS if subset in folders})

@@ -43,6 +43,12 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
             needs.update(map(_need, shapes_of(sample)))
             unvalidated += bool(unvalidated_mark(sample))
     task = options.yolo_task or _task(needs)
+    if options.yolo_task is None and task != "detect" and "detect" in needs:
+        report.warn(
+            "data.yaml",
+            f"The task is “{task}”, because not all shapes are plain boxes. "
+            "For a box detector, choose the task “detect” (--yolo-task).",
+        )
     layout = lay_out(files, options.split, report)
     placer, sizes = Placer(layout.paths, output, options, report), {}
     for sample in (sample for sample in collection.samples if sample.name in files):
