@@ -13,7 +13,10 @@ from app.launch import window_problem
 from review.home import home
 from storage.store import sqlite_version
 
-_LIBRARIES = ("PySide6_Essentials", "SQLAlchemy", "alembic", "numpy", "pillow", "shapely", "lxml", "msgspec")
+_LIBRARIES = (
+    *("PySide6_Essentials", "SQLAlchemy", "alembic", "psycopg", "keyring"),
+    *("numpy", "pillow", "shapely", "lxml", "msgspec"),
+)
 _QT_PROBE = "from PySide6.QtWidgets import QApplication; print(QApplication([]).platformName())"
 
 

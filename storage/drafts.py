@@ -7,13 +7,15 @@ import sqlalchemy as sa
 from storage.history import pack, unpack
 from storage.records import Draft
 from storage.store import Transaction
-from storage.tables import draft
+from storage.tables import begun, draft
 
 _OF_MEMBER = (
     sa.select(draft)
     .where(draft.c.member_id == sa.bindparam("member"), draft.c.item_id.in_(sa.bindparam("items")))
     .order_by(draft.c.id)
 )
+_INSERT = sa.insert(draft).inline()
+_DELETE = sa.delete(draft).where(draft.c.id == sa.bindparam("id"))
 _STAMP = sa.select(draft.c.id, draft.c.writer, draft.c.serial).where(
     draft.c.item_id == sa.bindparam("item"), draft.c.member_id == sa.bindparam("member"), ~draft.c.set_aside
 )
@@ -38,9 +40,26 @@ def current_stamp(tx: Transaction, item_id: int, member_id: int) -> tuple[int, s
 
 
 def any_on(tx: Transaction, item_id: int) -> bool:
-    return tx.execute(
-        sa.select(sa.exists().where(draft.c.item_id == item_id, ~draft.c.set_aside))
-    ).scalar_one()
+    return bool(begun_on(tx, [item_id]))
+
+
+def has_begun(tx: Transaction, item_id: int, member_id: int) -> bool:
+    return (item_id, member_id) in begun_on(tx, [item_id])
+
+
+def begun_on(tx: Transaction, item_ids: Collection[int]) -> list[tuple[int, int]]:
+    """The item and the member of each draft, whoever's it is."""
+    return _begun(tx, begun.c.item_id.in_(item_ids))
+
+
+def begun_by(tx: Transaction, member_id: int) -> list[tuple[int, int]]:
+    return _begun(tx, begun.c.member_id == member_id)
+
+
+def _begun(tx: Transaction, where: sa.ColumnElement[bool]) -> list[tuple[int, int]]:
+    return [
+        (row.item_id, row.member_id) for row in tx.execute(sa.select(begun).where(where).order_by(*begun.c))
+    ]
 
 
 def insert(
@@ -52,6 +71,7 @@ def insert(
     stamp: tuple[str, int],
     borrowed: Collection[int],
     active_seconds: float,
+    answer: str,
     document: bytes,
     aside: bool = False,
 ) -> None:
@@ -63,10 +83,11 @@ def insert(
         "serial": stamp[1],
         "borrowed": " ".join(map(str, sorted(borrowed))),
         "active_seconds": active_seconds,
+        "answer": answer,
         "set_aside": aside,
         "document": pack(document),
     }
-    tx.execute(sa.insert(draft), values)
+    tx.execute(_INSERT, values)
 
 
 def set_aside(tx: Transaction, draft_id: int) -> None:
@@ -74,4 +95,4 @@ def set_aside(tx: Transaction, draft_id: int) -> None:
 
 
 def delete(tx: Transaction, draft_id: int) -> None:
-    tx.execute(sa.delete(draft).where(draft.c.id == draft_id))
+    tx.execute(_DELETE, {"id": draft_id})

@@ -1,5 +1,9 @@
 """How storage fails."""
 
+from typing import Literal, TypeAlias
+
+ConnectProblem: TypeAlias = Literal["host", "password", "certificate", "database", "schema", "member"]
+
 
 class StorageError(Exception):
     """The database cannot be opened, read or written. The text says why and what to do."""
@@ -11,3 +15,19 @@ class GuardRefusal(Exception):
     def __init__(self, code: str) -> None:
         super().__init__(code)
         self.code = code
+
+
+class Offline(StorageError):
+    """The server cannot be reached, or the connection dropped. A write may or may not have been saved."""
+
+
+class ConnectError(StorageError):
+    """A workspace on a server cannot be opened. `kind` says what is to be put right."""
+
+    def __init__(self, kind: ConnectProblem, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class Unreachable(ConnectError, Offline):
+    """No server answers: a wrong host when opening, an outage later."""

@@ -16,6 +16,7 @@ from storage.tables import author, event, outside_author, reopening, revision, s
 _DOCUMENT = sa.select(sa.cast(revision.c.document, sa.LargeBinary)).where(
     revision.c.item_id == sa.bindparam("item_id"), revision.c.number == sa.bindparam("number")
 )
+_ADD = {table.name: sa.insert(table).inline() for table in (revision, summary, verdict, reopening, event)}
 
 
 class SummaryRow(NamedTuple):
@@ -74,6 +75,13 @@ def document(tx: Transaction, item_id: int, number: int) -> bytes:
     return unpack(tx.execute(_DOCUMENT, {"item_id": item_id, "number": number}).scalar_one())
 
 
+def submitted_by(tx: Transaction, item_id: int, number: int, author_id: int) -> bytes | None:
+    """The revision's document, if this member submitted it."""
+    query = _DOCUMENT.where(revision.c.author_id == author_id, revision.c.submitted)
+    stored = tx.execute(query, {"item_id": item_id, "number": number}).scalar()
+    return None if stored is None else unpack(stored)
+
+
 def pack(document: bytes) -> bytes:
     return zlib.compress(document, 1)
 
@@ -88,12 +96,14 @@ def unpack(stored: bytes) -> bytes:
 
 def add_revision(tx: Transaction, new: NewRevision, rows: Sequence[SummaryRow]) -> None:
     values = {column.name: getattr(new, column.name) for column in fields(new)}
-    tx.execute(sa.insert(revision), values | {"document": pack(new.document)})
-    key = {"item_id": new.item_id, "revision": new.number}
+    tx.execute(_ADD["revision"], values | {"document": pack(new.document)})
+    add_summary(tx, new.item_id, new.number, rows)
+
+
+def add_summary(tx: Transaction, item_id: int, number: int, rows: Sequence[SummaryRow]) -> None:
+    key = {"item_id": item_id, "revision": number}
     if rows:
-        tx.execute(
-            sa.insert(summary), [key | {"position": at} | row._asdict() for at, row in enumerate(rows)]
-        )
+        tx.execute(_ADD["summary"], [key | {"position": at} | row._asdict() for at, row in enumerate(rows)])
 
 
 def add_authors(tx: Transaction, item_id: int, number: int, member_ids: Iterable[int], cause: str) -> None:
@@ -120,7 +130,7 @@ def add_verdict(
 ) -> None:
     where = {"item_id": item_id, "revision": number, "round": round}
     tx.execute(
-        sa.insert(verdict), where | {"validator_id": validator_id, "decision": decision, "reason": reason}
+        _ADD["verdict"], where | {"validator_id": validator_id, "decision": decision, "reason": reason}
     )
 
 
@@ -128,7 +138,7 @@ def add_reopening(
     tx: Transaction, item_id: int, number: int, round: int, member_id: int, kind: ReopeningKind, reason: str
 ) -> None:
     where = {"item_id": item_id, "revision": number, "round": round}
-    tx.execute(sa.insert(reopening), where | {"member_id": member_id, "kind": kind, "reason": reason})
+    tx.execute(_ADD["reopening"], where | {"member_id": member_id, "kind": kind, "reason": reason})
 
 
 def add_event(
@@ -141,7 +151,7 @@ def add_event(
     item_id: int | None = None,
 ) -> None:
     about = {"dataset_id": dataset_id, "item_id": item_id}
-    tx.execute(sa.insert(event), about | {"kind": kind, "member_id": member_id, "detail": detail})
+    tx.execute(_ADD["event"], about | {"kind": kind, "member_id": member_id, "detail": detail})
 
 
 def workspace_events(tx: Transaction) -> list[Event]:

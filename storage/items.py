@@ -1,21 +1,19 @@
 """Single items and batches of them. Lists and queues are in `listing`."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Final, NamedTuple
 
 import sqlalchemy as sa
 
+from storage import leases
 from storage.records import STATES, Item, State, folded, sort_key
 from storage.rows import columns, fetch
-from storage.store import Transaction
+from storage.store import Transaction, on_server
 from storage.tables import item, skip
 
 _BATCH: Final = 500
 _BY_ID = sa.select(*columns(Item, item)).where(item.c.id == sa.bindparam("id"))
-_RELEASE = (
-    sa.update(item).where(item.c.lease_by == sa.bindparam("member")).values(lease_by=None, lease_until=None)
-)
 
 
 class NewItem(NamedTuple):
@@ -49,7 +47,8 @@ def batches(tx: Transaction, dataset_id: int) -> Iterator[list[Item]]:
         query = sa.select(*columns(Item, item)).where(
             item.c.dataset_id == dataset_id, item.c.archived == archived
         )
-        for rows in tx.execute(query.order_by(item.c.sort_key, item.c.id)).partitions(_BATCH):
+        query = query.order_by(item.c.sort_key, item.c.id).execution_options(stream_results=on_server(tx))
+        for rows in tx.execute(query).partitions(_BATCH):
             yield [Item(*row) for row in rows]
 
 
@@ -64,7 +63,8 @@ def insert(tx: Transaction, dataset_id: int, added_by: int, new: Sequence[NewIte
 
 
 def set_source(tx: Transaction, item_id: int, new: NewItem) -> None:
-    tx.execute(sa.update(item).where(item.c.id == item_id).values(new._asdict()))
+    values = {"source": new.source, "page": new.page, "width": new.width, "height": new.height}
+    tx.execute(sa.update(item).where(item.c.id == item_id).values(values))
 
 
 def set_archived(tx: Transaction, item_id: int, archived: bool) -> None:
@@ -79,23 +79,20 @@ def counts(tx: Transaction, dataset_id: int, *, archived: bool = False) -> dict[
     return {state: found.get(state, 0) for state in STATES}
 
 
-def is_free_for(member_id: int) -> sa.ColumnElement[bool]:
-    return sa.or_(
-        item.c.lease_by.is_(None), item.c.lease_by == member_id, item.c.lease_until < datetime.now(UTC)
-    )
+def assignees(tx: Transaction, item_ids: Collection[int]) -> list[int | None]:
+    return list(tx.execute(sa.select(item.c.assigned_to).where(item.c.id.in_(item_ids))).scalars())
 
 
 def lease(tx: Transaction, item_id: int, member_id: int, duration: timedelta) -> None:
-    """A member holds one item at most. Another's running lease is left alone."""
-    release(tx, member_id)
-    taking = sa.update(item).where(item.c.id == item_id, is_free_for(member_id))
-    tx.execute(taking.values(lease_by=member_id, lease_until=datetime.now(UTC) + duration))
+    """In place of those that the member held. Another's running lease is left alone."""
+    leases.hold(tx, member_id, [item_id], duration)
 
 
 def release(tx: Transaction, member_id: int) -> None:
-    tx.execute(_RELEASE, {"member": member_id})
+    leases.hold(tx, member_id, [], timedelta())
 
 
 def set_skipped(tx: Transaction, item_id: int, member_id: int, revision: int) -> None:
+    """The guards free the member's lease on it."""
     tx.execute(sa.delete(skip).where(skip.c.item_id == item_id, skip.c.member_id == member_id))
     tx.execute(sa.insert(skip).values(item_id=item_id, member_id=member_id, revision=revision))

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import sqlalchemy as sa
 
-from storage.items import is_free_for
+from storage.leases import is_free_for
 from storage.records import Item, Listed, State, folded
 from storage.rows import columns
 from storage.store import Transaction
-from storage.tables import author, draft, item, member, revision, skip, standing_verdict, summary
+from storage.tables import author, begun, item, member, revision, skip, standing_verdict, summary
 
 Trait: TypeAlias = Literal[
     "judgeable",  # The member may give a verdict and has not.
@@ -38,6 +39,7 @@ class Filter:
     label: tuple[str, ...] = ()
     author_id: int | None = None
     archived: bool = False
+    assignee_id: int | None = None
 
 
 def count(tx: Transaction, chosen: Filter) -> int:
@@ -96,17 +98,22 @@ def _ordered(chosen: Filter) -> sa.Select[int]:
     return sa.select(item.c.id).where(*_where(chosen)).order_by(item.c.sort_key, item.c.id)
 
 
+@lru_cache(maxsize=64)
 def _listed(member_id: int) -> sa.Select[Any]:
     holder = sa.select(member.c.name).where(member.c.id == item.c.lease_by, ~is_free_for(member_id))
+    assignee = sa.select(member.c.name).where(member.c.id == item.c.assigned_to)
     traits: tuple[Trait, ...] = ("drafted", "skipped", "stuck")
     return sa.select(
-        *columns(Item, item), *(_trait(trait, member_id) for trait in traits), holder.scalar_subquery()
+        *columns(Item, item),
+        *(_trait(trait, member_id) for trait in traits),
+        holder.scalar_subquery(),
+        assignee.scalar_subquery(),
     )
 
 
 def _as_listed(row: Sequence[Any]) -> Listed:
-    *fields, has_draft, skipped, stuck, held_by = row
-    return Listed(Item(*fields), bool(has_draft), bool(skipped), bool(stuck), held_by)
+    *fields, has_draft, skipped, stuck, held_by, assigned_to = row
+    return Listed(Item(*fields), bool(has_draft), bool(skipped), bool(stuck), held_by, assigned_to)
 
 
 def _where(chosen: Filter) -> list[Condition]:
@@ -120,6 +127,8 @@ def _where(chosen: Filter) -> list[Condition]:
         conditions.append(_exists(summary, summary.c.kind == "label", summary.c.value.in_(chosen.label)))
     if chosen.author_id is not None:
         conditions.append(_is_author(chosen.author_id))
+    if chosen.assignee_id is not None:
+        conditions.append(item.c.assigned_to == chosen.assignee_id)
     return conditions
 
 
@@ -156,12 +165,12 @@ def _trait(trait: Trait, member_id: int) -> Condition:
         case "judged":
             return _has_judged(member_id)
         case "drafted":
-            return _exists(draft, draft.c.member_id == member_id, ~draft.c.set_aside)
+            return _exists(begun, begun.c.member_id == member_id)
         case "unsent":
             imported = _exists(revision, is_head, ~revision.c.submitted, revision.c.author_id == member_id)
             return _trait("drafted", member_id) | imported
         case "drafted-by-others":
-            return _exists(draft, draft.c.member_id != member_id, ~draft.c.set_aside)
+            return _exists(begun, begun.c.member_id != member_id)
         case "for-me":
             others = sa.select(member.c.id).where(
                 member.c.active, member.c.designer, member.c.id != member_id

@@ -4,29 +4,38 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
+from storage import procedures
 from storage.records import ROLES, Member, Role, folded
 from storage.store import Transaction
 from storage.tables import member
+
+_ALL = sa.select(member).order_by(member.c.id)
 
 
 def all_members(tx: Transaction) -> list[Member]:
     return [
         Member(row.id, row.name, frozenset(r for r in ROLES if getattr(row, r)), row.active, row.enrolled_by)
-        for row in tx.execute(sa.select(member).order_by(member.c.id))
+        for row in tx.execute(_ALL)
     ]
 
 
 def insert(tx: Transaction, name: str, roles: Collection[Role], enrolled_by: int | None) -> int:
+    """For whoever creates the workspace. An admin enrols."""
     values = {"name": name, "folded_name": folded(name), "enrolled_by": enrolled_by} | _flags(roles)
     return int(tx.execute(sa.insert(member).values(values).returning(member.c.id)).scalar_one())
 
 
-def set_roles(tx: Transaction, member_id: int, roles: Collection[Role]) -> None:
-    tx.execute(sa.update(member).where(member.c.id == member_id).values(_flags(roles)))
+def enrol(tx: Transaction, admin_id: int, name: str, roles: Collection[Role]) -> int:
+    procedures.ENROL.run(tx, admin_id, {"name": name, "folded": folded(name)} | _flags(roles))
+    return int(tx.execute(sa.select(member.c.id).where(member.c.name == name)).scalar_one())
 
 
-def set_active(tx: Transaction, member_id: int, active: bool) -> None:
-    tx.execute(sa.update(member).where(member.c.id == member_id).values(active=active))
+def set_roles(tx: Transaction, admin_id: int, member_id: int, roles: Collection[Role]) -> None:
+    procedures.SET_ROLES.run(tx, admin_id, {"member": member_id} | _flags(roles))
+
+
+def set_active(tx: Transaction, admin_id: int, member_id: int, active: bool) -> None:
+    procedures.SET_ACTIVE.run(tx, admin_id, {"member": member_id, "active": active})
 
 
 def _flags(roles: Collection[Role]) -> dict[str, bool]:

@@ -64,6 +64,7 @@ class Listed:
     stuck: bool
     # Another member whose lease on it still runs.
     held_by: str | None
+    assigned_to: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

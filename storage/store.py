@@ -1,166 +1,106 @@
-"""Opens a workspace's database and hands out transactions."""
+"""Opens a workspace's database, on either engine, and hands out transactions."""
 
-import os
 import secrets
 import sqlite3
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Final, TypeAlias
+from typing import Final, Literal, TypeAlias, TypeVar
 
 import sqlalchemy as sa
 
-from storage import guards, tables
-from storage.errors import GuardRefusal, StorageError
+from storage import addresses, tables
 
 Transaction: TypeAlias = sa.Connection
+T = TypeVar("T")
 
 # The newest migration. Comparing it with the stored one keeps Alembic out of start-up.
 SCHEMA_VERSION: Final = "0001"
-_BUSY_SECONDS: Final = 10
 
 
-class Store:
-    """Safe to share between threads. Writes go one at a time through a single connection."""
+class Store(ABC):
+    """Safe to share between threads."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._reader = _engine(path, "BEGIN", pool_size=4, max_overflow=-1)
-        # A plain BEGIN that later writes fails at once when another process holds the lock.
-        self._writer = _engine(path, "BEGIN IMMEDIATE", pool_size=1, max_overflow=0)
-        self._turn = threading.Lock()
-        self.workspace_id = ""
+    engine_name: Literal["sqlite", "postgresql"]
+    # A path, or a URL without its password.
+    location: str
+    title: str
+    path: Path | None = None
+    # On a server: the login, and the member that it is. The owner is none.
+    login: str | None = None
+    member_id: int | None = None
+    workspace_id = ""
 
-    @classmethod
-    def open(cls, path: Path) -> "Store":
-        if not path.is_file():
-            raise StorageError(f"{path}: There is no workspace here. Check the path, or create one.")
-        store = cls(path.resolve())
-        try:
-            store._bring_up_to_date()
-            with store.reading() as tx:
-                store.workspace_id = tx.execute(sa.select(tables.workspace.c.id)).scalar_one()
-        except BaseException:
-            store.close()
-            raise
-        return store
+    @staticmethod
+    def open(location: Path | str, password: str | None = None) -> "Store":
+        # Each engine is imported on demand, because psycopg would slow every start.
+        if addresses.is_server(location):
+            from storage.postgres.store import ServerStore
 
-    @classmethod
-    def create(cls, path: Path, populate: Callable[[Transaction], object]) -> "Store":
-        """Builds the file under another name first, so that a failure leaves no half-made workspace."""
-        from storage.migrations import upgrade
+            return ServerStore.connected(str(location), password)
+        from storage.sqlite import FileStore
 
-        if path.exists() and (path.is_dir() or path.stat().st_size):
-            raise StorageError(f"{path}: This exists already. Open it, or choose another name.")
-        building = cls(path.with_name(f".{secrets.token_hex(4)}.building").resolve())
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            building.path.touch()
-            with building.writing() as tx:
-                upgrade(tx)
-                tx.execute(sa.insert(tables.workspace).values(id=secrets.token_hex(16)))
-                populate(tx)
-            building.close()
-            with sqlite3.connect(building.path) as connection:
-                connection.execute("PRAGMA journal_mode = WAL")
-            connection.close()
-            # SQLite would apply the log of a deleted workspace of this name to the new one.
-            for suffix in ("-wal", "-shm", "-journal"):
-                path.with_name(path.name + suffix).unlink(missing_ok=True)
-            building.path.replace(path)
-        except OSError as error:
-            raise StorageError(f"{path}: The workspace cannot be created ({error.strerror}).") from error
-        finally:
-            building.close()
-            if os.path.lexists(building.path):
-                building.path.unlink()
-        return cls.open(path)
+        return FileStore.opened(Path(location))
 
-    @contextmanager
-    def reading(self) -> Iterator[Transaction]:
-        """One consistent snapshot, however long it is held."""
-        with self._translated(), self._reader.begin() as connection:
-            yield connection
+    @staticmethod
+    def create(
+        location: Path | str, populate: Callable[[Transaction], object], password: str | None = None
+    ) -> "Store":
+        """All or nothing. On a server the login must own an empty database."""
 
-    @contextmanager
-    def writing(self) -> Iterator[Transaction]:
-        with self._turn, self._translated(), self._writer.begin() as connection:
-            yield connection
-
-    def close(self) -> None:
-        self._reader.dispose()
-        self._writer.dispose()
-
-    def _bring_up_to_date(self) -> None:
-        with self.reading() as tx:
-            names = set(tx.exec_driver_sql("SELECT name FROM sqlite_master").scalars())
-            if not {"alembic_version", "workspace", "revision", "verdict"} <= names:
-                raise StorageError(f"{self.path}: This file is not a Truthmark workspace.")
-            stored = str(tx.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
-        if stored > SCHEMA_VERSION:
-            raise StorageError(
-                f"{self.path}: A newer Truthmark made this workspace (schema {stored}; this program "
-                f"knows {SCHEMA_VERSION}). Update the program."
-            )
-        if stored < SCHEMA_VERSION:
+        def build(tx: Transaction) -> None:
             from storage.migrations import upgrade
 
-            with self.writing() as tx:
-                upgrade(tx)
+            upgrade(tx)
+            tx.execute(sa.insert(tables.workspace).values(id=secrets.token_hex(16)))
+            populate(tx)
 
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except sa.exc.DBAPIError as error:
-            message = str(error.orig)
-            if message.startswith(guards.REFUSAL_PREFIX):
-                raise GuardRefusal(message.removeprefix(guards.REFUSAL_PREFIX)) from error
-            raise StorageError(f"{self.path}: {_explain(error.orig)}") from error
+        if addresses.is_server(location):
+            from storage.postgres.store import ServerStore
+
+            return ServerStore.built(str(location), password, build)
+        from storage.sqlite import FileStore
+
+        return FileStore.built(Path(location), build)
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Transaction]:
+        """One consistent snapshot, however long it is held."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Transaction]:
+        """On a server others write meanwhile, so what was read may have changed: the guards decide."""
+
+    def at_once(self, work: Callable[[Transaction], T], *, writes: bool = False) -> T:
+        """For work that needs no transaction around its statements, and that may safely run twice.
+
+        On a server this saves the round trips of BEGIN and COMMIT.
+        """
+        with self.writing() if writes else self.reading() as tx:
+            return work(tx)
+
+    @abstractmethod
+    def change_token(self) -> object:
+        """Differs from an earlier one if anything may have been committed since."""
+
+    def use_password(self, password: str) -> None:  # noqa: B027
+        """For the connections that are made from now on. A file has none."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def on_server(tx: Transaction) -> bool:
+    return tx.dialect.name == "postgresql"
+
+
+def newer_schema(stored: str) -> str:
+    return (
+        f"A newer Truthmark made this workspace (schema {stored}; this program knows {SCHEMA_VERSION}). "
+        "Update the program."
+    )
 
 
 def sqlite_version() -> str:
     return sqlite3.sqlite_version
-
-
-def _engine(path: Path, begin: str, **pool: int) -> sa.Engine:
-    def connect() -> sqlite3.Connection:
-        # mode=rw: a workspace that has vanished must be an error, not a new empty file.
-        address = (
-            path.as_uri().replace("file://", "file:////", 1) if path.drive[:1] == "\\" else path.as_uri()
-        )
-        connection = sqlite3.connect(
-            f"{address}?mode=rw",
-            uri=True,
-            timeout=_BUSY_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
-        )
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA cache_size = -32000")
-        return connection
-
-    engine = sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool, **pool)
-
-    @sa.event.listens_for(engine, "begin")
-    def start(connection: Any) -> None:
-        connection.exec_driver_sql(begin)
-
-    return engine
-
-
-def _explain(error: BaseException | None) -> str:
-    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
-        case sqlite3.SQLITE_NOTADB:
-            return "This file is not a Truthmark workspace."
-        case sqlite3.SQLITE_FULL:
-            return "The disk is full. Free some space and try again."
-        case sqlite3.SQLITE_BUSY:
-            return "Another program keeps the workspace locked. Close it and try again."
-        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
-            return "The workspace cannot be written. Check that it is there, and its folder's permissions."
-        case sqlite3.SQLITE_CORRUPT:
-            return "The workspace is damaged. Go back to a copy of it."
-    return f"The database failed ({error})."

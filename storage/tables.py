@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import CheckConstraint, Column, ForeignKey, ForeignKeyConstraint, Index, Table
+from sqlalchemy.ext.compiler import compiles
 
 metadata = sa.MetaData(
     naming_convention={
@@ -25,6 +26,19 @@ class Moment(sa.TypeDecorator[datetime]):
         return value.replace(tzinfo=UTC) if value and value.tzinfo is None else value
 
 
+class Now(sa.FunctionElement[datetime]):
+    """The database's clock, since members' computers disagree about the time."""
+
+    type = Moment()
+    inherit_cache = True
+
+
+@compiles(Now)
+def _now(element: Now, compiler: Any, **options: Any) -> str:
+    on_server = compiler.dialect.name == "postgresql"
+    return "statement_timestamp()" if on_server else "strftime('%Y-%m-%d %H:%M:%f000', 'now')"
+
+
 def _needed(name: str, kind: Any, default: Any = None) -> Column[Any]:
     return Column(name, kind, nullable=False, server_default=default)
 
@@ -43,6 +57,10 @@ def _number_key(name: str) -> Column[int]:
 
 def _created() -> Column[Any]:
     return _needed("created_at", Moment, sa.func.current_timestamp())
+
+
+def _index_where(name: str, where: str, *columns: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
 
 
 def _of_revision() -> ForeignKeyConstraint:
@@ -95,6 +113,8 @@ guideline = _versions("guideline")
 
 blob = Table("blob", metadata, Column("sha256", sa.Text, primary_key=True), _needed("data", sa.LargeBinary))
 
+_QUEUE = ("dataset_id", "archived", "state", "sort_key", "id")
+
 item = Table(
     "item",
     metadata,
@@ -114,13 +134,15 @@ item = Table(
     _needed("archived", sa.Boolean, sa.false()),
     _reference("lease_by", "member.id", optional=True),
     Column("lease_until", Moment),
+    _reference("assigned_to", "member.id", optional=True),
     _reference("added_by", "member.id"),
     _created(),
     sa.UniqueConstraint("dataset_id", "name"),
     # Holds all that the list filters on, so that counting and paging never touch the rows.
     Index("item_order", "dataset_id", "archived", "sort_key", "id", "state", "folded_name"),
-    Index("item_queue", "dataset_id", "archived", "state", "sort_key", "id"),
-    Index("item_lease", "lease_by"),
+    Index("item_queue", *_QUEUE),
+    _index_where("item_lease", "lease_by IS NOT NULL", "lease_by"),
+    _index_where("item_assigned", "assigned_to IS NOT NULL", "assigned_to", *_QUEUE),
 )
 
 revision = Table(
@@ -239,18 +261,13 @@ draft = Table(
     _needed("set_aside", sa.Boolean, sa.false()),
     # Ids of the members whose work was pasted in, parted by spaces.
     _needed("borrowed", sa.Text),
+    # The document's, for the revision that it becomes if it is handed over.
+    _needed("answer", sa.Text),
     _needed("active_seconds", sa.Float),
     _created(),
     _needed("document", sa.LargeBinary),
     Index("draft_item", "item_id", "member_id", "set_aside"),
-    Index(
-        "draft_current",
-        "member_id",
-        "item_id",
-        unique=True,
-        sqlite_where=sa.text("NOT set_aside"),
-        postgresql_where=sa.text("NOT set_aside"),
-    ),
+    _index_where("draft_current", "NOT set_aside", "member_id", "item_id", unique=True),
 )
 
 skip = Table(
@@ -262,5 +279,6 @@ skip = Table(
     _needed("revision", sa.Integer),
 )
 
-# A view that the guards define: each validator's last word in a round, unless they withdrew it.
+# Two of the views. The first holds each validator's last word in a round, unless they withdrew it.
 standing_verdict = sa.table("standing_verdict", *(sa.column(c.name, c.type) for c in verdict.c))
+begun = sa.table("begun", sa.column("item_id", sa.Integer), sa.column("member_id", sa.Integer))

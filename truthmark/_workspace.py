@@ -14,10 +14,10 @@ from truthmark._errors import Error, Finding, translated, warn_of
 from truthmark._items import Item, Label, loading_through, public_labels
 
 
-def open(path: str | os.PathLike[str]) -> "Workspace":
-    """Opens an existing workspace. Use it in a `with` statement, or close it."""
+def open(path: str | os.PathLike[str], password: str | None = None) -> "Workspace":
+    """Opens a workspace file or a postgresql:// URL. Use it in a `with` statement, or close it."""
     with translated():
-        return Workspace(workspace.Workspace.open(os.fspath(path)))
+        return Workspace(workspace.Workspace.open(os.fspath(path), password))
 
 
 class Workspace:
@@ -28,7 +28,7 @@ class Workspace:
         self._snapshots: set[ExitStack] = set()
 
     def __repr__(self) -> str:
-        return f"<truthmark.Workspace {str(self._inner.path)!r}>"
+        return f"<truthmark.Workspace {self._inner.location!r}>"
 
     @property
     def datasets(self) -> tuple["Dataset", ...]:
@@ -56,7 +56,7 @@ class Workspace:
 
     def _open(self) -> workspace.Workspace:
         if self._closed:
-            raise Error(f"{self._inner.path}: The workspace is closed. Use its items while it is open.")
+            raise Error(f"{self._inner.location}: The workspace is closed. Use its items while it is open.")
         return self._inner
 
     def _load(self, source: Source) -> bytes:

@@ -27,22 +27,29 @@ class UsageError(Exception):
 @Parameter(name="*", group="Common options")
 @dataclass(frozen=True)
 class Common:
-    db: Annotated[str | None, Parameter(env_var="TRUTHMARK_DB", help="The workspace file.")] = None
+    db: Annotated[
+        str | None, Parameter(env_var="TRUTHMARK_DB", help="The workspace: a file or a postgresql:// URL.")
+    ] = None
     member: Annotated[
-        str | None, Parameter(name="--as", env_var="TRUTHMARK_USER", help="The member who acts.")
+        str | None,
+        Parameter(
+            name="--as", env_var="TRUTHMARK_USER", help="The member who acts. On a server it is the login."
+        ),
     ] = None
     json: Annotated[bool, Parameter(help="Print one JSON value on standard output.")] = False
 
     @property
     def location(self) -> str:
         if not self.db:
-            raise UsageError("Name the workspace with --db PATH or TRUTHMARK_DB.")
+            raise UsageError("Name the workspace with --db PATH|URL or TRUTHMARK_DB.")
         return self.db
 
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
         with Workspace.open(self.location) as workspace:
-            if self.member:
+            if self.member and workspace.store.member_id:
+                workspace.acting_as(self.member)
+            elif self.member:
                 workspace.member_named(self.member)
             recovery = journal.recover(workspace)
             for name in recovery.items:
@@ -57,8 +64,8 @@ class Common:
             yield self.acting_in(workspace)
 
     def acting_in(self, workspace: Workspace) -> Actor:
-        if self.member:
-            return workspace.acting_as(self.member)
+        if name := self.member or workspace.login:
+            return workspace.acting_as(name)
         active = [member for member in workspace.members() if member.active]
         if len(active) > 1:
             names = ", ".join(member.name for member in active)
@@ -68,7 +75,7 @@ class Common:
     def known_member(self, workspace: Workspace) -> int | None:
         """For a command that only reads, and can do without knowing who asks."""
         try:
-            return self.acting_in(workspace).member_id
+            return None if workspace.is_owner else self.acting_in(workspace).member_id
         except UsageError:
             return None
 

@@ -55,7 +55,7 @@ def doctor(*, common: Common = NO_OPTIONS) -> int:
     if common.db:
         try:
             with common.workspace() as workspace:
-                checks.append(Check("Workspace", True, str(workspace.path)))
+                checks.append(Check("Workspace", True, workspace.location))
         except EXPECTED as error:
             checks.append(Check("Workspace", False, str(error)))
     ok = all(check.ok or check.optional for check in checks)

@@ -1,5 +1,6 @@
 """init and member."""
 
+import getpass
 import sys
 from typing import Any
 
@@ -9,31 +10,48 @@ from annotators.core.errors import InputError
 from app.cli.common import NO_OPTIONS, Common, UsageError, say, table
 from review.workflow import members
 from review.workflow.workspace import Workspace
+from storage.addresses import is_server
 from storage.records import Member, Role
 
 
 def register(program: App) -> None:
     program.command(init)
-    member = App(name="member", help="List and enrol members, and set their roles.")
-    for command in (add, roles, deactivate, activate):
+    member = App(name="member", help="List and enrol members, and set their roles and passwords.")
+    for command in (add, roles, deactivate, activate, reset, password):
         member.command(command)
     member.command(list_members, name="list")
     program.command(member)
 
 
-def init(*, password_stdin: bool = False, common: Common = NO_OPTIONS) -> int:
-    """Create a workspace. The member named by --as holds all roles."""
+def init(*, password_stdin: bool = False, existing_login: bool = False, common: Common = NO_OPTIONS) -> int:
+    """Create a workspace. The member named by --as holds all roles.
+
+    Parameters
+    ----------
+    password_stdin
+        On a server: read the password of the member's new login from standard input.
+    existing_login
+        On a server: the member has a login there already, and it keeps its password.
+    """
     if not common.member:
         raise UsageError("Name the first member with --as NAME.")
-    _pass_over_password(password_stdin)
-    with Workspace.create(common.location, common.member) as workspace:
+    secret = _first_password(common, common.member, password_stdin, existing_login)
+    with Workspace.create(
+        common.location, common.member, founder_password=secret, existing_login=existing_login
+    ) as workspace:
         founder = workspace.members()[0]
-        value = {"workspace": str(workspace.path), "member": _as_json(founder)}
-        return common.finish(f"Created {workspace.path}. {founder.name} holds all roles.", value)
+        value = {"workspace": workspace.location, "member": _as_json(founder)}
+        return common.finish(f"Created {workspace.location}. {founder.name} holds all roles.", value)
 
 
 def add(
-    name: str, /, *, roles: str = "designer", password_stdin: bool = False, common: Common = NO_OPTIONS
+    name: str,
+    /,
+    *,
+    roles: str = "designer",
+    password_stdin: bool = False,
+    existing_login: bool = False,
+    common: Common = NO_OPTIONS,
 ) -> int:
     """Enrol a member.
 
@@ -41,20 +59,46 @@ def add(
     ----------
     roles
         Any of admin, contributor, designer and validator, parted by commas. The default is designer.
+    password_stdin
+        On a server: read the password of the member's new login from standard input.
+    existing_login
+        On a server: the member has a login there already, and it keeps its password.
     """
-    _pass_over_password(password_stdin)
     with common.actor() as actor:
-        members.add_member(actor, name, _roles(roles))
+        wanted = _roles(roles)
+        secret = _first_password(common, name, password_stdin, existing_login)
+        members.add_member(actor, name, wanted, password=secret, existing_login=existing_login)
+        if actor.workspace.login and secret is None and not existing_login:
+            say("warning", f"The login “{name}” is locked until `member reset` gives it a password.")
         return _show(common, actor.workspace, name)
+
+
+def reset(name: str, /, *, password_stdin: bool = False, common: Common = NO_OPTIONS) -> int:
+    """Set the password of a member's login, as an admin or as the database's owner."""
+    with common.workspace() as workspace:
+        member = workspace.member_named(name)
+        secret = _needed_password(member.name, password_stdin)
+        if workspace.is_owner:
+            members.reset_as_owner(workspace, member, secret)
+        else:
+            members.reset_password(common.acting_in(workspace), member, secret)
+        return common.finish(f"Set the password of {member.name}.", {"member": _as_json(member)})
+
+
+def password(*, password_stdin: bool = False, common: Common = NO_OPTIONS) -> int:
+    """Change the password of your own login."""
+    with common.actor() as actor:
+        member = actor.at_once(actor.member)
+        members.change_password(actor, _needed_password(member.name, password_stdin))
+        return common.finish("Changed your password.", {"member": _as_json(member)})
 
 
 def list_members(*, common: Common = NO_OPTIONS) -> int:
     """List the members."""
     with common.workspace() as workspace:
         everyone = workspace.members()
-    return common.finish(
-        table([_as_row(one) for one in everyone]), {"members": [_as_json(m) for m in everyone]}
-    )
+        listed = [_as_json(one) for one in everyone]
+    return common.finish(table([_as_row(one) for one in everyone]), {"members": listed})
 
 
 def roles(name: str, /, roles: str | None = None, *, common: Common = NO_OPTIONS) -> int:
@@ -66,7 +110,7 @@ def roles(name: str, /, roles: str | None = None, *, common: Common = NO_OPTIONS
 
 
 def deactivate(name: str, /, *, common: Common = NO_OPTIONS) -> int:
-    """Take away a member's right to write. Their work and verdicts stand."""
+    """Take away a member's right to write. Their drafts are handed over, and their verdicts stand."""
     return _set_active(common, name, False)
 
 
@@ -101,8 +145,33 @@ def _as_json(member: Member) -> dict[str, Any]:
     return {"name": member.name, "roles": members.in_order(member.roles), "active": member.active}
 
 
-def _pass_over_password(given: bool) -> None:
-    if given:
+def _first_password(common: Common, name: str, from_stdin: bool, existing_login: bool) -> str | None:
+    if is_server(common.location):
+        if existing_login and from_stdin:
+            say("note", "A login that exists already keeps its password.")
+        return None if existing_login and not from_stdin else _new_password(name, from_stdin)
+    if from_stdin:
         if not sys.stdin.isatty():
             sys.stdin.readline()
         say("warning", "An SQLite workspace has no passwords, so this one is not used.")
+    return None
+
+
+def _needed_password(name: str, from_stdin: bool) -> str:
+    secret = _new_password(name, from_stdin)
+    if secret is None:
+        raise UsageError("Give the new password on standard input, with --password-stdin.")
+    return secret
+
+
+def _new_password(name: str, from_stdin: bool) -> str | None:
+    """Never from an argument, which other users of the computer could read."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n") if from_stdin else None
+    try:
+        secret = getpass.getpass(f"New password for {name}: ")
+        if getpass.getpass("Once more: ") != secret:
+            raise InputError("The two passwords differ. Nothing was changed.")
+    except EOFError:
+        raise InputError("No password was given. Nothing was changed.") from None
+    return secret

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -14,6 +15,7 @@ from app.cli import datasets, files, installation, members, work
 from app.cli.common import FAILED, REFUSED, WRONG_USAGE, UsageError, failure_json, print_json, say
 from app.diagnosis import version
 from review.workflow.errors import EXPECTED, Refused
+from review.workflow.passwords import without_password
 
 
 def build() -> App:
@@ -39,7 +41,10 @@ def run(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
         return int(status or 0)
     except (CycloptsError, UsageError) as error:
-        status, failure = WRONG_USAGE, Finding("error", f"{error} See `truthmark --help`.")
+        status, failure = (
+            WRONG_USAGE,
+            Finding("error", f"{_discreet(str(error), arguments)} See `truthmark --help`."),
+        )
     except (InputError, Refused) as error:
         status = REFUSED if isinstance(error, Refused) else FAILED
         failure = Finding("error", error.message, error.where)
@@ -57,6 +62,14 @@ def run(arguments: Sequence[str]) -> int:
     if "--json" in arguments:
         print_json(failure_json(failure))
     return int(status)
+
+
+def _discreet(message: str, arguments: Sequence[str]) -> str:
+    """The parser repeats an argument that it cannot place, and that may be a URL with a password."""
+    for argument in arguments:
+        if url := re.search(r"\w+://.*", argument):
+            message = message.replace(url[0], without_password(url[0]))
+    return message
 
 
 def _command_first(program: App, arguments: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""submit, approve, reject, withdraw, reopen, history and item."""
+"""submit, approve, reject, withdraw, reopen, assign, history and item."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 from annotators.core.report import Report
 from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
 from app.wording import counted
-from review.workflow import batches, datasets, items, queue, verdicts
+from review.workflow import assigning, batches, datasets, items, queue, verdicts
 from review.workflow.batches import Batch
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
@@ -21,7 +21,7 @@ Reason: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def register(program: App) -> None:
-    for command in (submit, approve, reject, withdraw, reopen, history):
+    for command in (submit, approve, reject, withdraw, reopen, assign, history):
         program.command(command)
     item = App(name="item", help="List, archive and restore items.")
     item.command(list_items, name="list")
@@ -60,6 +60,44 @@ def reopen(
     """Void the approvals of validated items, and return them or send them to review again."""
     act = partial(verdicts.reopen, reason=reason, second_look=second_look)
     return _each(common, dataset, item, "Reopened", lambda actor, one, _: act(actor, one))
+
+
+def assign(
+    dataset: str,
+    /,
+    *item: str,
+    to: str | None = None,
+    nobody: bool = False,
+    every: All = False,
+    state: State | None = None,
+    common: Common = NO_OPTIONS,
+) -> int:
+    """Give items to a member. Others' drafts of them become revisions in their own name.
+
+    Parameters
+    ----------
+    to
+        The member who is offered them first.
+    nobody
+        Take the assignments back.
+    state
+        Only those in this state.
+    """
+    if (to is not None) == nobody:
+        raise UsageError("Give either --to NAME or --nobody.")
+    whole = _wants_all(item, every)
+    with common.actor() as actor:
+        workspace = actor.workspace
+        found = datasets.named(workspace, dataset)
+        member = None if to is None else workspace.member_named(to)
+        if whole:
+            chosen = queue.matching(actor, Filter(found.id, actor.member_id, state))
+        else:
+            named = (items.named(workspace, found, name) for name in item)
+            chosen = [one.id for one in named if state in (None, one.state)]
+        changed = assigning.assign(actor, chosen, member.id if member else None)
+    text = f"Assigned {counted(changed, 'item')} to {member.name if member else 'nobody'}."
+    return common.finish(text, {"assigned": changed, "to": member.name if member else None})
 
 
 def list_items(

@@ -18,14 +18,15 @@ _ITEMS: Final = 14
 
 
 def create_demo(path: Path | None = None) -> Path:
-    with Workspace.create(path or unused_workspace_path("Demo"), "Lead") as workspace:
+    path = path or unused_workspace_path("Demo")
+    with Workspace.create(path, "Lead") as workspace:
         lead = workspace.acting_as("Lead")
         members.add_member(lead, "Designer", ["designer"])
         members.add_member(lead, "Validator A", ["validator"])
         members.add_member(lead, "Validator B", ["validator"])
         for domain in all_domains().values():
             _stage(workspace, domain.examples(_ITEMS))
-        return workspace.path
+        return Path(workspace.location)
 
 
 def _stage(workspace: Workspace, examples: Collection) -> None:

@@ -96,8 +96,17 @@ class Writer:
         names = list(filter(None, map(clean_text, authors)))
         enrolled = {ids[folded(name)]: name for name in names if folded(name) in ids}
         if number == item.head:
-            given = history.of_items(self.tx, [item.id])[item.id].verdicts
-            for member_id in {v.validator_id for v in given if v.revision == number} & enrolled.keys():
+            recorded = history.of_items(self.tx, [item.id])[item.id]
+            if all(revision.author_id != self.actor.member_id for revision in recorded.revisions):
+                listed = {author.member_id for author in recorded.authors}
+                known = set(map(folded, recorded.outside_authors))
+                if new := [n for n in names if ids.get(folded(n)) not in listed and folded(n) not in known]:
+                    message = f"The file names {', '.join(new)} as authors, who are not recorded here."
+                    self.report.error(item.name, f"{message} Have a writer of the item import it.")
+                return
+            for member_id in {
+                v.validator_id for v in recorded.verdicts if v.revision == number
+            } & enrolled.keys():
                 message = (
                     f"The file names {enrolled.pop(member_id)} as an author, but they have judged it here."
                 )

@@ -70,7 +70,7 @@ def import_collection(
             before, labels = labels, _grown(labels, collection, steps)
         else:
             with actor.writing(dataset.name) as tx:
-                dataset = datasets.load(tx, dataset.id)
+                dataset = datasets.load_to_change(tx, dataset.id)
                 steps = planner.plan(tx, dataset, batch)
                 before, labels = dataset.labels, _grown(dataset.labels, collection, steps)
                 dataset = datasets.store_labels(tx, actor, dataset, labels)

@@ -22,7 +22,10 @@ def audit(workspace: Workspace, report: Report) -> int:
     checked = 0
     with workspace.store.reading() as tx:
         for name in guards.damaged(tx):
-            report.error(workspace.path.name, f"The database's guard “{name}” is missing or was altered.")
+            report.error(
+                workspace.path.name if workspace.path else workspace.title,
+                f"The database's guard “{name}” is missing or was altered.",
+            )
         names = {member.id: member.name for member in members.all_members(tx)}
         digests, events = blobs.all_digests(tx), history.workspace_events(tx)
         for row in stored_datasets.all_datasets(tx):

@@ -13,7 +13,7 @@ from annotators.domains import domain_named
 from review.workflow.errors import Refused
 from review.workflow.workspace import Actor, Workspace, clean_name, clean_text
 from storage import datasets, history, items
-from storage.records import DatasetRow, State, folded
+from storage.records import DatasetRow, Item, State, folded
 from storage.store import Transaction
 
 DEFAULT_QUORUM: Final = 2
@@ -31,7 +31,20 @@ class Dataset(DatasetRow):
 
 
 def load(tx: Transaction, dataset_id: int) -> Dataset:
-    row = datasets.get(tx, dataset_id)
+    return _completed(tx, datasets.get(tx, dataset_id))
+
+
+def load_to_change(tx: Transaction, dataset_id: int) -> Dataset:
+    datasets.lock(tx, dataset_id)
+    return load(tx, dataset_id)
+
+
+def with_item(tx: Transaction, item_id: int) -> tuple[Dataset, Item]:
+    row, item = datasets.with_item(tx, item_id)
+    return _completed(tx, row), item
+
+
+def _completed(tx: Transaction, row: DatasetRow) -> Dataset:
     return Dataset(
         **{name: getattr(row, name) for name in DatasetRow.__dataclass_fields__},
         labels=_parse_labels(datasets.body(tx, "label_set", row.id, row.label_set_version)),
@@ -40,8 +53,7 @@ def load(tx: Transaction, dataset_id: int) -> Dataset:
 
 
 def all_datasets(workspace: Workspace) -> list[Dataset]:
-    with workspace.store.reading() as tx:
-        return [load(tx, row.id) for row in datasets.all_datasets(tx)]
+    return workspace.store.at_once(lambda tx: [_completed(tx, row) for row in datasets.all_datasets(tx)])
 
 
 def find(workspace: Workspace, name: str) -> Dataset | None:
@@ -101,7 +113,7 @@ def revise(
     """An admin's change, on record. A new quorum holds for revisions submitted from now on."""
     with actor.writing(seen.name) as tx:
         actor.require(tx, "admin")
-        now = load(tx, seen.id)
+        now = load_to_change(tx, seen.id)
         new_labels = labels is not None and labels != seen.labels
         new_guideline = guideline is not None and clean_text(guideline) != seen.guideline
         if (new_labels and now.labels != seen.labels) or (new_guideline and now.guideline != seen.guideline):
@@ -134,7 +146,7 @@ def add_label(actor: Actor, dataset_id: int, name: str, *, has_text: bool = Fals
     name = label_name(name)
     with actor.writing() as tx:
         actor.require(tx, "admin")
-        now = load(tx, dataset_id)
+        now = load_to_change(tx, dataset_id)
         return store_labels(
             tx, actor, now, now.labels.merged([Label(name, colour_for(len(now.labels)), (), has_text)])
         )

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from annotators.core.document import Document
 from review.workflow import datasets
+from review.workflow.errors import Refused
 from review.workflow.items import ItemView, document_at
 from review.workflow.workspace import Actor
-from storage import drafts, items
+from storage import drafts
 from storage.records import Draft
 from storage.store import Transaction
 
@@ -43,15 +44,24 @@ def work_on(row: Draft, document: Document) -> Work:
 
 def save(actor: Actor, work: Work, *, aside: bool = False) -> bool:
     """No rule refuses this. Returns whether another window's draft had to be set aside."""
+    try:
+        return _save(actor, work, aside)
+    except Refused as refusal:
+        if refusal.code != "stale":
+            raise
+    # Another window of this member saved at the same moment.
+    return _save(actor, work, aside)
+
+
+def _save(actor: Actor, work: Work, aside: bool) -> bool:
     with actor.writing() as tx:
         stamp = drafts.current_stamp(tx, work.item_id, actor.member_id)
         if stamp and stamp[1] == work.writer and stamp[2] > work.serial:
             return False
-        item = items.get(tx, work.item_id)
-        dataset = datasets.load(tx, item.dataset_id)
+        dataset, item = datasets.with_item(tx, work.item_id)
         changed = dataset.labels.current(work.document) != document_at(tx, dataset, item, item.head)
         # A window that has nothing to keep, or puts its own work away, leaves another's draft alone.
-        displaced = clear(tx, actor, work, displace=changed and not aside)
+        displaced = _make_way(tx, work, stamp, displace=changed and not aside)
         if changed:
             drafts.insert(
                 tx,
@@ -61,6 +71,7 @@ def save(actor: Actor, work: Work, *, aside: bool = False) -> bool:
                 stamp=(work.writer, work.serial),
                 borrowed=work.borrowed,
                 active_seconds=work.active_seconds,
+                answer=work.document.answer,
                 document=dataset.rules.codec.encode_checked(work.document),
                 aside=aside,
             )
@@ -70,6 +81,10 @@ def save(actor: Actor, work: Work, *, aside: bool = False) -> bool:
 def clear(tx: Transaction, actor: Actor, work: Work, *, displace: bool = True) -> bool:
     """Makes way for `work`. Only a draft that `work` grew out of is deleted."""
     stamp = drafts.current_stamp(tx, work.item_id, actor.member_id)
+    return _make_way(tx, work, stamp, displace=displace)
+
+
+def _make_way(tx: Transaction, work: Work, stamp: tuple[int, str, int] | None, *, displace: bool) -> bool:
     if stamp is None:
         return False
     draft_id, writer, serial = stamp

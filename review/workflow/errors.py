@@ -29,6 +29,21 @@ REASONS: Final = {
     "state": "An item's state follows from its history, and cannot be set.",
     "source": "The image of an item under review or validated cannot change without reopening it.",
     "name-taken": "This name is taken.",
+    "not-you": "On a server a member acts only in the name of their own login.",
+    "owner": "The database's owner is no member. Use a member's login for this.",
+    "not-writer": "Only someone who wrote a revision of an item can name further authors of it.",
+    "isolation": "Writes need the isolation level READ COMMITTED.",
+    "unrecorded": "This change has to be put on record, by a member who may make it.",
+    "checksum": "The image's bytes do not match its checksum.",
+    "leases": "One member can hold only a few items at a time.",
+    "login-exists": "The server has a login of this name already. If it is this person's, enrol it as an "
+    "existing login (--existing-login); its password stays as it is.",
+    "login-foreign": "This workspace did not create this login, so it cannot set its password. "
+    "Ask whoever made the login.",
+    "login-privileged": "This name belongs to a group, or to a login with rights that would lift the rules. "
+    "Choose another name.",
+    "login-name": "A login's name has at most 63 bytes, and is not “public”, “none” or “pg_…”.",
+    "verifier": "A password is sent only as a SCRAM verifier.",
 }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
+from typing import Final
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
@@ -17,6 +18,14 @@ from storage import drafts, history, items, listing, members
 from storage.history import History
 from storage.records import Draft, Item, Listed, Member, Verdict, folded
 from storage.store import Transaction
+
+_EVENTS: Final = {
+    "archive": "Archived",
+    "restore": "Restored",
+    "new-source": "Replaced the image",
+    "assign": "Assigned to",
+    "unassign": "Took back the assignment",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,13 +135,11 @@ def document_at(tx: Transaction, dataset: Dataset, item: Item, number: int) -> D
 
 
 def revision_document(workspace: Workspace, dataset: Dataset, item: Item, number: int) -> Document:
-    with workspace.store.reading() as tx:
-        return document_at(tx, dataset, item, number)
+    return workspace.store.at_once(lambda tx: document_at(tx, dataset, item, number))
 
 
 def by_id(workspace: Workspace, item_id: int) -> Item:
-    with workspace.store.reading() as tx:
-        return items.get(tx, item_id)
+    return workspace.store.at_once(lambda tx: items.get(tx, item_id))
 
 
 def named(workspace: Workspace, dataset: Dataset, name: str) -> Item:
@@ -157,7 +164,7 @@ def set_archived(actor: Actor, chosen: Iterable[Item], archived: bool) -> None:
     """An archived item keeps its history, and leaves the lists, queues, counts and exports."""
     with actor.writing() as tx:
         actor.require(tx, "contributor", "admin")
-        for item in chosen:
+        for item in sorted(chosen, key=lambda one: one.id):
             kind = "archive" if archived else "restore"
             history.add_event(tx, kind, actor.member_id, dataset_id=item.dataset_id, item_id=item.id)
             items.set_archived(tx, item.id, archived)
@@ -199,7 +206,7 @@ def entries(recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:
     ordered = [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
     for e in recorded.events:
         at = sum(entry.time <= e.created_at for entry in ordered)
-        summary = {"archive": "Archived", "restore": "Restored", "new-source": "Replaced the image"}[e.kind]
+        summary = _EVENTS.get(e.kind, e.kind.capitalize())
         revision = ordered[at - 1].revision if at else 0
         ordered.insert(
             at, Entry(e.kind, everyone[e.member_id].name, e.created_at, revision, summary, e.detail)

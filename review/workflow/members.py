@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable
 from typing import Final
 
 from annotators.core.errors import InputError
-from review.workflow.workspace import Actor, Workspace, clean_name
-from storage import datasets, history, items, members
+from review.workflow import assigning, passwords
+from review.workflow.errors import Refused
+from review.workflow.workspace import Actor, Workspace, checked_password, clean_name, refusals
+from storage import datasets, drafts, history, logins, members
 from storage.records import ROLES, Member, Role, folded
 
 _DEEDS: Final = {
@@ -13,6 +15,7 @@ _DEEDS: Final = {
     "roles": "set the roles of {detail}",
     "activate": "activated {detail}",
     "deactivate": "deactivated {detail}",
+    "reset": "set the password of {detail}",
     "create": "created {dataset} with a quorum of {detail}",
     "labels": "changed the labels of {dataset} ({detail})",
     "guideline": "changed the guideline of {dataset} ({detail})",
@@ -30,7 +33,9 @@ def record(workspace: Workspace, most: int) -> list[str]:
         names = {dataset.id: dataset.name for dataset in datasets.all_datasets(tx)}
         return [
             f"{event.created_at.astimezone():%d %b %H:%M}  {people[event.member_id]} "
-            + _DEEDS[event.kind].format(detail=event.detail, dataset=names.get(event.dataset_id or 0))
+            + _DEEDS.get(event.kind, "{kind}: {detail}").format(
+                kind=event.kind, detail=event.detail, dataset=names.get(event.dataset_id or 0)
+            )
             for event in history.workspace_events(tx)[: -most - 1 : -1]
         ]
 
@@ -51,27 +56,78 @@ def is_alone(everyone: Iterable[Member]) -> bool:
     return sum(member.active for member in everyone) == 1
 
 
-def add_member(actor: Actor, name: str, roles: Collection[Role]) -> int:
-    name = clean_name(name, "A member")
+def add_member(
+    actor: Actor,
+    name: str,
+    roles: Collection[Role],
+    *,
+    password: str | None = None,
+    existing_login: bool = False,
+) -> int:
+    """On a server the member gets a login, which is locked until it has a password.
+
+    One that exists already is enrolled only with `existing_login`, and keeps its password.
+    """
+    name, on_server = clean_name(name, "A member"), actor.workspace.login is not None
     with actor.writing(name) as tx:
         actor.require(tx, "admin")
         if any(folded(member.name) == folded(name) for member in members.all_members(tx)):
             raise InputError("There is a member of this name already.", name)
-        history.add_event(tx, "enrol", actor.member_id, f"{name}: {', '.join(in_order(roles))}")
-        return members.insert(tx, name, roles, actor.member_id)
+        member_id = members.enrol(tx, actor.member_id, name, roles)
+        if on_server and logins.ensure_login(tx, name, existing_ok=existing_login) and password is not None:
+            logins.set_password(tx, name, checked_password(password))
+        return member_id
 
 
 def set_roles(actor: Actor, member: Member, roles: Collection[Role]) -> None:
     with actor.writing(member.name) as tx:
         actor.require(tx, "admin")
-        history.add_event(tx, "roles", actor.member_id, f"{member.name}: {', '.join(in_order(roles))}")
-        members.set_roles(tx, member.id, roles)
+        members.set_roles(tx, actor.member_id, member.id, roles)
 
 
 def set_active(actor: Actor, member: Member, active: bool) -> None:
-    """Members are never deleted, and the verdicts that they gave stand."""
+    """Members are never deleted. One who leaves hands over their drafts and items; their verdicts stand."""
     with actor.writing(member.name) as tx:
         actor.require(tx, "admin")
-        history.add_event(tx, "activate" if active else "deactivate", actor.member_id, member.name)
-        members.set_active(tx, member.id, active)
-        items.release(tx, member.id)
+        if not active:
+            assigning.hand_over(tx, actor, drafts.begun_by(tx, member.id))
+        members.set_active(tx, actor.member_id, member.id, active)
+
+
+def reset_password(actor: Actor, member: Member, password: str) -> None:
+    """On record, and only for a login that this workspace created."""
+    _need_server(actor.workspace)
+    with actor.writing(member.name) as tx:
+        actor.require(tx, "admin")
+        logins.set_password(tx, member.name, checked_password(password))
+    if member.id == actor.member_id:
+        _go_on_with(actor.workspace, password)
+
+
+def reset_as_owner(workspace: Workspace, member: Member, password: str) -> None:
+    """For when no admin can log in, as after a restore."""
+    _need_server(workspace)
+    if not workspace.is_owner:
+        raise Refused("not-admin", member.name, "Only the database's owner can do this.")
+    with refusals(member.name), workspace.store.writing() as tx:
+        logins.ensure_login(tx, member.name, existing_ok=False)
+        logins.set_password(tx, member.name, checked_password(password))
+
+
+def change_password(actor: Actor, password: str) -> None:
+    login = _need_server(actor.workspace)
+    with actor.writing(login) as tx:
+        logins.set_own_password(tx, login, checked_password(password))
+    _go_on_with(actor.workspace, password)
+
+
+def _go_on_with(workspace: Workspace, password: str) -> None:
+    workspace.store.use_password(password)
+    if passwords.recall(workspace.location) is not None:
+        passwords.remember(workspace.location, password)
+
+
+def _need_server(workspace: Workspace) -> str:
+    if workspace.login is None:
+        raise InputError("An SQLite workspace has no passwords.")
+    return workspace.login

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Final, Literal, TypeAlias
+from typing import Final, TypeAlias
 
 from review.workflow.members import is_alone
-from review.workflow.workspace import Actor
-from storage import datasets, items, listing, members
+from review.workflow.workspace import Actor, Workspace
+from storage import items, leases, listing, members, offers
 from storage.listing import Filter
 from storage.records import Item, Listed, State
-from storage.store import Transaction
 
-Task: TypeAlias = Literal["draw", "review"]
+Task: TypeAlias = offers.Task
 
 LEASE: Final = timedelta(minutes=10)
 
@@ -26,34 +25,42 @@ class Tally:
 
 
 def claim_next(actor: Actor, dataset_id: int, task: Task, after: int | None = None) -> int | None:
-    """Never offers `after` itself."""
-    with actor.writing() as tx:
-        found = _next(tx, actor, dataset_id, task, after)
-        if found is not None:
-            items.lease(tx, found, actor.member_id, LEASE)
-        return found
+    """Leases it in place of what the member held. Never offers `after` itself."""
+    return next(iter(_claim(actor, dataset_id, task, after, keep=False, count=1)), None)
+
+
+def claim_ahead(actor: Actor, dataset_id: int, task: Task, current: int | None, count: int = 3) -> list[int]:
+    """Leases `current` and the items that "Next" would offer after it, and hands back all others."""
+    return _claim(actor, dataset_id, task, current, keep=True, count=count)
 
 
 def peek_next(actor: Actor, dataset_id: int, task: Task, after: int | None = None) -> int | None:
-    with actor.reading() as tx:
-        return _next(tx, actor, dataset_id, task, after)
+    found = actor.at_once(lambda tx: leases.offered(tx, actor.member_id, dataset_id, task, after, 1))
+    return next(iter(found), None)
 
 
 def hold(actor: Actor, item_id: int) -> None:
-    with actor.writing() as tx:
-        items.lease(tx, item_id, actor.member_id, LEASE)
+    """Leases it in place of what the member held."""
+    actor.at_once(lambda tx: items.lease(tx, item_id, actor.member_id, LEASE), writes=True)
+
+
+def renew(actor: Actor) -> None:
+    actor.at_once(lambda tx: leases.renew(tx, actor.member_id, LEASE), writes=True)
 
 
 def release(actor: Actor) -> None:
-    with actor.writing() as tx:
-        items.release(tx, actor.member_id)
+    actor.at_once(lambda tx: items.release(tx, actor.member_id), writes=True)
 
 
 def skip(actor: Actor, item: Item) -> None:
     """The member is offered it again only when nothing else is left."""
     with actor.writing() as tx:
         items.set_skipped(tx, item.id, actor.member_id, item.head)
-        items.release(tx, actor.member_id)
+
+
+def change_token(workspace: Workspace) -> object:
+    """Differs from an earlier one if anything may have been committed since. Cheap enough to poll."""
+    return workspace.store.change_token()
 
 
 def tally(actor: Actor, dataset_id: int) -> Tally:
@@ -67,8 +74,7 @@ def tally(actor: Actor, dataset_id: int) -> Tally:
 
 
 def count(actor: Actor, chosen: Filter) -> int:
-    with actor.reading() as tx:
-        return listing.count(tx, chosen)
+    return actor.at_once(lambda tx: listing.count(tx, chosen))
 
 
 def page(actor: Actor, chosen: Filter, offset: int, limit: int) -> list[Listed]:
@@ -102,27 +108,12 @@ def neighbours(
         return [items.get(tx, one) for one in found]
 
 
-def _next(tx: Transaction, actor: Actor, dataset_id: int, task: Task, after: int | None) -> int | None:
-    if datasets.get(tx, dataset_id).archived:
-        return None
-    free = Filter(dataset_id, actor.member_id, having=("free",))
-    returned = replace(free, state="returned", having=("free", "for-me"))
-    judgeable = replace(free, state="in-review", having=("free", "judgeable"))
-    opened = replace(free, state="open")
-    tiers = {
-        "draw": (
-            replace(returned, lacking=("skipped",)),
-            replace(opened, lacking=("skipped", "drafted-by-others")),
-            returned,
-            replace(opened, lacking=("drafted-by-others",)),
-            opened,
+def _claim(
+    actor: Actor, dataset_id: int, task: Task, after: int | None, *, keep: bool, count: int
+) -> list[int]:
+    return actor.at_once(
+        lambda tx: leases.claim(
+            tx, actor.member_id, dataset_id, task, after, keep=keep, count=count, duration=LEASE
         ),
-        "review": (replace(judgeable, lacking=("skipped",)), judgeable),
-    }
-    for tier in tiers[task]:
-        # Onwards from here first, then round from the start.
-        for start in dict.fromkeys((after, None)):
-            for found in listing.following(tx, tier, start):
-                if found != after:
-                    return found
-    return None
+        writes=True,
+    )

@@ -13,7 +13,6 @@ from review.workflow.errors import Incomplete, Refused
 from review.workflow.workspace import Actor, clean_text
 from storage import drafts as stored_drafts
 from storage import history
-from storage import items as stored_items
 from storage.history import NewRevision, SummaryRow
 from storage.records import Item
 from storage.store import Transaction
@@ -28,11 +27,11 @@ def errors_in(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def submit(actor: Actor, work: Work) -> list[Finding]:
-    """Returns the warnings. If it is refused, the work stays as the member's draft."""
-    with actor.reading() as tx:
-        item = stored_items.get(tx, work.item_id)
-        dataset = datasets.load(tx, item.dataset_id)
-    return _submit(actor, dataset, item, work)
+    """Returns the warnings. If it is refused, the work stays as the member's draft.
+
+    After a dropped connection it may be sent again: what was saved the first time counts, once.
+    """
+    return _submit(actor, *actor.at_once(lambda tx: datasets.with_item(tx, work.item_id)), work)
 
 
 def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Finding]:
@@ -43,22 +42,28 @@ def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Find
             raise Incomplete(errors, item.name)
         with actor.writing(item.name) as tx:
             number = work.base + 1
-            now = datasets.load(tx, item.dataset_id)
-            append(tx, actor, now, item, number, document, findings, active_seconds=work.active_seconds)
+            append(tx, actor, dataset, item, number, document, findings, active_seconds=work.active_seconds)
             history.add_authors(tx, item.id, number, work.borrowed, "pasted")
             drafts.clear(tx, actor, work)
-            stored_items.release(tx, actor.member_id)
-    except (Refused, Incomplete):
-        drafts.save(actor, work)
-        raise
+    except (Refused, Incomplete) as error:
+        if isinstance(error, Refused) and error.code == "quorum":
+            # An admin changed it a moment ago.
+            return submit(actor, work)
+        if not _is_saved(actor, dataset, item, work.base + 1, document):
+            drafts.save(actor, work)
+            raise
     return findings
+
+
+def _is_saved(actor: Actor, dataset: Dataset, item: Item, number: int, document: Document) -> bool:
+    stored = actor.at_once(lambda tx: history.submitted_by(tx, item.id, number, actor.member_id))
+    return stored is not None and items.read_document(dataset, stored, item.name) == document
 
 
 def submit_stored(actor: Actor, item_id: int) -> list[Finding]:
     """Submits the member's draft or, without one, the current revision as it is."""
     with actor.reading() as tx:
-        item = stored_items.get(tx, item_id)
-        dataset = datasets.load(tx, item.dataset_id)
+        dataset, item = datasets.with_item(tx, item_id)
         own = [row for row in stored_drafts.of_member(tx, actor.member_id, [item_id]) if not row.set_aside]
         if own:
             work = drafts.work_on(own[0], items.read_document(dataset, own[0].document, item.name))
@@ -101,10 +106,10 @@ def append(
         notes=clean_text(notes),
         document=dataset.rules.codec.encode_checked(document),
     )
-    history.add_revision(tx, new, _summary(document, findings))
+    history.add_revision(tx, new, summary(document, findings))
 
 
-def _summary(document: Document, findings: Iterable[Finding]) -> list[SummaryRow]:
+def summary(document: Document, findings: Iterable[Finding]) -> list[SummaryRow]:
     """What search and team figures read in place of the document."""
     counted = Counter(("label", element.label) for element in document.elements if element.label)
     counted.update(("text", clean_text(element.text)) for element in document.elements if element.text)

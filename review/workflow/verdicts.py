@@ -35,5 +35,4 @@ def reopen(actor: Actor, seen: Item, reason: str, *, second_look: bool = False) 
 def _judge(actor: Actor, seen: Item, decision: Decision, reason: str) -> Item:
     with actor.writing(seen.name) as tx:
         history.add_verdict(tx, seen.id, seen.head, seen.round, actor.member_id, decision, clean_text(reason))
-        items.release(tx, actor.member_id)
         return items.get(tx, seen.id)

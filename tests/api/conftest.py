@@ -1,3 +1,3 @@
-from tests.workflow.fixtures import location, new_location, team, template
+from tests.workflow.fixtures import engine, location, new_location, team, template
 
-__all__ = ["location", "new_location", "team", "template"]
+__all__ = ["engine", "location", "new_location", "team", "template"]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 import pytest
 
 from app.launch import main
-from tests.workflow.fixtures import location, new_location, team, template
+from tests.workflow.fixtures import engine, location, new_location, team, template
 
-__all__ = ["location", "new_location", "team", "template"]
+__all__ = ["engine", "location", "new_location", "team", "template"]
 
 
 @dataclass

@@ -14,6 +14,7 @@ from review.datasets.importing import ImportRequest, ImportResult, import_collec
 from review.workflow import audit, datasets, drafts, items, members, revisions, verdicts
 from review.workflow.errors import Refused
 from review.workflow.workspace import Workspace
+from storage import addresses
 from tests.formats.making import box, picture, sample
 
 ROLES = {
@@ -43,11 +44,15 @@ def refused(code):
     assert caught.value.code == code
 
 
+def password_of(name):
+    return f"the {name}'s p@ss/word"
+
+
 def found_team(location):
-    with Workspace.create(location, "lead") as workspace:
+    with Workspace.create(location, "lead", founder_password=password_of("lead")) as workspace:
         lead = workspace.acting_as("lead")
         for name, roles in ROLES.items():
-            members.add_member(lead, name, roles)
+            members.add_member(lead, name, roles, password=password_of(name))
         datasets.create(lead, "plans", labels=LabelSet.named(["door", "window"]))
         Team(workspace).bring(*(bare(name, shade) for shade, name in enumerate(PAGES)))
 
@@ -55,10 +60,37 @@ def found_team(location):
 class Team:
     def __init__(self, workspace, dataset_name="plans"):
         self.workspace, self.dataset_name = workspace, dataset_name
-        self.lead, self.contributor, self.designer, self.both, self.first, self.second = (
-            workspace.acting_as(name) for name in ("lead", *ROLES)
-        )
         self._boxes = count(1)
+        self._logins = {workspace.login: workspace}
+
+    def __getattr__(self, name):
+        if name != "lead" and name not in ROLES:
+            raise AttributeError(name)
+        setattr(self, name, self.acting_as(name))
+        return getattr(self, name)
+
+    def acting_as(self, name):
+        """On a server each member logs in for themselves."""
+        if self.workspace.login is None:
+            return self.workspace.acting_as(name)
+        if name not in self._logins:
+            self._logins[name] = self.open_as(name)
+        return self._logins[name].acting_as(name)
+
+    def open_as(self, name):
+        location = self.workspace.location
+        if self.workspace.login is not None:
+            location = addresses.with_login(location, name)
+        return Workspace.open(location, password_of(name))
+
+    def enrol(self, name, roles):
+        """The login may be left from an earlier test on the same server."""
+        members.add_member(self.lead, name, roles, password=password_of(name), existing_login=True)
+        return self.acting_as(name)
+
+    def close(self):
+        for workspace in self._logins.values():
+            workspace.close()
 
     @property
     def dataset(self):

@@ -7,7 +7,7 @@ from annotators.core.report import Report
 from annotators.core.samples import Collection, Provenance, Sample, VerdictNote
 from review.datasets.files import ReadRequest
 from review.datasets.importing import ImportRequest, import_collection, run_import
-from review.workflow import datasets, drafts, items, members, verdicts
+from review.workflow import datasets, drafts, items, verdicts
 from storage import blobs
 from tests.formats.making import FOREIGN, folder, one_box_set, pages, picture, sample, voc_file, voc_object
 from tests.workflow.team import bare, drawing, refused
@@ -186,9 +186,9 @@ class TestAuthorsNamedInXml:
 
     def test_nor_can_one_who_is_enrolled_later(self, team):
         team.bring(self.named, submit=True)
-        members.add_member(team.lead, "Newcomer", ["validator"])
+        newcomer = team.enrol("Newcomer", ["validator"])
         with refused("own-work"):
-            verdicts.approve(team.workspace.acting_as("newcomer"), team.item("new"))
+            verdicts.approve(newcomer, team.item("new"))
         assert team.faults() == []
 
     def test_they_count_when_the_same_work_came_first_without_names(self, team):

@@ -131,7 +131,7 @@ class Workflow(RuleBasedStateMachine):
         self.reached[item.state] += 1
 
     def teardown(self):
-        self.team.workspace.close()
+        self.team.close()
 
 
 def test_the_database_the_model_and_audit_agree(new_location):

@@ -100,7 +100,7 @@ def test_an_item_that_too_few_may_judge_is_stuck_until_there_is_a_way_out(team, 
         team.submit(actor)
     assert (listed(team, having=("stuck",)), queue.tally(team.lead, team.dataset.id).stuck) == (["p1.png"], 1)
     if way_out == "enrol":
-        members.add_member(team.lead, "third", ["validator"])
+        team.enrol("third", ["validator"])
     else:
         datasets.revise(team.lead, team.dataset, quorum=1)
         assert team.view().listed.stuck

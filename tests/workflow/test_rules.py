@@ -33,8 +33,7 @@ class TestRoles:
 
     def test_a_member_without_roles_may_read_and_export(self, team):
         team.validate()
-        members.add_member(team.lead, "reader", [])
-        reader = team.workspace.acting_as("reader")
+        reader = team.enrol("reader", [])
         assert team.view(reader).item.state == "validated"
         assert list(team.exported(member=reader)[0]) == ["p1.png"]
 
@@ -195,11 +194,11 @@ class TestQuorum:
         with pytest.raises(InputError, match="between 1"):
             datasets.revise(team.lead, team.dataset, quorum=0)
 
-    def test_approvals_given_at_the_same_time_both_count(self, team, location):
+    def test_approvals_given_at_the_same_time_both_count(self, team):
         waiting = [team.submit(name=name) for name in ("p1", "p2", "p10")]
 
         def approve_all(name):
-            with Workspace.open(location) as own:
+            with team.open_as(name) as own:
                 for item in waiting:
                     verdicts.approve(own.acting_as(name), item)
 
@@ -281,7 +280,7 @@ def test_exports_hold_validated_revisions_only_and_say_what_they_left_out(team):
 
 def test_the_database_refuses_what_goes_around_the_workflow(team):
     item = team.submit(team.both)
-    with pytest.raises(GuardRefusal, match="own-work"), team.workspace.store.writing() as tx:
+    with pytest.raises(GuardRefusal, match="own-work"), team.designer.workspace.store.writing() as tx:
         history.add_verdict(tx, item.id, item.head, item.round, team.both.member_id, "approve", "")
 
 

@@ -23,6 +23,11 @@ from storage.tables import metadata
 from tests.workflow.team import faults_in
 
 
+@pytest.fixture
+def engine():
+    return "sqlite"
+
+
 def test_the_migrations_build_the_schema_of_the_tables(team):
     with team.workspace.store.reading() as tx:
         context = MigrationContext.configure(tx, opts={"compare_server_default": True})

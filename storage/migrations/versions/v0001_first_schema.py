@@ -89,16 +89,23 @@ def upgrade() -> None:
         sa.Column("archived", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("lease_by", sa.Integer(), nullable=True),
         sa.Column("lease_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("assigned_to", sa.Integer(), nullable=True),
         sa.Column("added_by", sa.Integer(), nullable=False),
         _created_at(),
         sa.ForeignKeyConstraint(["added_by"], ["member.id"], name="item_added_by_reference"),
+        sa.ForeignKeyConstraint(["assigned_to"], ["member.id"], name="item_assigned_to_reference"),
         sa.ForeignKeyConstraint(["dataset_id"], ["dataset.id"], name="item_dataset_id_reference"),
         sa.ForeignKeyConstraint(["lease_by"], ["member.id"], name="item_lease_by_reference"),
         sa.ForeignKeyConstraint(["source"], ["blob.sha256"], name="item_source_reference"),
         sa.PrimaryKeyConstraint("id", name="item_key"),
         sa.UniqueConstraint("dataset_id", "name", name="item_dataset_id_name_unique"),
     )
-    op.create_index("item_lease", "item", ["lease_by"])
+    for name, columns in (
+        ("item_lease", ["lease_by"]),
+        ("item_assigned", ["assigned_to", "dataset_id", "archived", "state", "sort_key", "id"]),
+    ):
+        is_set = sa.text(f"{columns[0]} IS NOT NULL")
+        op.create_index(name, "item", columns, sqlite_where=is_set, postgresql_where=is_set)
     op.create_index(
         "item_order", "item", ["dataset_id", "archived", "sort_key", "id", "state", "folded_name"]
     )
@@ -124,6 +131,7 @@ def upgrade() -> None:
         sa.Column("serial", sa.Integer(), nullable=False),
         sa.Column("set_aside", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("borrowed", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
         sa.Column("active_seconds", sa.Float(), nullable=False),
         _created_at(),
         sa.Column("document", sa.LargeBinary(), nullable=False),
@@ -260,3 +268,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="verdict_key"),
     )
     op.create_index("verdict_round", "verdict", ["item_id", "revision", "round", "validator_id", "id"])
+    if op.get_bind().dialect.name == "postgresql":
+        _add_what_a_server_needs()
+
+
+def _add_what_a_server_needs() -> None:
+    # Both are compressed already.
+    op.execute("ALTER TABLE blob ALTER data SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE revision ALTER document SET STORAGE EXTERNAL")
+    # What ties the workspace to this server's roles. No member can read it, and no backup holds it.
+    op.execute("CREATE SCHEMA private")
+    op.execute("CREATE TABLE private.team (role regrole NOT NULL)")
+    op.execute(
+        "CREATE TABLE private.login "
+        "(member_id integer PRIMARY KEY, role regrole NOT NULL UNIQUE, created_here boolean NOT NULL)"
+    )
