@@ -2,13 +2,16 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, Final
 
 import sqlalchemy as sa
 
 from storage.errors import StorageError
 from storage.store import Transaction, on_server
 from storage.tables import blob
+
+# The source of an item whose image was purged: an empty file, so that every checksum still holds.
+PURGED: Final = hashlib.sha256(b"").hexdigest()
 
 _DATA = sa.select(blob.c.data).where(blob.c.sha256 == sa.bindparam("sha256"))
 _INSERT = "INSERT INTO blob (sha256, data) VALUES (%(sha256)s, %(data)b) ON CONFLICT DO NOTHING"

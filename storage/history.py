@@ -144,7 +144,7 @@ def add_reopening(
 def add_event(
     tx: Transaction,
     kind: str,
-    member_id: int,
+    member_id: int | None,
     detail: str = "",
     *,
     dataset_id: int | None = None,

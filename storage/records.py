@@ -117,7 +117,8 @@ class Reopening:
 class Event:
     id: int
     kind: str
-    member_id: int
+    # None for a server's owner.
+    member_id: int | None
     dataset_id: int | None
     item_id: int | None
     detail: str

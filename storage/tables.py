@@ -238,7 +238,8 @@ event = Table(
     metadata,
     _id(),
     _needed("kind", sa.Text),
-    _reference("member_id", "member.id"),
+    # Empty for a purge by a server's owner, who is no member.
+    _reference("member_id", "member.id", optional=True),
     _reference("dataset_id", "dataset.id", optional=True),
     _reference("item_id", "item.id", optional=True),
     _needed("detail", sa.Text, sa.text("''")),

@@ -21,7 +21,7 @@ from review.workflow.datasets import Dataset
 from review.workflow.items import document_at, read_document
 from review.workflow.standing import standing_of
 from review.workflow.workspace import Workspace
-from storage import drafts, history, items, members
+from storage import blobs, drafts, history, items, members
 from storage.history import History
 from storage.records import Draft, Item
 from storage.store import Transaction
@@ -165,6 +165,8 @@ class _Samples:
 
     def _reason(self, choice: _Choice) -> str:
         item = choice.item
+        if item.source == blobs.PURGED:
+            return "image purged"
         if item.archived:
             return "archived"
         if item.state != "validated" and not self._selection.include_unvalidated:

@@ -23,6 +23,7 @@ _EVENTS: Final = {
     "archive": "Archived",
     "restore": "Restored",
     "new-source": "Replaced the image",
+    "purge": "Purged the image",
     "assign": "Assigned to",
     "unassign": "Took back the assignment",
 }
@@ -208,9 +209,8 @@ def entries(recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:
         at = sum(entry.time <= e.created_at for entry in ordered)
         summary = _EVENTS.get(e.kind, e.kind.capitalize())
         revision = ordered[at - 1].revision if at else 0
-        ordered.insert(
-            at, Entry(e.kind, everyone[e.member_id].name, e.created_at, revision, summary, e.detail)
-        )
+        who = everyone[e.member_id].name if e.member_id else "The owner"
+        ordered.insert(at, Entry(e.kind, who, e.created_at, revision, summary, e.detail))
     return ordered
 
 

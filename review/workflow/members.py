@@ -23,6 +23,7 @@ _DEEDS: Final = {
     "licence": "set the licence of {dataset} to “{detail}”",
     "archive": "archived {dataset}",
     "restore": "restored {dataset}",
+    "purge": "purged the dataset {detail}",
 }
 
 
@@ -32,7 +33,8 @@ def record(workspace: Workspace, most: int) -> list[str]:
         people = {member.id: member.name for member in members.all_members(tx)}
         names = {dataset.id: dataset.name for dataset in datasets.all_datasets(tx)}
         return [
-            f"{event.created_at.astimezone():%d %b %H:%M}  {people[event.member_id]} "
+            f"{event.created_at.astimezone():%d %b %H:%M}  "
+            + (f"{people[event.member_id]} " if event.member_id else "The owner ")
             + _DEEDS.get(event.kind, "{kind}: {detail}").format(
                 kind=event.kind, detail=event.detail, dataset=names.get(event.dataset_id or 0)
             )

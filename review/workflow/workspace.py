@@ -62,6 +62,14 @@ class Workspace:
                 return as_founder
         return created
 
+    @classmethod
+    def populated(
+        cls, location: str | Path, populate: Callable[[Transaction], None], password: str | None = None
+    ) -> Self:
+        """A new workspace that `populate` fills. On a server it is opened as the owner."""
+        with refusals():
+            return cls(_unlocking(location, password, lambda at, secret: Store.create(at, populate, secret)))
+
     @property
     def location(self) -> str:
         """It never holds a password."""
@@ -107,6 +115,8 @@ class Workspace:
         return Actor(self, self.store.member_id)
 
     def source_bytes(self, sha256: str) -> bytes:
+        if sha256 == blobs.PURGED:
+            raise InputError("This image was purged.")
         return self.store.at_once(lambda tx: blobs.get(tx, sha256))
 
     def close(self) -> None:
