@@ -2,6 +2,7 @@
 
     bootstrap.py run [ARGUMENTS]     the program
     bootstrap.py test [ARGUMENTS]    pytest
+    bootstrap.py team [ARGUMENTS]    a local server with the demo team
     bootstrap.py prepare             only the set-up, as for the tests
 
 It uses the standard library alone. Its messages go to standard error, which keeps `--json` output clean.
@@ -49,12 +50,12 @@ QT_LIBRARIES = {
 
 
 def main(arguments: list[str]) -> int:
-    if not arguments or arguments[0] not in ("run", "test", "prepare"):
+    if not arguments or arguments[0] not in ("run", "test", "team", "prepare"):
         say(__doc__ or "")
         return 2
     job, rest = arguments[0], arguments[1:]
     if sys.platform == "linux":
-        install_system_packages(missing_packages(for_tests=job != "run"))
+        install_system_packages(missing_packages(job))
     try:
         install_python_packages()
     except subprocess.CalledProcessError:
@@ -65,6 +66,9 @@ def main(arguments: list[str]) -> int:
     if job == "test":
         os.chdir(ROOT)
     command = [str(PYTHON.with_stem("pytest" if job == "test" else "truthmark")), *rest]
+    if job == "team":
+        os.environ["PYTHONPATH"] = str(ROOT)
+        command = [str(PYTHON), "-P", "-m", "scripts.team_server", *rest]
     if os.name != "nt":
         os.execv(command[0], command)
     return subprocess.call(command)
@@ -74,15 +78,15 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def missing_packages(*, for_tests: bool) -> list[str]:
+def missing_packages(job: str) -> list[str]:
     missing = [package for library, package in QT_LIBRARIES.items() if not loads(library)]
     if not any(Path("/usr/share/fonts").glob("*/*")):
         missing.append("fonts-dejavu-core")
     if not PYTHON.exists() and importlib.util.find_spec("ensurepip") is None:
         missing.append(f"python{sys.version_info.major}.{sys.version_info.minor}-venv")
-    if for_tests and not shutil.which("Xvfb"):
+    if job in ("test", "prepare") and not shutil.which("Xvfb"):
         missing.append("xvfb")
-    if for_tests and not (shutil.which("initdb") or any(Path("/usr/lib/postgresql").glob("*/bin/initdb"))):
+    if job != "run" and not (shutil.which("initdb") or any(Path("/usr/lib/postgresql").glob("*/bin/initdb"))):
         missing.append("postgresql")
     return missing
 
