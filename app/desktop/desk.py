@@ -1,20 +1,24 @@
 """The open workspace as the window knows it: who acts, in which dataset, and the way to the database."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from annotators.core.labels import Label, colour_for
 from app.desktop.background import Worker, explain
+from app.desktop.link import DatabaseWorker, Link
 from app.desktop.settings import Place
 from review.workflow import datasets, queue
 from review.workflow.datasets import Dataset
 from review.workflow.members import is_alone
+from review.workflow.outbox import Parcel
 from review.workflow.queue import Tally
 from review.workflow.workspace import Actor, Workspace
-from storage.records import STATES, Member, Role
+from storage.errors import ConnectError
+from storage.records import STATES, Item, Member, Role
 
 T = TypeVar("T")
 
@@ -29,6 +33,17 @@ def overview_of(workspace: Workspace) -> Overview:
     return Overview(workspace.members(), datasets.all_datasets(workspace))
 
 
+def open_as_member(location: str, password: str | None = None) -> Workspace:
+    workspace = Workspace.open(location, password)
+    if workspace.login and workspace.login not in (member.name for member in workspace.members()):
+        workspace.close()
+        raise ConnectError(
+            "member",
+            f"The login “{workspace.login}” owns this workspace, but is no member. Use your own login.",
+        )
+    return workspace
+
+
 class Desk(QObject):
     # The member or the dataset is about to be another one, and then is.
     leaving = Signal()
@@ -39,15 +54,20 @@ class Desk(QObject):
     items_changed = Signal()
     tallied = Signal()
     problem = Signal(str)
+    # No more work is running or will run.
+    closed = Signal()
 
     def __init__(self, parent: QObject, workspace: Workspace, overview: Overview, place: Place) -> None:
         super().__init__(parent)
         self.workspace, self.overview, self.place = workspace, overview, place
         self.tally = Tally(dict.fromkeys(STATES, 0), 0, 0)
-        # Writes, and the reads that must see them, go in order. Lists and counts must not hold them up.
-        self.worker, self.lister = Worker(self), Worker(self)
+        self.link = Link(self, workspace, lambda: self.actor)
+        # Lists and counts must not hold up writes, and checks must not wait for a server.
+        self.worker, self.lister, self.checker = self.link.worker, DatabaseWorker(self.link), Worker(self)
+        self.link.stirred.connect(self.reload)
+        self.link.refused.connect(self.report)
         self._counting = self._count_again = False
-        for worker in (self.worker, self.lister):
+        for worker in (self.worker, self.lister, self.checker):
             worker.failed.connect(self.report)
         self._settle_place()
 
@@ -106,7 +126,23 @@ class Desk(QObject):
         self.worker.run(lambda: (task(), overview_of(self.workspace)), succeed, fail)
 
     def reload(self, done: Callable[[], object] | None = None) -> None:
-        self.change(lambda: None, lambda _: done and done())
+        def arrive(overview: Overview) -> None:
+            self._adopt(overview)
+            if done:
+                done()
+
+        self.worker.run(partial(overview_of, self.workspace), arrive)
+
+    def add_label(self, item: Item, name: str, *, has_text: bool) -> None:
+        """It can be used at once, also offline."""
+
+        def landed(refusal: Exception | None) -> None:
+            if refusal:
+                self.report(refusal)
+            self.reload()
+
+        self.link.post(Parcel("label", self.place.member_id, item, name, has_text), landed)
+        self._adopt(self.overview)
 
     def recount(self) -> None:
         """Tells the lists to look again. Calls that come while it counts are answered by one more count."""
@@ -116,7 +152,9 @@ class Desk(QObject):
     def close(self) -> None:
         self.worker.run(partial(queue.release, self.actor))
         self.lister.close(finish=False)
-        self.worker.close()
+        self.checker.close(finish=False)
+        self.link.close()
+        self.closed.emit()
         self.workspace.close()
 
     def _count(self) -> None:
@@ -142,9 +180,10 @@ class Desk(QObject):
         self.recount()
 
     def _adopt(self, overview: Overview) -> None:
+        overview = replace(overview, datasets=[self._with_unsent_labels(one) for one in overview.datasets])
         if overview != self.overview:
             self.overview = overview
-            if self.me.active and (self.dataset or not overview.datasets):
+            if (self.me.active or self.link.remote) and (self.dataset or not overview.datasets):
                 self.changed.emit()
             else:
                 self.leaving.emit()
@@ -153,9 +192,18 @@ class Desk(QObject):
                 return
         self.recount()
 
+    def _with_unsent_labels(self, dataset: Dataset) -> Dataset:
+        labels = dataset.labels
+        for parcel in self.link.waiting:
+            if parcel.deed == "label" and parcel.item.dataset_id == dataset.id:
+                labels = labels.merged([Label(parcel.text, colour_for(len(labels)), (), parcel.has_text)])
+        return replace(dataset, labels=labels)
+
     def _settle_place(self) -> None:
         active = [member.id for member in self.overview.members if member.active]
-        if self.place.member_id not in active:
+        if self.workspace.login:
+            self.place.member_id = next(m.id for m in self.overview.members if m.name == self.workspace.login)
+        elif self.place.member_id not in active:
             self.place.member_id = active[0]
         if self.dataset is None:
             by_preference = sorted(self.overview.datasets, key=lambda one: one.archived)

@@ -32,9 +32,9 @@ class Notice(QFrame):
         self._present(text, offers, "check-circle-outline" if offers else "information-outline", "info")
         self._timer.start()
 
-    def complain(self, text: str) -> None:
+    def complain(self, text: str, offers: Sequence[Offer] = ()) -> None:
         """Stays until it is dismissed."""
-        self._present(text, (), "alert-circle-outline", "bad")
+        self._present(text, offers, "alert-circle-outline", "bad")
         self._timer.stop()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

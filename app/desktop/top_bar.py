@@ -65,7 +65,10 @@ class TopBar(QFrame):
 
     def _show_members(self) -> None:
         me = self._desk.me
-        active = [member for member in self._desk.overview.members if member.active]
+        # On a server, each member is their own login.
+        active = (
+            [me] if self._desk.link.remote else [one for one in self._desk.overview.members if one.active]
+        )
         faces = active[:_MOST_FACES] if me in active[:_MOST_FACES] else [*active[: _MOST_FACES - 1], me]
         empty(self._faces)
         for member in faces:

@@ -4,6 +4,7 @@ import getpass
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
 from app.desktop.background import Worker, explain
 from app.desktop.commands import Commands
-from app.desktop.desk import Desk, Overview, overview_of
+from app.desktop.desk import Desk, Overview, open_as_member, overview_of
 from app.desktop.icons import recolour_icons
 from app.desktop.jobs import JobBar, show_report
 from app.desktop.notice import Notice
@@ -23,8 +24,17 @@ from app.desktop.workspace_view import WorkspaceView
 from app.wording import counted
 from resources import FOLDER
 from review.home import SUFFIX, unused_workspace_path
-from review.workflow import journal
+from review.workflow import journal, outbox
 from review.workflow.workspace import Workspace, is_workspace
+from storage.errors import ConnectError
+
+
+class _Loaded(NamedTuple):
+    workspace: Workspace
+    overview: Overview
+    recovery: journal.Recovery
+    unsent: list[outbox.Parcel]
+    member_id: int
 
 
 class MainWindow(QMainWindow):
@@ -34,7 +44,7 @@ class MainWindow(QMainWindow):
         apply_theme(self.settings.theme)
         self.commands = Commands(self, self.settings)
         self.view: WorkspaceView | None = None
-        self.start_page = StartPage(self.commands, self.open_path)
+        self.start_page = StartPage(self.commands, self.open_workspace)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start_page)
         self.setCentralWidget(self._stack)
@@ -51,7 +61,7 @@ class MainWindow(QMainWindow):
 
     def resume(self, member: str | None = None) -> None:
         recent = self.settings.recent
-        if self.settings.resume and recent and Path(recent[0].path).is_file():
+        if self.settings.resume and recent and ("://" in recent[0].path or Path(recent[0].path).is_file()):
             self.open_workspace(recent[0].path, member)
 
     def open_path(self, path: Path, member: str | None = None) -> None:
@@ -64,7 +74,8 @@ class MainWindow(QMainWindow):
             self.open_folder(path, member)
 
     def open_workspace(self, location: str, member: str | None = None) -> None:
-        self._open(partial(Workspace.open, location), member)
+        """A server that does not let the member in at once gets the dialog, filled in."""
+        self._open(partial(open_as_member, location), member, refused=partial(self._ask_server, location))
 
     def open_folder(self, path: Path, member: str | None = None) -> None:
         from review.datasets.files import ReadRequest
@@ -80,7 +91,7 @@ class MainWindow(QMainWindow):
             return Workspace.create(unused_workspace_path(name), member or user_name())
 
         def then(view: WorkspaceView) -> None:
-            self.settings.folders[path.as_uri()] = str(view.desk.workspace.path)
+            self.settings.folders[path.as_uri()] = view.desk.workspace.location
             self.settings.save()
             if view.desk.alone:
                 view.start_import(ImportRequest(name), ReadRequest(path))
@@ -110,6 +121,8 @@ class MainWindow(QMainWindow):
         bind("open_workspace", self._ask_workspace)
         bind("new_workspace", self._ask_new_workspace)
         bind("close_workspace", partial(self._unless_work_is_lost, self._leave))
+        bind("connect", self._ask_server)
+        bind("upkeep", self._upkeep)
         bind("convert", self._convert)
         bind("quit", self.close)
         bind("shortcuts", self._show_shortcuts)
@@ -126,24 +139,30 @@ class MainWindow(QMainWindow):
         opening: Callable[[], Workspace],
         member: str | None = None,
         then: Callable[[WorkspaceView], object] | None = None,
+        refused: Callable[[str], object] | None = None,
     ) -> None:
-        def load() -> tuple[Workspace, Overview, journal.Recovery, int]:
+        def load() -> _Loaded:
             workspace = opening()
             try:
-                member_id = workspace.member_named(member).id if member else 0
-                return workspace, overview_of(workspace), journal.recover(workspace), member_id
+                member_id = workspace.acting_as(member).member_id if member else 0
+                recovery, (parcels, problems) = journal.recover(workspace), outbox.left_over(workspace)
+                recovery.problems.extend(problems)
+                return _Loaded(workspace, overview_of(workspace), recovery, parcels, member_id)
             except BaseException:
                 workspace.close()
                 raise
 
-        def show(loaded: tuple[Workspace, Overview, journal.Recovery, int]) -> None:
-            view = self._present(*loaded)
+        def show(loaded: _Loaded) -> None:
+            view = self._present(loaded)
             if then:
                 then(view)
 
         def failed(error: Exception) -> None:
             self.start_page.set_busy(False)
-            self.notice.complain(explain(error))
+            if refused and isinstance(error, ConnectError):
+                refused(explain(error))
+            else:
+                self.notice.complain(explain(error))
 
         def begin() -> None:
             self.close_workspace()
@@ -153,20 +172,20 @@ class MainWindow(QMainWindow):
         if not self._opener.pending:
             self._unless_work_is_lost(begin)
 
-    def _present(
-        self, workspace: Workspace, overview: Overview, recovery: journal.Recovery, member_id: int
-    ) -> WorkspaceView:
-        place = self.settings.visit(str(workspace.path))
+    def _present(self, loaded: _Loaded) -> WorkspaceView:
+        workspace, overview, recovery, parcels, member_id = loaded
+        place = self.settings.visit(workspace.location)
         place.member_id = member_id or place.member_id
         desk = Desk(self, workspace, overview, place)
         desk.problem.connect(self.notice.complain)
+        desk.link.resume(parcels)
         self.notice.hide()
         view = self.view = WorkspaceView(desk, self.commands, self.notice, self.settings)
         self._stack.addWidget(view)
         self._stack.setCurrentWidget(view)
         view.bench_page.canvas.setFocus()
         self.start_page.set_busy(False)
-        self.setWindowTitle(f"{workspace.path.stem} – Truthmark")
+        self.setWindowTitle(f"{workspace.title} – Truthmark")
         self.settings.resume = True
         self.settings.save()
         if recovery.problems:
@@ -208,6 +227,22 @@ class MainWindow(QMainWindow):
             self, user_name(), lambda path, name: self._open(partial(Workspace.create, path, name))
         ).open()
 
+    def _ask_server(self, location: str = "", problem: str = "") -> None:
+        from app.desktop.dialogs.connecting import ConnectDialog
+
+        def connected(workspace: Workspace, news: str) -> None:
+            self._open(lambda: workspace, then=lambda _: self.notice.tell(news) if news else None)
+
+        ConnectDialog(self, location, problem, connected).open()
+
+    def _upkeep(self) -> None:
+        from app.desktop.dialogs.upkeep import UpkeepDialog
+
+        if self.view:
+            self.view.bench_page.put_away()
+        item = self.view.bench.item if self.view else None
+        UpkeepDialog(self, self.view.desk if self.view else None, item.view.item if item else None).open()
+
     def _open_demo(self) -> None:
         from review.datasets.demo import create_demo
 
@@ -228,7 +263,7 @@ class MainWindow(QMainWindow):
 
         def show(checks: list[Check]) -> None:
             lines = [f"{check.name}: {'' if check.ok else 'FAULT, '}{check.detail}" for check in checks]
-            place = [f"Workspace: {self.view.desk.workspace.path}"] if self.view else []
+            place = [f"Workspace: {self.view.desk.workspace.location}"] if self.view else []
             show_report(self, "About this installation", "\n".join([*place, *lines]), [])
 
         self._opener.run(diagnose, show, lambda error: self.notice.complain(explain(error)))

@@ -18,7 +18,7 @@ from app.desktop.settings import Settings
 from app.desktop.top_bar import TopBar
 from app.desktop.widgets import column, confirm
 from app.wording import counted, import_summary
-from review.workflow import audit, batches, datasets
+from review.workflow import audit, batches, datasets, members
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
 
@@ -53,6 +53,7 @@ class WorkspaceView(QWidget):
         commands.bind("submit_all", self._submit_all)
         commands.bind("approve_all", self._approve_all)
         commands.bind("audit", self._audit)
+        commands.bind("password", self._change_password)
         commands.bind("archive_dataset", self._archive_dataset)
         desk.changed.connect(self._follow_desk)
         desk.moved.connect(self._follow_member)
@@ -124,6 +125,7 @@ class WorkspaceView(QWidget):
         self._commands.set_facts(
             {
                 "workspace": True,
+                "server": desk.link.remote,
                 "team": not desk.alone,
                 "dataset": desk.dataset is not None,
                 "team-dataset": desk.dataset is not None and not desk.alone,
@@ -174,6 +176,13 @@ class WorkspaceView(QWidget):
 
         DatasetDialog(self, self.desk, None if new else self.desk.dataset, labels_first=labels_first).open()
 
+    def _change_password(self) -> None:
+        from app.desktop.dialogs.password import PasswordDialog
+
+        PasswordDialog(
+            self, self.desk, "Change my password", partial(members.change_password, self.desk.actor)
+        ).open()
+
     def _submit_all(self) -> None:
         detail = "Each is checked first. Those with errors stay as they are, and are listed."
         start = partial(self._run_batch, "Submitting", "Submitted", batches.submit_all)
@@ -199,7 +208,7 @@ class WorkspaceView(QWidget):
 
         # Behind the saving of the open draft, so that the batch sees it.
         self.bench_page.put_away()
-        self.desk.worker.run(lambda: None, start)
+        self.desk.worker.run(lambda: None, start, self.desk.report)
 
     def _audit(self) -> None:
         def work(report: Report) -> str:

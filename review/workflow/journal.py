@@ -10,6 +10,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -51,7 +52,7 @@ class Journal:
     """The file appears with the first edit. Its methods raise OSError if the disk refuses."""
 
     def __init__(self, actor: Actor, start: Work, codec: Codec) -> None:
-        self._path = _folder(actor.workspace) / f"{start.writer}.journal"
+        self._path = recovery_folder(actor.workspace) / f"{start.writer}.journal"
         self._member_id = actor.member_id
         self._start = start
         self._codec = codec
@@ -94,7 +95,7 @@ class Journal:
 def recover(workspace: Workspace) -> Recovery:
     """Turns what killed programs left into drafts of the members who drew it."""
     recovery = Recovery([], [])
-    for path in sorted(_folder(workspace).glob("*.journal"), key=_modified):
+    for path in sorted(recovery_folder(workspace).glob("*.journal"), key=_modified):
         try:
             with path.open("rb") as file:
                 if not _is_abandoned(file):
@@ -140,10 +141,16 @@ def _append(file: IO[bytes], record: msgspec.Struct) -> None:
         raise OSError("the disk took only part of the edit")
 
 
-def _folder(workspace: Workspace) -> Path:
+def recovery_folder(workspace: Workspace) -> Path:
     # A copy of a workspace has the same id, and must not take the original's journals.
-    place = hashlib.sha256(os.fsencode(workspace.path)).hexdigest()[:8]
+    place = hashlib.sha256(os.fsencode(workspace.path or _server_place(workspace.location))).hexdigest()[:8]
     return home() / "recovery" / f"{workspace.store.workspace_id}-{place}"
+
+
+def _server_place(location: str) -> str:
+    """The login and the database. A server may be reached under several names, and with other options."""
+    parts = urlsplit(location)
+    return f"{parts.username}{parts.path}"
 
 
 def _modified(path: Path) -> float:

@@ -18,6 +18,7 @@ from review.workflow.drafts import Work
 from review.workflow.items import ItemView
 from review.workflow.journal import Journal
 from review.workflow.workspace import Actor
+from storage.errors import Offline
 
 _SAVE_MILLISECONDS: Final = 600
 _RETRY_MILLISECONDS: Final = 3000
@@ -47,6 +48,8 @@ class OpenItem:
         # The member chose to edit it although it is in review.
         self.unlocked = False
         self.at_risk = False
+        # A submission or verdict is on its way, and `view` is from before it.
+        self.sent = False
         self.journal = Journal(actor, self._start, view.dataset.rules.codec)
         self._journaled = self._start.document
         self._active_at = time.monotonic()
@@ -61,7 +64,7 @@ class OpenItem:
 
     @property
     def is_stale(self) -> bool:
-        return self.base != self.view.item.head
+        return self.base < self.view.item.head
 
     def work(self) -> Work:
         return replace(
@@ -96,6 +99,8 @@ class OpenItem:
 
     def continues(self, view: ItemView) -> bool:
         """Whether the editor, with its undo steps, still holds the latest of the member's work."""
+        if view is self.view:
+            return True
         stored = drafts.resume(view)
         return self.unsaved or (stored.base, stored.document) == (
             self.base,
@@ -126,10 +131,15 @@ class Autosave(QObject):
         self._current: OpenItem | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.save)
+        desk.link.restored.connect(self.save)
+        desk.closed.connect(self._close_journals)
 
     @property
     def unsaved(self) -> list[OpenItem]:
         return [item for item in self._open.values() if item.unsaved]
+
+    def known(self, item_id: int) -> OpenItem | None:
+        return self._open.get(item_id)
 
     def open(self, view: ItemView) -> OpenItem:
         item = self._open.pop(view.item.id, None)
@@ -184,15 +194,18 @@ class Autosave(QObject):
     def shut_down(self) -> None:
         """Saves on the worker, which is then waited for. If that fails, the journal stays for next time."""
         self._timer.stop()
-        for item in self._open.values():
-            self._desk.worker.run(partial(self._close, item))
+        for item in self.unsaved:
+            self._desk.worker.run(partial(self._save_last, item))
 
-    def _close(self, item: OpenItem) -> None:
-        try:
-            if item.unsaved:
-                drafts.save(self._actor, item.work())
-            item.drop_journal()
-        finally:
+    def _save_last(self, item: OpenItem) -> None:
+        if item.unsaved:
+            drafts.save(self._actor, item.work())
+            item.saved_serial = item.serial
+
+    def _close_journals(self) -> None:
+        for item in self._open.values():
+            if not item.unsaved:
+                item.drop_journal()
             item.journal.close()
 
     def _on_edit(self, item: OpenItem, change: Change | None) -> None:
@@ -201,7 +214,8 @@ class Autosave(QObject):
 
     def _store(self, work: Work, *, hold: bool) -> bool:
         displaced = drafts.save(self._actor, work)
-        if hold:
+        # On a server, the stock holds the lease.
+        if hold and not self._desk.link.remote:
             queue.hold(self._actor, work.item_id)
         return displaced
 
@@ -216,7 +230,7 @@ class Autosave(QObject):
 
     def _failed(self, error: Exception) -> None:
         first, self.failure = not self.failure, explain(error)
-        if first:
+        if first and not isinstance(error, Offline):
             self._desk.problem.emit(f"Your draft is not in the workspace yet. {self.failure}")
         self._timer.start(_RETRY_MILLISECONDS)
         self.status_changed.emit()

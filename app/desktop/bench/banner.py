@@ -61,6 +61,13 @@ class Banner(QFrame):
             if past.draft and bench.task == "draw" and not view.why_no_drawing:
                 offers.insert(0, ("Use as my draft", partial(self._flow.take_up, past.draft)))
             return Message("warn", "history", f"{past.title}, read-only.", offers)
+        if item.sent and not bench.busy:
+            waits = bench.desk.link.offline or bench.desk.link.failure
+            return Message(
+                "info",
+                "cloud-upload-outline",
+                "Kept on this computer, and sent as soon as possible." if waits else "Sending…",
+            )
         if view.archived:
             what, command_id = (
                 ("item", "archive_item") if view.item.archived else ("dataset", "archive_dataset")
@@ -124,6 +131,10 @@ class Banner(QFrame):
             return Message("info", "lock-outline", view.why_no_drawing)
         if item.editor.document.answer == "unusable":
             return Message("warn", "image-off-outline", "Marked unusable: exports will leave this item out.")
+        if view.listed.assigned_to not in (None, view.me.name):
+            return Message(
+                "warn", "account-arrow-right-outline", f"This item is assigned to {view.listed.assigned_to}."
+            )
         if view.listed.held_by:
             return Message("warn", "account-clock-outline", f"{view.listed.held_by} is working on this item.")
         return None

@@ -11,13 +11,13 @@ from annotators.core.document import Document
 from annotators.core.editing import Editor
 from app.desktop.bench.autosave import Autosave, OpenItem
 from app.desktop.bench.pictures import Pictures
+from app.desktop.bench.stock import Stock
 from app.desktop.desk import Desk
 from review.workflow import items, queue
 from review.workflow.items import ItemView, OwnDraft
 from review.workflow.queue import Task
-from review.workflow.workspace import Actor
+from storage.errors import Offline
 from storage.listing import Filter
-from storage.records import Item
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,8 @@ class Bench(QObject):
     def __init__(self, parent: QObject, desk: Desk) -> None:
         super().__init__(parent)
         self.desk = desk
-        self.pictures = Pictures(self, desk.workspace)
+        self.pictures = Pictures(self, desk.workspace, desk.link)
+        self.stock = Stock(self, desk, self.pictures)
         self.task: Task = "draw"
         self.filter = Filter(desk.place.dataset_id, desk.place.member_id)
         self.item: OpenItem | None = None
@@ -55,11 +56,13 @@ class Bench(QObject):
         self.seen = False
         self.editor = self._blank = Editor(Document())
         self._autosaves: dict[int, Autosave] = {}
-        self._request = 0
+        self._request = self._refreshes = 0
         # Where the steps asked for so far lead. The worker moves it, so that quick keys all count.
         self._cursor: int | None = None
         desk.leaving.connect(self.clear)
         desk.items_changed.connect(self._refresh)
+        desk.link.restored.connect(self._replenish)
+        desk.link.changed.connect(self.saving_changed)
 
     @property
     def autosave(self) -> Autosave:
@@ -85,7 +88,9 @@ class Bench(QObject):
     def editable(self) -> bool:
         item = self.item
         return bool(
-            item and self.shows_own_work and not (self.busy or self.is_locked or item.view.why_no_drawing)
+            item
+            and self.shows_own_work
+            and not (self.busy or item.sent or self.is_locked or item.view.why_no_drawing)
         )
 
     def begin(self) -> None:
@@ -97,7 +102,8 @@ class Bench(QObject):
             self.go(self.next_finder(None))
 
     def open(self, item_id: int) -> None:
-        self.go(lambda: item_id)
+        if not self._present_at_hand(item_id):
+            self.go(lambda: item_id)
 
     def open_first(self) -> None:
         first = partial(queue.neighbours, self.desk.actor, self.filter, None, forward=True)
@@ -105,6 +111,9 @@ class Bench(QObject):
 
     def step(self, *, forward: bool) -> None:
         actor, chosen = self.desk.actor, self.filter
+        known = self.stock.neighbour(chosen, self._cursor or 0, forward=forward)
+        if not self.loading and self._present_at_hand(known):
+            return
 
         def find() -> int | None:
             return next(
@@ -114,18 +123,24 @@ class Bench(QObject):
         self.go(find, otherwise=f"This is the {'last' if forward else 'first'} item in the list.")
 
     def go_next(self) -> None:
-        after = self.item.view.item.id if self.item else None
-        self.go(self.next_finder(after), otherwise="Nothing else waits for you.")
+        self.move_on(otherwise="Nothing else waits for you.")
+
+    def move_on(self, otherwise: str = "") -> None:
+        """To the member's next piece of work."""
+        self.stock.at_work = True
+        if not any(map(self._present_at_hand, self.stock.upcoming(self.task))):
+            if self.desk.link.offline and not otherwise:
+                self.clear()
+            else:
+                self.go(self.next_finder(self.item.view.item.id if self.item else None), otherwise)
 
     def next_finder(self, after: int | None) -> Callable[[], int | None]:
-        actor, dataset, task = self.desk.actor, self.desk.dataset, self.task
-        if (
-            dataset is None
-            or dataset.archived
-            or not self.desk.holds("designer" if task == "draw" else "validator")
-        ):
-            return lambda: None
-        return partial(queue.claim_next, actor, dataset.id, task, after)
+        task = self._queue_task()
+        return (
+            partial(queue.claim_next, self.desk.actor, self.desk.place.dataset_id, task, after)
+            if task
+            else lambda: None
+        )
 
     def go(self, find: Callable[[], int | None], otherwise: str = "") -> None:
         """Opens the item that `find` names. If it names none: stays and says `otherwise`, if given."""
@@ -149,13 +164,22 @@ class Bench(QObject):
         def fail(error: Exception) -> None:
             if request == self._request:
                 self._stop_loading()
-                self.desk.place.item_id = 0
                 self.notify()
-            if not isinstance(error, LookupError):
+            if isinstance(error, LookupError):
+                self.desk.place.item_id = 0
+            elif isinstance(error, Offline):
+                self.told.emit("You are offline. Only items that were fetched ahead can be opened.")
+            else:
                 self.desk.report(error)
 
         self.loading = True
         self.desk.worker.run(load, arrive, fail)
+
+    def mark_seen(self) -> None:
+        """Looking ahead begins only now, so that it never competes with painting this item."""
+        if self.item and not self.seen:
+            self.seen = True
+            self._replenish()
 
     def look_back(self, past: Past | None) -> None:
         self.leaving.emit()
@@ -165,7 +189,10 @@ class Bench(QObject):
     def clear(self) -> None:
         self._request += 1
         self._stop_loading()
+        if self.item and self.desk.link.remote:
+            self.desk.worker.run(partial(queue.release, self.desk.actor))
         self._present(None)
+        self.stock.clear()
         self.desk.worker.run(lambda: setattr(self, "_cursor", None))
 
     def set_busy(self, busy: bool) -> None:
@@ -177,7 +204,8 @@ class Bench(QObject):
     def hold_until_loaded(self) -> None:
         """Stays busy until the item that was asked for, or else a fresh view of this one, has arrived."""
         if self.item and not self.loading:
-            self.open(self.item.view.item.id)
+            item_id = self.item.view.item.id
+            self.go(lambda: item_id)
         self.busy = self._held = self.loading
         self.notify()
 
@@ -199,7 +227,7 @@ class Bench(QObject):
         self.changed.emit()
 
     def has_work_at_risk(self) -> bool:
-        return any(
+        return bool(self.desk.link.at_risk) or any(
             item.at_risk and saver.failure for saver in self._autosaves.values() for item in saver.unsaved
         )
 
@@ -207,13 +235,14 @@ class Bench(QObject):
         self.leaving.emit()
         for autosave in self._autosaves.values():
             autosave.shut_down()
+        self.stock.shut_down()
         self.pictures.shut_down()
 
     def _stop_loading(self) -> None:
         self.busy = self.busy and not self._held
         self.loading = self._held = False
 
-    def _present(self, view: ItemView | None) -> None:
+    def _present(self, view: ItemView | None, *, fresh: bool = True) -> None:
         before = self.item.view.item if self.item else None
         same = bool(before and view and (before.id, before.source) == (view.item.id, view.item.source))
         if not same:
@@ -223,44 +252,69 @@ class Bench(QObject):
                 self.moved_on.emit()
         if view is None:
             self.autosave.leave()
+        sending = view is not None and self.desk.link.is_sending(view.item.id)
+        if view and sending and (known := self.autosave.known(view.item.id)):
+            view = known.view
         self.item = self.autosave.open(view) if view else None
+        if self.item:
+            self.item.sent = sending or (self.item.sent and not fresh)
+            self.stock.opened(self.item.view.item.id)
         if view and self.task == "draw":
             self.desk.place.item_id = view.item.id
         self.notify()
 
-    def mark_seen(self) -> None:
-        """Looking ahead begins only now, so that it never competes with painting this item."""
-        if self.item and not self.seen:
-            self.seen = True
-            guess = partial(_likely_next, self.desk.actor, self.filter, self.task, self.item.view.item)
-            self.desk.lister.run(guess, self.pictures.prefetch)
+    def _present_at_hand(self, item_id: int | None) -> bool:
+        """Without waiting for a server. A fresh view follows."""
+        if item_id is None or not self.desk.link.remote:
+            return False
+        known = self.autosave.known(item_id)
+        view = known.view if known else self.stock.view(item_id)
+        if view is None:
+            return False
+        self._request += 1
+        self._stop_loading()
+        self._cursor = item_id
+        self._present(view, fresh=False)
+        self._refresh()
+        return True
+
+    def _queue_task(self) -> Task | None:
+        dataset = self.desk.dataset
+        may = self.desk.holds("designer" if self.task == "draw" else "validator")
+        return self.task if may and dataset and not dataset.archived else None
+
+    def _replenish(self) -> None:
+        if self.item:
+            self.stock.replenish(self.item.view.item, self.filter, self._queue_task())
 
     def _refresh(self) -> None:
-        if self.busy or self.loading:
+        if self.busy or self.loading or self.desk.link.offline:
             return
         if self.item is None:
             self.go(self.next_finder(None))
             return
         request, before = self._request, self.item.view.item
+        self._refreshes += 1
+        refresh, actor = self._refreshes, self.desk.actor
 
-        def arrive(view: ItemView) -> None:
-            if request == self._request and not self.busy:
-                if view.item.head != before.head:
+        def load() -> ItemView | None:
+            return (
+                items.view(actor, before.id)
+                if (request, refresh) == (self._request, self._refreshes)
+                else None
+            )
+
+        def arrive(view: ItemView | None) -> None:
+            if view and request == self._request and not self.busy:
+                if self.item and view.item.head != before.head and not self.item.sent:
                     self.told.emit("This item has a new revision.")
                 self._present(view)
 
-        self.desk.worker.run(partial(items.view, self.desk.actor, before.id), arrive)
+        self.desk.worker.run(load, arrive)
 
     def _on_edit(self, change: Change | None) -> None:
+        self.desk.link.note_activity()
+        if change and not self.stock.at_work:
+            self.stock.at_work = True
+            self._replenish()
         self.edited.emit(change)
-
-
-def _likely_next(actor: Actor, chosen: Filter, task: Task, item: Item) -> list[Item]:
-    ahead = queue.neighbours(actor, chosen, item.id, forward=True, limit=2)
-    offered = queue.peek_next(actor, item.dataset_id, task, item.id)
-    queued = [items.by_id(actor.workspace, offered)] if offered else []
-    return list(
-        dict.fromkeys(
-            [*ahead[:1], *queued, *ahead[1:], *queue.neighbours(actor, chosen, item.id, forward=False)]
-        )
-    )

@@ -44,7 +44,7 @@ class ChecksPanel(QWidget):
         item, dataset, document = self._bench.item, self._bench.desk.dataset, self._bench.editor.document
         if item and dataset and (self.isVisible() or len(document.elements) <= _MOST_CHECKED_UNASKED):
             task = partial(revisions.check, dataset, item.view.item, document)
-            self._bench.desk.lister.run(task, partial(self._arrive, document))
+            self._bench.desk.checker.run(task, partial(self._arrive, document))
 
     def present(self, findings: list[Finding]) -> None:
         if findings == self.findings and findings:

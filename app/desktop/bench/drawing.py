@@ -171,11 +171,9 @@ class Drawing(QObject):
 
     def _take_name(self, name: str, text_follows: bool) -> bool:
         desk, known = self._bench.desk, self._find_label(name)
-        if known is None:
+        if known is None and self._bench.item:
             name = datasets.label_name(name)
-            desk.change(
-                partial(datasets.add_label, desk.actor, desk.place.dataset_id, name, has_text=text_follows)
-            )
+            desk.add_label(self._bench.item.view.item, name, has_text=text_follows)
         self.choose_label(known.name if known else name)
         return bool(known and known.has_text)
 

@@ -1,7 +1,7 @@
 """What moves an item through the workflow: submit, skip, judge, reopen, and settling a stale draft."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -10,12 +10,15 @@ from PySide6.QtCore import QObject, Signal
 from annotators.core.document import Document
 from annotators.core.editing import Editor
 from annotators.core.report import Finding
+from app.desktop.background import explain
 from app.desktop.bench.bench import Bench, Past
+from app.desktop.link import Landed
 from app.desktop.notice import Notice
-from review.workflow import drafts, items, queue, revisions, verdicts
+from app.desktop.widgets import Offer
+from review.workflow import drafts, items, outbox, revisions, verdicts
 from review.workflow.errors import Refused
 from review.workflow.items import OwnDraft
-from review.workflow.workspace import Actor
+from review.workflow.outbox import Deed, Parcel
 from storage.records import Item
 
 T = TypeVar("T")
@@ -31,6 +34,7 @@ class Flow(QObject):
         # The item, and its findings, that the member was last stopped at.
         self._warned: tuple[int, frozenset[tuple[str, str | None]]] = (0, frozenset())
         self._judged: defaultdict[tuple[int, int], list[Item]] = defaultdict(list)
+        self._desk.link.changed.connect(self._follow_link)
 
     @property
     def can_undo_verdict(self) -> bool:
@@ -47,50 +51,55 @@ class Flow(QObject):
         return _passes(findings, shown)
 
     def submit(self) -> None:
-        bench, actor, item = self._bench, self._desk.actor, self._bench.item
-        if item is None:
+        bench, item = self._bench, self._bench.item
+        if item is None or bench.busy:
             return
         bench.leaving.emit()
-        view = item.view
-        if view.item.state == "in-review" and not item.has_draft and view.item.quorum == view.dataset.quorum:
-            bench.go(bench.next_finder(view.item.id))
+        view, dataset = item.view, self._desk.dataset or item.view.dataset
+        if view.item.state == "in-review" and not item.has_draft and view.item.quorum == dataset.quorum:
+            bench.move_on()
             return
         item.count_activity()
-        work, autosave = item.work(), bench.autosave
-        shown = self._warned[1] if self._warned[0] == view.item.id else frozenset()
+        work, actor, autosave = item.work(), self._desk.actor, bench.autosave
 
-        def attempt() -> list[Finding] | None:
-            # The labels are read anew: one may have been typed a moment ago.
-            findings = revisions.check(items.view(actor, work.item_id).dataset, view.item, work.document)
-            if not _passes(findings, shown):
-                return findings
-            revisions.submit(actor, work)
-            return None
-
-        def done(findings: list[Finding] | None) -> None:
-            if findings is None:
+        def landed(refusal: Exception | None) -> None:
+            if refusal is None:
                 item.base, item.active_seconds, item.unlocked = work.base + 1, 0.0, False
-                autosave.settle(item, work.serial)
-                item.drop_journal()
-                self._warned = (0, frozenset())
-                self._move_on(actor, view.item)
-                if not self._desk.alone:
-                    self._notice.tell(f"Submitted {view.item.name} for review.")
-            elif bench.item is item:
+
+        def checked(findings: list[Finding]) -> None:
+            bench.set_busy(False)
+            if bench.item is not item:
+                return
+            if not self.was_warned_of(findings):
                 self._warned = (view.item.id, frozenset((f.code, f.element_id) for f in findings))
                 self.stopped.emit(findings)
+                return
+            self._warned = (0, frozenset())
+            parcel = outbox.submission(actor, dataset, view.item, work)
+            self._post(
+                parcel, "" if self._desk.alone else f"Submitted {view.item.name} for review.", landed=landed
+            )
+            # The parcel holds the work from here on.
+            autosave.settle(item, work.serial)
+            if parcel.name not in self._desk.link.at_risk:
+                item.drop_journal()
 
-        self._act(attempt, done)
+        def failed(error: Exception) -> None:
+            bench.set_busy(False)
+            self._desk.report(error)
+
+        bench.set_busy(True)
+        self._desk.checker.run(partial(revisions.check, dataset, view.item, work.document), checked, failed)
 
     def skip(self) -> None:
         if item := self._current:
-            self._act(partial(queue.skip, self._desk.actor, item), lambda _: self._bench.go_next())
+            self._post(Parcel("skip", self._desk.place.member_id, item), "", then=self._bench.go_next)
 
     def approve(self) -> None:
-        self._judge("Approved", verdicts.approve)
+        self._judge("approve", "Approved")
 
     def reject(self, reason: str) -> None:
-        self._judge("Rejected", partial(verdicts.reject, reason=reason))
+        self._judge("reject", "Rejected", reason)
 
     def undo_verdict(self) -> None:
         if self.can_undo_verdict:
@@ -158,36 +167,84 @@ class Flow(QObject):
     def _current(self) -> Item | None:
         return self._bench.item.view.item if self._bench.item else None
 
-    def _judge(self, verb: str, give: Callable[[Actor, Item], Item]) -> None:
-        actor, seen, history = self._desk.actor, self._current, self._own_verdicts
-        if seen is None:
+    def _judge(self, deed: Deed, verb: str, reason: str = "") -> None:
+        seen, history = self._current, self._own_verdicts
+        if seen is None or self._bench.busy:
             return
 
-        def done(after: Item) -> None:
-            history.append(after)
-            self._move_on(actor, after)
-            outcome = " It is validated." if after.state == "validated" else ""
-            self._notice.tell(f"{verb} {after.name}.{outcome}", [("Undo", self.undo_verdict)])
+        def landed(refusal: Exception | None) -> None:
+            if refusal and seen in history:
+                history.remove(seen)
 
-        self._act(partial(give, actor, seen), done)
+        history.append(seen)
+        parcel = Parcel(deed, self._desk.place.member_id, seen, reason)
+        self._post(parcel, f"{verb} {seen.name}.", offers=[("Undo", self.undo_verdict)], landed=landed)
 
     def _withdraw(self, seen: Item) -> None:
         self._own_verdicts[:] = [one for one in self._own_verdicts if one.id != seen.id]
+        parcel = Parcel("withdraw", self._desk.place.member_id, seen)
+        self._post(
+            parcel, f"Your verdict on {seen.name} is withdrawn.", then=partial(self._bench.open, seen.id)
+        )
 
-        def done(after: Item) -> None:
-            self._bench.open(after.id)
-            self._notice.tell(f"Your verdict on {after.name} is withdrawn.")
+    def _post(
+        self,
+        parcel: Parcel,
+        news: str,
+        *,
+        offers: Sequence[Offer] = (),
+        then: Callable[[], object] | None = None,
+        landed: Landed | None = None,
+    ) -> None:
+        """With a file, the member goes on once it has answered. With a server, at once."""
+        bench, desk, from_item = self._bench, self._desk, self._bench.item
 
-        self._act(partial(verdicts.withdraw, self._desk.actor, seen), done)
+        def go_on() -> None:
+            if (
+                bench.item is from_item
+                and parcel.member_id == desk.place.member_id
+                and not (bench.loading and then is None)
+            ):
+                (then or bench.move_on)()
+            if news:
+                self._notice.tell(news, offers)
 
-    def _move_on(self, actor: Actor, after: Item) -> None:
-        if (
-            actor == self._desk.actor
-            and self._current
-            and self._current.id == after.id
-            and not self._bench.loading
-        ):
-            self._bench.go(self._bench.next_finder(after.id))
+        def answered(refusal: Exception | None) -> None:
+            if landed:
+                landed(refusal)
+            if refusal:
+                self._tell_refusal(parcel, refusal)
+            if not desk.link.remote:
+                if refusal is None:
+                    go_on()
+                bench.hold_until_loaded()
+            desk.recount()
+
+        bench.leaving.emit()
+        if parcel.deed != "skip" and (known := bench.autosave.known(parcel.item.id)):
+            known.sent = True
+        desk.link.post(parcel, answered)
+        if desk.link.remote:
+            go_on()
+            bench.notify()
+        else:
+            bench.set_busy(True)
+
+    def _tell_refusal(self, parcel: Parcel, refusal: Exception) -> None:
+        text = explain(refusal)
+        if parcel.deed == "submit" and isinstance(refusal, Refused) and refusal.code == "stale":
+            text = f"{parcel.item.name} was not submitted: there is a newer revision. Your work is kept."
+        elsewhere = self._current is None or self._current.id != parcel.item.id
+        self._notice.complain(
+            text, [("Show it", partial(self._bench.open, parcel.item.id))] if elsewhere else []
+        )
+
+    def _follow_link(self) -> None:
+        """A file that cannot be written must not hold the bench for good. The parcel is tried again."""
+        link = self._desk.link
+        if link.failure and not link.remote and self._bench.busy:
+            self._bench.set_busy(False)
+            self._notice.complain(f"Not stored yet, but kept on this computer. {link.failure}")
 
     def _act(self, task: Callable[[], T], done: Callable[[T], object] | None = None) -> None:
         bench = self._bench
@@ -200,15 +257,12 @@ class Flow(QObject):
             bench.hold_until_loaded()
             self._desk.recount()
 
-        def fail(error: Exception) -> None:
-            if isinstance(error, Refused) and error.code == "stale" and bench.task == "draw":
-                error = Refused(
-                    "stale", error.where, "Not submitted: there is a newer revision. Your work is kept."
-                )
-            finish(partial(self._desk.report, error))
-
         bench.set_busy(True)
-        self._desk.worker.run(task, lambda result: finish(lambda: done and done(result)), fail)
+        self._desk.worker.run(
+            task,
+            lambda result: finish(lambda: done and done(result)),
+            lambda error: finish(partial(self._desk.report, error)),
+        )
 
 
 def _passes(findings: list[Finding], shown: frozenset[tuple[str, str | None]]) -> bool:

@@ -1,5 +1,6 @@
 """The left panel: search, filters, and the items with their thumbnails and states."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Final
@@ -39,6 +40,7 @@ _VIEWS: Final[dict[str, tuple[str, dict[str, Any]]]] = {
     "stuck": ("Stuck", {"state": "in-review", "having": ("stuck",)}),
     "archived": ("Archived", {"archived": True}),
     "judgeable": ("To review", {"state": "in-review", "having": ("judgeable",)}),
+    "assigned": ("Assigned to me", {}),
     "judged": ("My verdicts", {"having": ("judged",)}),
 }
 _FOR_DRAWING: Final = (
@@ -48,6 +50,7 @@ _FOR_DRAWING: Final = (
     "in-review",
     "validated",
     "drafts",
+    "assigned",
     "skipped",
     "stuck",
     "archived",
@@ -106,6 +109,15 @@ class ItemList(QFrame):
         self._fill_views(view or (_FOR_REVIEW if self._bench.task == "review" else _FOR_DRAWING)[0])
         self._refilter()
 
+    def assign_listed(self) -> None:
+        self._assign(self.model.rowCount(), partial(queue.matching, self._desk.actor, self._bench.filter))
+
+    def _assign(self, count: int, find: Callable[[], list[int]]) -> None:
+        from app.desktop.dialogs.assigning import AssignDialog
+
+        if count:
+            AssignDialog(self, self._desk, count, find, self._bench.told.emit).open()
+
     def _fill_views(self, wanted: str = "") -> None:
         desk, wanted = self._desk, wanted or self.views.currentData()
         states = desk.tally.states
@@ -114,7 +126,10 @@ class ItemList(QFrame):
         keys = [
             key
             for key in (_FOR_REVIEW if self._bench.task == "review" else _FOR_DRAWING)
-            if not desk.alone or key == wanted or key not in ("returned", "validated", "stuck") or counts[key]
+            if not desk.alone
+            or key == wanted
+            or key not in ("returned", "validated", "stuck", "assigned")
+            or counts.get(key)
         ]
         if keys != [self.views.itemData(at) for at in range(self.views.count())]:
             self.views.clear()
@@ -151,6 +166,8 @@ class ItemList(QFrame):
             place.dataset_id, place.member_id, text=self.search.text(), author_id=self._author_id or None
         )
         chosen = replace(chosen, label=(label.name, *label.former_names) if label else ())
+        if self.views.currentData() == "assigned":
+            chosen = replace(chosen, assignee_id=place.member_id)
         self._bench.filter = replace(chosen, **_VIEWS[self.views.currentData() or "all"][1])
         narrowed = bool(self._label or self._author_id)
         set_icon(self.more, "filter" if narrowed else "filter-variant", "accent" if narrowed else "muted")
@@ -208,6 +225,10 @@ class ItemList(QFrame):
             menu.addAction(text, partial(self._flow.toggle_archived, chosen)).setEnabled(
                 self._desk.holds("contributor", "admin")
             )
+            assign = partial(self._assign, len(chosen), lambda: [item.id for item in chosen])
+            menu.addAction(f"Assign {counted(len(chosen), 'item')}…", assign).setEnabled(
+                self._desk.holds("admin")
+            )
             menu.popup(self.rows.viewport().mapToGlobal(at))
 
 
@@ -247,6 +268,11 @@ class _ItemDelegate(QStyledItemDelegate):
         painter.setFont(font)
         line.translate(0, 19)
         painter.drawPixmap(line.left(), line.top() + 3, glyph(look.icon, look.tone, 14))
-        words = f"With {listed.held_by}" if listed.held_by and listed.item.state == "open" else look.words
+        holder = listed.held_by or (listed.assigned_to if listed.item.state != "validated" else None)
+        words = (
+            f"{look.words.partition(',')[0]}, {'with' if listed.held_by else 'for'} {holder}"
+            if holder
+            else look.words
+        )
         paint_text(painter, line.adjusted(18, 0, 0, 0), words, look.tone)
         painter.restore()

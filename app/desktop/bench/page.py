@@ -75,6 +75,8 @@ class BenchPage(QWidget):
         canvas.picture_shown.connect(self._on_seen)
         canvas.gesture_changed.connect(self._follow_gesture)
         canvas.drawn.connect(self._show_shapes)
+        canvas.pointer_moved.connect(desk.link.note_activity)
+        desk.link.changed.connect(self._show_vacancy)
         canvas.menu_wanted.connect(self._show_menu)
         desk.tallied.connect(self._show_vacancy)
         desk.changed.connect(bench.notify)
@@ -160,6 +162,7 @@ class BenchPage(QWidget):
         bind("archive_item", flow.toggle_archived)
         bind("next_finding", self._next_finding)
         bind("search", self._search)
+        bind("assign", self.items.assign_listed)
         bind("item_list", self._follow_list_switch)
         bind(
             "ask_label",
@@ -203,7 +206,7 @@ class BenchPage(QWidget):
         bench, editor = self.bench, self.bench.editor
         item = bench.item if self._active else None
         view = item.view if item else None
-        idle, editable = not bench.busy, self._active and bench.editable
+        idle, editable = not (bench.busy or (item and item.sent)), self._active and bench.editable
         judging = bool(
             view and bench.task == "review" and idle and not bench.past and not view.why_no_verdict
         )
@@ -223,6 +226,7 @@ class BenchPage(QWidget):
         self._commands.set_facts(
             {
                 "bench": self._active and self._desk.dataset is not None,
+                "assigning": self._active and self._desk.holds("admin") and not self._desk.alone,
                 "item": item is not None,
                 "editable": editable,
                 "selection": item is not None and bool(editor.selection),
@@ -236,7 +240,7 @@ class BenchPage(QWidget):
                 "approvable": judging
                 and own != "approve"
                 and self.reason.isHidden()
-                and (bench.seen or bool(view and bench.pictures.problem(view.item))),
+                and (bench.seen or bool(view and bench.pictures.is_damaged(view.item))),
                 "rejectable": judging and own != "reject",
                 "judged": bool(own) and idle,
                 "reopenable": bool(

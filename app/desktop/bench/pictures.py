@@ -10,7 +10,10 @@ from PySide6.QtGui import QImage
 
 from annotators.canvas.backdrop import Picture, as_qimage
 from annotators.core import images
-from app.desktop.background import Worker, explain
+from annotators.core.errors import InputError
+from app.desktop.background import Worker
+from app.desktop.link import DatabaseWorker, Link
+from review.workflow.image_cache import ImageCache
 from review.workflow.workspace import Workspace
 from storage.records import Item
 
@@ -32,12 +35,15 @@ class Pictures(QObject):
     ready = Signal()
     thumbnail_ready = Signal()
 
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, link: Link) -> None:
         super().__init__(parent)
-        self._workspace = workspace
+        self._files, self._link = ImageCache(workspace), link
+        self._downloader = DatabaseWorker(link)
+        self._downloaded: set[str] = set()
+        link.restored.connect(self._try_again)
         self._decoder, self._thumbnailer = Worker(self, threads=2), Worker(self)
         self._pictures: OrderedDict[Key, Picture] = OrderedDict()
-        self._problems: dict[Key, str] = {}
+        self._problems: dict[Key, Exception] = {}
         self._shown: Item | None = None
         self._ahead: list[Item] = []
         self._decoding: set[Key] = set()
@@ -54,7 +60,12 @@ class Pictures(QObject):
         return self._pictures.get(key)
 
     def problem(self, item: Item) -> str:
-        return self._problems.get(key_of(item), "")
+        error = self._problems.get(key_of(item))
+        return str(error) if error else ""
+
+    def is_damaged(self, item: Item) -> bool:
+        """As against out of reach for now."""
+        return isinstance(self._problems.get(key_of(item)), InputError)
 
     def prefetch(self, items: Sequence[Item]) -> None:
         """The likeliest first. Only as many as the cache can hold beside the one in view."""
@@ -63,6 +74,9 @@ class Pictures(QObject):
             room -= item.width * item.height * 4
             if room > 0:
                 self._ahead.append(item)
+            elif self._link.remote and item.source not in self._downloaded:
+                self._downloaded.add(item.source)
+                self._downloader.run(partial(self._files.get, item.source), failed=lambda _: None)
         self._decode_wanted()
 
     def thumbnail(self, item: Item) -> QImage | None:
@@ -74,7 +88,16 @@ class Pictures(QObject):
 
     def shut_down(self) -> None:
         self._decoder.close(finish=False)
+        self._downloader.close(finish=False)
         self._thumbnailer.close(finish=False)
+
+    def _try_again(self) -> None:
+        self._problems.clear()
+        self._downloaded.clear()
+        self._thumbnails = OrderedDict(
+            (key, made) for key, made in self._thumbnails.items() if made is not None
+        )
+        self._decode_wanted()
 
     def _decode_wanted(self) -> None:
         for item in filter(None, (self._shown, *self._ahead)):
@@ -91,13 +114,13 @@ class Pictures(QObject):
 
     def _decode(self, item: Item, *, first_look: bool) -> Picture:
         at_least = _FIRST_LOOK_PIXELS if first_look else None
-        image = images.decode(self._workspace.source_bytes(item.source), item.page, at_least=at_least)
+        image = images.decode(self._files.get(item.source), item.page, at_least=at_least)
         return Picture(images.displayable(image), (item.width, item.height))
 
     def _arrive(self, key: Key, outcome: Picture | Exception) -> None:
         self._decoding.discard(key)
         if isinstance(outcome, Exception):
-            self._problems[key] = explain(outcome)
+            self._problems[key] = outcome
         else:
             self._pictures[key] = outcome
         wanted = [key_of(item) for item in (self._shown, *self._ahead) if item]
@@ -112,15 +135,13 @@ class Pictures(QObject):
 
     def _make_next_thumbnail(self) -> None:
         awaited = self._shown and key_of(self._shown) in self._decoding
-        if self._thumbnails_wanted and not self._thumbnailing and not awaited:
+        if self._thumbnails_wanted and not (self._thumbnailing or awaited or self._link.offline):
             self._thumbnailing, key = True, self._thumbnails_wanted[0]
             keep = partial(self._keep_thumbnail, key)
             self._thumbnailer.run(partial(self._shrink, key), keep, lambda _: keep(None))
 
     def _shrink(self, key: Key) -> QImage:
-        image = images.displayable(
-            images.decode(self._workspace.source_bytes(key[0]), key[1], at_least=_THUMBNAIL_PIXELS)
-        )
+        image = images.displayable(images.decode(self._files.get(key[0]), key[1], at_least=_THUMBNAIL_PIXELS))
         image.thumbnail((_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
         return as_qimage(image).convertToFormat(QImage.Format.Format_RGB32)
 

@@ -77,10 +77,17 @@ class StatusBar(QFrame):
     def _show_saved(self) -> None:
         autosave, item = self._bench.autosave, self._bench.item
         waiting = autosave.unsaved
-        if waiting and autosave.failure:
+        link = self._bench.desk.link
+        if link.offline or link.failure:
+            count = len(waiting) + len(link.waiting)
+            text = ("Offline" if link.offline else "Not stored") + (
+                f", {counted(count, 'change')} waiting" if count else ""
+            )
+            icon, tone = "cloud-off-outline", "bad" if self._bench.has_work_at_risk() else "warn"
+        elif waiting and autosave.failure:
             kept = "NOT kept anywhere" if any(one.at_risk for one in waiting) else "kept on this computer"
             text, icon, tone = f"Not saved: {counted(len(waiting), 'draft')} {kept}", "alert-circle", "bad"
-        elif waiting:
+        elif waiting or link.waiting:
             text, icon, tone = "Saving…", "progress-pencil", ""
         else:
             text, icon, tone = (
@@ -89,6 +96,6 @@ class StatusBar(QFrame):
                 "",
             )
         self.saved.setText(text)
-        self.saved.setToolTip(tip(autosave.failure))
+        self.saved.setToolTip(tip(link.failure or autosave.failure))
         set_tone(self.saved, tone)
         set_icon(self._saved_icon, icon, tone or ("muted" if waiting else "good"), 15)

@@ -23,7 +23,13 @@ def explain_vacancy(
         return (text, commands[command_id].trigger)
 
     browse: Offer = ("Look through the items", lambda: show_only("all"))
-    if importing:
+    if desk.link.offline:
+        text = (
+            "You have finished what was fetched ahead. It is kept on this computer, "
+            "and sent when the server is back."
+        )
+        state.present("cloud-off-outline", "Offline", text)
+    elif importing:
         state.present("progress-download", "Importing…", "The first image opens as soon as it is in.")
     elif desk.dataset and desk.dataset.archived:
         text = "It can be read and exported, but not changed."
@@ -45,10 +51,11 @@ def explain_vacancy(
         )
     elif not desk.holds("validator" if bench.task == "review" else "designer"):
         role = "validator" if bench.task == "review" else "designer"
-        text = (
-            f"{desk.me.name} lacks the {role} role. Switch member at the top right, or ask an admin for it."
-        )
+        text = f"{desk.me.name} lacks the {role} role. An admin can give it."
         state.present("account-lock-outline", f"This page is for {role}s", text, [browse])
+    elif desk.tally.judgeable if bench.task == "review" else counts["open"] and not desk.alone:
+        text = "What is left is with other members, or assigned to them. It appears here if they let it go."
+        state.present("account-clock-outline", "Others have the rest", text, [browse])
     elif bench.task == "review" and counts["in-review"]:
         text = (
             f"{counted(counts['in-review'], 'item')} in review, which you have judged already or are an "

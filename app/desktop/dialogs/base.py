@@ -23,6 +23,11 @@ class Dialog(QDialog):
         for main in buttons[-1:]:
             main.setDefault(True)
 
+    def reject(self) -> None:
+        # A dialog is disabled while it saves, and the answer still needs it.
+        if self.isEnabled():
+            super().reject()
+
     def done(self, result: int) -> None:
         for bar in self.findChildren(JobBar):
             bar.shut_down()

@@ -78,8 +78,3 @@ class DatasetDialog(Dialog):
     def _failed(self, error: Exception) -> None:
         self.setEnabled(True)
         self.problem.setText(explain(error))
-
-    def reject(self) -> None:
-        # While it saves, the answer still needs this dialog.
-        if self.isEnabled():
-            super().reject()

@@ -90,7 +90,7 @@ class ExportPage(QWidget):
 
         if self._desk.dataset:
             # Behind the saving of the open draft, which may be part of the export.
-            self._desk.worker.run(lambda: None, start)
+            self._desk.worker.run(lambda: None, start, lambda error: self._show_failure(error, Report()))
 
     def _show_preview(self, contents: Contents, report: Report) -> None:
         if self._title.text() == "Preview":
@@ -132,6 +132,7 @@ class ExportPage(QWidget):
             lambda _: self.job.start(
                 lambda report: exporting.export(workspace, selection, out, key, options, report), done, failed
             ),
+            lambda error: failed(error, Report()),
         )
 
     def _end(self, title: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
@@ -16,9 +17,9 @@ _MOST_SHOWN = 5
 
 
 class StartPage(QWidget):
-    def __init__(self, commands: Commands, open_path: Callable[[Path], object]) -> None:
+    def __init__(self, commands: Commands, open_workspace: Callable[[str], object]) -> None:
         super().__init__()
-        self._open_path = open_path
+        self._open_workspace = open_workspace
         logo = QLabel()
         logo.setPixmap(QIcon(str(FOLDER / "icons" / "truthmark.svg")).pixmap(QSize(56, 56)))
         name = column(
@@ -38,6 +39,7 @@ class StartPage(QWidget):
                 "New workspace",
                 "One file for a team’s members, datasets and history.",
             ),
+            ("connect", "server-network", "Team server", "Work with others on a PostgreSQL database."),
             (
                 "demo",
                 "play-circle-outline",
@@ -51,7 +53,7 @@ class StartPage(QWidget):
             label("Recent workspaces", "section"), None, commands.button("open_workspace", "Open another…")
         )
         content = frame(column(row(logo, name, None, spacing=16), 22, tiles, 18, heading, self._recent))
-        content.setFixedWidth(744)
+        content.setFixedWidth(900)
         busy = label("Opening…", "muted")
         busy.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._faces = QStackedLayout(self)
@@ -64,15 +66,20 @@ class StartPage(QWidget):
     def show_recent(self, places: Sequence[Place]) -> None:
         empty(self._recent)
         for place in places[:_MOST_SHOWN]:
-            self._recent.addWidget(self._recent_button(Path(place.path)))
+            self._recent.addWidget(self._recent_button(place.path))
         if not places:
             self._recent.addWidget(label("None yet. Open a folder to start drawing.", "muted"))
 
-    def _recent_button(self, path: Path) -> QPushButton:
-        made = button("", lambda: self._open_path(path), role="flat", about=path.stem)
-        made.setToolTip(tip(str(path)))
-        name, folder = ElidedLabel(path.stem, "", width=220), ElidedLabel(str(path.parent))
-        inside = row(icon_label("database-outline"), name, folder, margins=(8, 0, 8, 0))
+    def _recent_button(self, location: str) -> QPushButton:
+        if "://" in location:
+            parts = urlsplit(location)
+            title, where, icon = unquote(parts.path[1:]), unquote(parts.netloc), "server-network"
+        else:
+            title, where, icon = Path(location).stem, str(Path(location).parent), "database-outline"
+        made = button("", lambda: self._open_workspace(location), role="flat", about=title)
+        made.setToolTip(tip(location))
+        name, folder = ElidedLabel(title, "", width=220), ElidedLabel(where)
+        inside = row(icon_label(icon), name, folder, margins=(8, 0, 8, 0))
         inside.setStretchFactor(folder, 1)
         made.setLayout(inside)
         made.setFixedHeight(34)
@@ -82,5 +89,5 @@ class StartPage(QWidget):
 def _tile(tile: QPushButton, icon: str, title: str, text: str) -> QPushButton:
     parts = (icon_label(icon, "accent", 30), label(title, "heading"), label(text, "muted", wrap=True))
     tile.setLayout(column(*parts, None, margins=18, spacing=6))
-    tile.setFixedSize(240, 150)
+    tile.setFixedSize(216, 156)
     return tile

@@ -6,10 +6,12 @@ from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from app.desktop.commands import Commands
 from app.desktop.desk import Desk
+from app.desktop.dialogs.password import PasswordDialog
+from app.desktop.server_fields import password_field
 from app.desktop.states import LOOKS
 from app.desktop.widgets import (
     ElidedLabel,
@@ -53,8 +55,25 @@ class TeamPage(QWidget):
         self.new_roles = {
             role: check_box(role.title(), checked=role in ("designer", "validator")) for role in ROLES
         }
+        self.password, self.existing_login = (
+            password_field("First password"),
+            QCheckBox("The login exists already"),
+        )
+        self.password.setPlaceholderText("Their first password")
+        self.password.returnPressed.connect(self._enrol)
+        self.existing_login.toggled.connect(self.password.setDisabled)
+        login = frame(row(self.password, self.existing_login, spacing=12))
+        login.setVisible(desk.link.remote)
         self._enrolling = frame(
-            row(self.name, *self.new_roles.values(), button("Enrol", self._enrol, role="primary"), spacing=12)
+            column(
+                row(
+                    self.name,
+                    *self.new_roles.values(),
+                    button("Enrol", self._enrol, role="primary"),
+                    spacing=12,
+                ),
+                login,
+            )
         )
         self._note = label(role="muted", wrap=True)
         self._counts = {state: label(role="title") for state in LOOKS}
@@ -108,6 +127,10 @@ class TeamPage(QWidget):
         self._enrolling.setEnabled(admin)
         if not admin:
             self._note.setText("Only an admin can change members.")
+        elif desk.link.remote:
+            self._note.setText(
+                "A member’s name is their login. Deactivating someone hands their drafts over."
+            )
         elif desk.alone:
             self._note.setText(
                 "You work alone, and can export without review. Enrol a validator to "
@@ -136,6 +159,20 @@ class TeamPage(QWidget):
         )
         switch.setEnabled(admin and not (desk.alone and member.active))
         self._grid.addWidget(switch, line, len(ROLES) + 1)
+        if desk.link.remote:
+            reset = button(
+                "",
+                partial(self._reset, member),
+                icon="lock-reset",
+                role="flat",
+                about=f"Reset the password of {member.name}",
+            )
+            reset.setEnabled(admin and member.active)
+            self._grid.addWidget(reset, line, len(ROLES) + 2)
+
+    def _reset(self, member: Member) -> None:
+        change = partial(members.reset_password, self._desk.actor, member)
+        PasswordDialog(self, self._desk, f"Reset the password of {member.name}", change).open()
 
     def _refresh(self) -> None:
         desk, dataset = self._desk, self._desk.dataset
@@ -162,6 +199,18 @@ class TeamPage(QWidget):
 
     def _enrol(self) -> None:
         roles = [role for role, box in self.new_roles.items() if box.isChecked()]
-        name = self.name.text()
+        existing = self.existing_login.isChecked()
+        password = None if existing else self.password.text() or None
+        enrol = partial(members.add_member, self._desk.actor, self.name.text(), roles)
+        typed = self.name.text()
         self.name.clear()
-        self._desk.change(partial(members.add_member, self._desk.actor, name, roles))
+
+        def failed(error: Exception) -> None:
+            self.name.setText(self.name.text() or typed)
+            self._desk.report(error)
+
+        self._desk.change(
+            partial(enrol, password=password, existing_login=existing),
+            lambda _: self.password.clear(),
+            failed,
+        )
