@@ -3,12 +3,12 @@
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import sqlalchemy as sa
 
 from storage.records import Author, Decision, Event, Reopening, ReopeningKind, Revision, Verdict, folded
-from storage.rows import fetch
+from storage.rows import Gathering, fetch
 from storage.store import Transaction
 from storage.tables import author, event, outside_author, reopening, revision, summary, verdict
 
@@ -54,20 +54,43 @@ class History:
     events: list[Event] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class _Outsider:
+    item_id: int
+    folded_name: str
+    name: str
+
+
+_RECORDS: Final = Gathering(
+    "item_id",
+    {
+        Revision: revision,
+        Author: author,
+        _Outsider: outside_author,
+        Verdict: verdict,
+        Reopening: reopening,
+        Event: event,
+    },
+)
+
+
 def of_items(tx: Transaction, item_ids: Collection[int]) -> dict[int, History]:
     found = {item_id: History() for item_id in item_ids}
-    for written in fetch(tx, Revision, revision, revision.c.item_id.in_(item_ids)):
-        found[written.item_id].revisions.append(written)
-    for writer in fetch(tx, Author, author, author.c.item_id.in_(item_ids)):
-        found[writer.item_id].authors.append(writer)
-    for outsider in tx.execute(sa.select(outside_author).where(outside_author.c.item_id.in_(item_ids))):
-        found[outsider.item_id].outside_authors.append(outsider.name)
-    for given in fetch(tx, Verdict, verdict, verdict.c.item_id.in_(item_ids)):
-        found[given.item_id].verdicts.append(given)
-    for reopened in fetch(tx, Reopening, reopening, reopening.c.item_id.in_(item_ids)):
-        found[reopened.item_id].reopenings.append(reopened)
-    for happened in fetch(tx, Event, event, event.c.item_id.in_(item_ids)):
-        found[happened.item_id or 0].events.append(happened)
+    for record in _RECORDS.fetch(tx, item_ids):
+        history = found[record.item_id]
+        match record:
+            case Revision():
+                history.revisions.append(record)
+            case Author():
+                history.authors.append(record)
+            case _Outsider():
+                history.outside_authors.append(record.name)
+            case Verdict():
+                history.verdicts.append(record)
+            case Reopening():
+                history.reopenings.append(record)
+            case Event():
+                history.events.append(record)
     return found
 
 

@@ -47,14 +47,11 @@ def count(tx: Transaction, chosen: Filter) -> int:
 
 
 def page(tx: Transaction, chosen: Filter, offset: int, limit: int) -> list[Listed]:
-    # The ids come first, so that the rows passed over cost only a step in the index.
-    found = tx.execute(_ordered(chosen).offset(offset).limit(limit)).scalars().all()
-    query = _listed(chosen.member_id).where(item.c.id.in_(found)).order_by(item.c.sort_key, item.c.id)
-    return [_as_listed(row) for row in tx.execute(query)]
+    return [_as_listed(row) for row in tx.execute(_page(chosen), {"offset": offset, "limit": limit})]
 
 
 def one(tx: Transaction, item_id: int, member_id: int) -> Listed:
-    return _as_listed(tx.execute(_listed(member_id).where(item.c.id == item_id)).one())
+    return _as_listed(tx.execute(_one(member_id), {"item": item_id}).one())
 
 
 def ids(tx: Transaction, chosen: Filter) -> list[int]:
@@ -99,6 +96,17 @@ def _ordered(chosen: Filter) -> sa.Select[int]:
 
 
 @lru_cache(maxsize=64)
+def _page(chosen: Filter) -> sa.Select[Any]:
+    # The ids come first, so that the rows passed over cost only a step in the index.
+    found = _ordered(chosen).offset(sa.bindparam("offset")).limit(sa.bindparam("limit")).correlate(None)
+    return _listed(chosen.member_id).where(item.c.id.in_(found)).order_by(item.c.sort_key, item.c.id)
+
+
+@lru_cache(maxsize=64)
+def _one(member_id: int) -> sa.Select[Any]:
+    return _listed(member_id).where(item.c.id == sa.bindparam("item"))
+
+
 def _listed(member_id: int) -> sa.Select[Any]:
     holder = sa.select(member.c.name).where(member.c.id == item.c.lease_by, ~is_free_for(member_id))
     assignee = sa.select(member.c.name).where(member.c.id == item.c.assigned_to)

@@ -13,6 +13,8 @@ from storage.records import Item, Listed, State
 Task: TypeAlias = offers.Task
 
 LEASE: Final = timedelta(minutes=10)
+# More than the validators of any team hold at one time.
+_MOST_HELD: Final = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,18 @@ def claim_next(actor: Actor, dataset_id: int, task: Task, after: int | None = No
 def claim_ahead(actor: Actor, dataset_id: int, task: Task, current: int | None, count: int = 3) -> list[int]:
     """Leases `current` and the items that "Next" would offer after it, and hands back all others."""
     return _claim(actor, dataset_id, task, current, keep=True, count=count)
+
+
+def next_for(actor: Actor, dataset_id: int, task: Task, after: int | None = None) -> int | None:
+    """As `claim_next`. Failing that, a validator may join another on an item that needs them both."""
+    found = claim_next(actor, dataset_id, task, after)
+    if found is not None or task != "review":
+        return found
+    waiting = page(
+        actor, Filter(dataset_id, actor.member_id, "in-review", having=("judgeable",)), 0, _MOST_HELD
+    )
+    shared = (one.item for one in waiting if one.held_by and not one.assigned_to and one.item.id != after)
+    return next((item.id for item in shared if item.quorum - item.approvals > 1), None)
 
 
 def peek_next(actor: Actor, dataset_id: int, task: Task, after: int | None = None) -> int | None:
@@ -78,8 +92,7 @@ def count(actor: Actor, chosen: Filter) -> int:
 
 
 def page(actor: Actor, chosen: Filter, offset: int, limit: int) -> list[Listed]:
-    with actor.reading() as tx:
-        return listing.page(tx, chosen, offset, limit)
+    return actor.at_once(lambda tx: listing.page(tx, chosen, offset, limit))
 
 
 def position(actor: Actor, chosen: Filter, item_id: int) -> int | None:
@@ -88,8 +101,7 @@ def position(actor: Actor, chosen: Filter, item_id: int) -> int | None:
 
 
 def matching(actor: Actor, chosen: Filter) -> list[int]:
-    with actor.reading() as tx:
-        return listing.ids(tx, chosen)
+    return actor.at_once(lambda tx: listing.ids(tx, chosen))
 
 
 def everything(actor: Actor, chosen: Filter) -> list[Item]:

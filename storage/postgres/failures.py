@@ -45,8 +45,10 @@ _EXPLAINED: Final = {
 def of_connecting(error: psycopg.Error, where: str) -> ConnectError:
     text = " ".join(str(error).split())
     detail = re.split(r"failed: (?:FATAL: )?", text)[-1]
+    # A host or a database may be called anything.
+    words = re.sub(r'"[^"]*"', '""', text)
     for pattern, kind, message in _CONNECTING:
-        if re.search(pattern, text):
+        if re.search(pattern, words):
             return ConnectError(kind, f"{where}: {message.format(detail)}")
     if error.pgconn is not None and error.pgconn.needs_password:
         return ConnectError("password", f"{where}: This login needs a password.")
@@ -58,7 +60,7 @@ def of_connecting(error: psycopg.Error, where: str) -> ConnectError:
 
 def of_statement(error: psycopg.Error, where: str, *, dropped: bool) -> Exception:
     message = error.diag.message_primary or str(error)
-    if dropped:
+    if dropped or (error.sqlstate or "").startswith(("08", "57P")):
         return Offline(f"{where}: The connection to the server was lost.")
     if message.startswith(REFUSAL_PREFIX):
         return GuardRefusal(message.removeprefix(REFUSAL_PREFIX))

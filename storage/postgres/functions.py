@@ -131,7 +131,8 @@ _LOGINS: Final = (
         IF known IS NULL THEN
             EXECUTE format('CREATE ROLE %I LOGIN PASSWORD NULL', p_name);
         ELSE
-            {refuse(("login-privileged", f"{_PRIVILEGED} OR {_NO_LOGIN}"), ("login-exists", "NOT p_existing"))}
+            {refuse(("login-privileged", f"{_PRIVILEGED} OR {_NO_LOGIN}"))}
+            {refuse(("login-exists", "NOT p_existing"))}
         END IF;
         EXECUTE format('GRANT %s TO %I', (SELECT role FROM private.team), p_name);
         DELETE FROM private.login WHERE member_id = who;
@@ -155,11 +156,13 @@ _LOGINS: Final = (
     ),
 )
 
+# Asked before the lock, which others may not take, and again after the wait for it.
+_ADMIN: Final = refuse(("not-admin", lacks("p_me", "admin")))
 _ADMINS: Final = tuple(
     Function(
         procedure.name,
-        f"""{_CALLER} {refuse(("not-admin", lacks("p_me", "admin")))}
-        {with_variables(";".join((procedure.lock, *procedure.statements)))};""",
+        f"""{_CALLER} {_ADMIN} {with_variables(procedure.lock)}; {_ADMIN}
+        {with_variables(";".join(procedure.statements))};""",
         ", ".join(f"p_{name} {kind}" for name, kind in ({"me": "integer"} | procedure.parameters).items()),
         "void",
         offered=True,

@@ -70,7 +70,8 @@ def remove(tx: Transaction) -> None:
 def install(tx: Transaction) -> None:
     group = _group(tx)
     statements = [f"CREATE VIEW {name} AS {select}" for name, select in VIEWS.items()]
-    statements += [one.statement for one in (*_ALL_FUNCTIONS, *TRIGGERS)]
+    statements += [function.statement for function in _ALL_FUNCTIONS]
+    statements += [trigger.statement for trigger in TRIGGERS]
     statements += [f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY" for table in _PRIVATE_ROWS]
     statements += [f"CREATE POLICY {name} {policy}" for name, policy in _POLICIES.items()]
     # Anyone may run a new function, and could attach a trigger's to a table of their own.

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Final
 
 from storage.sqlite_guards import REFUSAL_PREFIX
@@ -16,7 +17,7 @@ CODES: Final = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Function:
     name: str
     body: str
@@ -30,7 +31,7 @@ class Function:
     stable: bool = False
     settings: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def source(self) -> str:
         return " ".join(f"DECLARE {self.declare} BEGIN {self.body} END".split())
 

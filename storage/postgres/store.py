@@ -116,8 +116,9 @@ class ServerStore(Store):
     def _connect(self) -> psycopg.Connection[Any]:
         try:
             options: dict[str, Any] = _DEFAULTS | conninfo_to_dict(self.location) | self._secrets
+            options["client_encoding"] = "UTF8"
             # Transactions are begun by hand, so that their mode costs no round trip of its own.
-            connection = psycopg.connect(autocommit=True, **options | {"client_encoding": "UTF8"})
+            connection = psycopg.connect(autocommit=True, **options)
             connection.execute(_SESSION)
         except psycopg.Error as error:
             # The driver's error is left behind, because it holds the connection's password.

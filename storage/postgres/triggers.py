@@ -61,7 +61,8 @@ def _rules() -> dict[str, str]:
     has_judged = """EXISTS (SELECT FROM verdict WHERE item_id = NEW.item_id
         AND validator_id = NEW.member_id AND revision >= NEW.revision)"""
     own_verdict = """own := coalesce((SELECT decision FROM standing_verdict WHERE item_id = NEW.item_id
-        AND revision = NEW.revision AND round = NEW.round AND validator_id = NEW.validator_id), 'withdraw');"""
+        AND revision = NEW.revision AND round = NEW.round AND validator_id = NEW.validator_id),
+        'withdraw');"""
     # Ids give the order of verdicts, and this one was drawn before the wait for the lock.
     in_order = """IF EXISTS (SELECT FROM verdict WHERE item_id = NEW.item_id AND id > NEW.id) THEN
         NEW.id := nextval('verdict_id_seq'); END IF;"""
@@ -141,6 +142,7 @@ def _callers() -> dict[tuple[str, str], str]:
         AND {_THIS_TRANSACTION})"""
     of_dataset, of_item = "dataset_id = OLD.id AND item_id IS NULL", "item_id = OLD.id"
     new_image = _changed("source", "page", "width", "height")
+    is_unjudged = "(SELECT state = 'open' OR sent_back FROM item_standing WHERE id = OLD.id)"
     first_version = f"(NEW.version = 1 AND {_just_created('NEW.dataset_id')})"
     inserts = {
         "revision": refuse(_names("author_id"), ("not-you", "NEW.origin = 'handed-over'")),
@@ -176,10 +178,7 @@ def _callers() -> dict[tuple[str, str], str]:
         ),
         "item": refuse(
             ("unrecorded", f"{_changed('archived')} AND {_unrecorded(of_item, None)}"),
-            (
-                "source",
-                f"{new_image} AND NOT (SELECT state = 'open' OR sent_back FROM item_standing WHERE id = OLD.id)",
-            ),
+            ("source", f"{new_image} AND NOT {is_unjudged}"),
             ("unrecorded", f"{new_image} AND {_unrecorded(of_item, 'new-source')}"),
         ),
     }

@@ -130,7 +130,7 @@ class Team:
     def exported(self, include_unvalidated=False, member=None):
         """The samples by name, and the reasons for what is left out."""
         selection = exporting.Selection(self.dataset.id, include_unvalidated, member and member.member_id)
-        with exporting.snapshot(self.workspace, selection, Report()) as (collection, contents):
+        with exporting.snapshot((member or self).workspace, selection, Report()) as (collection, contents):
             return {one.name: one for one in collection.samples}, dict(contents.left_out)
 
     def faults(self):

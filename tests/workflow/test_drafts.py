@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from annotators.core.document import Document
 from review.workflow import drafts, journal, revisions
 from review.workflow.journal import Journal
 from review.workflow.workspace import Actor, Workspace
-from tests.workflow.team import drawing
+from tests.workflow.team import Team, drawing
 
 
 def kept(team):
@@ -81,17 +82,17 @@ def test_a_window_with_nothing_to_keep_leaves_the_draft_of_the_other(team):
 def test_edits_that_never_reached_the_database_are_recovered_once(team, own_home):
     """Reported of other tools: saving failed, with no way to keep the work."""
     journal_edits(team, 3)[0].close()
-    assert journal.recover(team.workspace) == journal.Recovery(["p1.png"], [])
+    assert journal.recover(team.designer.workspace) == journal.Recovery(["p1.png"], [])
     assert kept(team) == (drawing(3), [])
     assert team.view(team.both).draft is None
-    assert (journal.recover(team.workspace).items, journals(own_home)) == ([], [])
+    assert (journal.recover(team.designer.workspace).items, journals(own_home)) == ([], [])
 
 
 def test_a_torn_last_line_costs_only_that_edit(team, own_home):
     journal_edits(team, 3)[0].close()
     (path,) = journals(own_home)
     path.write_bytes(path.read_bytes()[:-9])
-    assert journal.recover(team.workspace).problems == []
+    assert journal.recover(team.designer.workspace).problems == []
     assert kept(team) == (drawing(2), [])
 
 
@@ -99,22 +100,22 @@ def test_a_damaged_journal_is_reported_and_left(team, own_home):
     journal_edits(team, 3)[0].close()
     (path,) = journals(own_home)
     path.write_bytes(b"not JSON" + path.read_bytes())
-    (problem,) = journal.recover(team.workspace).problems
+    (problem,) = journal.recover(team.designer.workspace).problems
     assert str(path) in problem
     assert path.exists()
 
 
 def test_a_journal_that_the_database_refuses_does_not_lock_the_workspace_out(team, own_home):
     # As after going back to a copy of the workspace from before this member joined.
-    journal_edits(team, 1, Actor(team.workspace, 99))[0].close()
-    assert len(journal.recover(team.workspace).problems) == len(journals(own_home)) == 1
+    journal_edits(team, 1, Actor(team.designer.workspace, 99))[0].close()
+    assert len(journal.recover(team.designer.workspace).problems) == len(journals(own_home)) == 1
 
 
 def test_the_journal_of_a_running_window_is_left_alone(team):
     log, _ = journal_edits(team, 2)
-    assert journal.recover(team.workspace) == journal.Recovery([], [])
+    assert journal.recover(team.designer.workspace) == journal.Recovery([], [])
     log.close()
-    assert journal.recover(team.workspace).items == ["p1.png"]
+    assert journal.recover(team.designer.workspace).items == ["p1.png"]
 
 
 def test_a_journal_goes_on_from_the_last_save(team, own_home):
@@ -124,7 +125,7 @@ def test_a_journal_goes_on_from_the_last_save(team, own_home):
     assert journals(own_home) == []
     log.record(edited(saved, 3), difference(saved.document, drawing(3)))
     log.close()
-    journal.recover(team.workspace)
+    journal.recover(team.designer.workspace)
     assert kept(team) == (drawing(3), [])
 
 
@@ -132,15 +133,15 @@ def test_work_that_was_submitted_before_the_crash_makes_no_draft(team):
     log, work = journal_edits(team, 2)
     revisions.submit(team.designer, work)
     log.close()
-    journal.recover(team.workspace)
+    journal.recover(team.designer.workspace)
     assert kept(team) == (None, [])
 
 
 def test_a_copy_of_the_workspace_does_not_take_the_journal(team, new_location):
     journal_edits(team, 1)[0].close()
-    with Workspace.open(new_location()) as copy:
-        assert journal.recover(copy).items == []
-    assert journal.recover(team.workspace).items == ["p1.png"]
+    with closing(Team(Workspace.open(new_location()))) as copy:
+        assert journal.recover(copy.designer.workspace).items == []
+    assert journal.recover(team.designer.workspace).items == ["p1.png"]
 
 
 DRAWING_PROGRAM = """
@@ -163,8 +164,8 @@ def test_a_killed_program_loses_nothing(team, location):
     root = Path(__file__).parents[2]
     with subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
         assert program.stdout.readline().strip() == b"drawn"
-        assert journal.recover(team.workspace).items == []
+        assert journal.recover(team.designer.workspace).items == []
         program.kill()
-    assert journal.recover(team.workspace).items == ["p1.png"]
+    assert journal.recover(team.designer.workspace).items == ["p1.png"]
     assert kept(team) == (drawing(5), [])
     assert (team.view(name="p2").document, team.faults()) == (drawing(2), [])

@@ -18,7 +18,8 @@ from tests.workflow.team import Team, drawing, faults_in, refused
 
 def export(team, out, key="xml", report=None, **selection):
     chosen = exporting.Selection(team.dataset.id, **selection)
-    return exporting.export(team.workspace, chosen, out, key, WriteOptions(), report or Report())
+    # On a server only a member's own login reaches their drafts.
+    return exporting.export(team.designer.workspace, chosen, out, key, WriteOptions(), report or Report())
 
 
 @pytest.mark.parametrize("key", FORMATS)

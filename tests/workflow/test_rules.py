@@ -280,7 +280,7 @@ def test_exports_hold_validated_revisions_only_and_say_what_they_left_out(team):
 
 def test_the_database_refuses_what_goes_around_the_workflow(team):
     item = team.submit(team.both)
-    with pytest.raises(GuardRefusal, match="own-work"), team.designer.workspace.store.writing() as tx:
+    with pytest.raises(GuardRefusal, match="own-work"), team.both.workspace.store.writing() as tx:
         history.add_verdict(tx, item.id, item.head, item.round, team.both.member_id, "approve", "")
 
 
