@@ -37,11 +37,13 @@ class Probe:
         while not condition():
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
-    def rest(self, seconds: float) -> None:
+    def wait(self, seconds: float) -> None:
         end = time.perf_counter() + seconds
-        self.until(
-            lambda: time.perf_counter() > end and not any(w.pending for w in self.window.findChildren(Worker))
-        )
+        self.until(lambda: time.perf_counter() > end)
+
+    def rest(self, seconds: float) -> None:
+        self.wait(seconds)
+        self.until(lambda: not any(worker.pending for worker in self.window.findChildren(Worker)))
 
     def timed(self, act: Callable[[], object], until: Callable[[], bool] = lambda: True) -> float:
         """From the event to the end of the painting that it causes."""

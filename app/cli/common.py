@@ -11,7 +11,7 @@ from typing import Annotated, Any, Final
 from cyclopts import Parameter
 
 from annotators.core.report import Finding, Report
-from review.workflow import journal
+from review.workflow import journal, outbox
 from review.workflow.workspace import Actor, Workspace
 
 DONE: Final = 0
@@ -54,7 +54,7 @@ class Common:
             recovery = journal.recover(workspace)
             for name in recovery.items:
                 say("note", f"{name}: Unsaved work from a window that stopped was recovered.")
-            for problem in recovery.problems:
+            for problem in (*recovery.problems, *outbox.send_left_over(workspace)):
                 say("warning", problem)
             yield workspace
 

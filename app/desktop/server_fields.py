@@ -22,12 +22,6 @@ def password_field(name: str = "Password") -> QLineEdit:
     return field
 
 
-def as_login(location: str, login: str) -> str:
-    """The same database, for another login."""
-    parts = urlsplit(location)
-    return parts._replace(netloc=f"{quote(login, safe='')}@{parts.netloc.rpartition('@')[2]}").geturl()
-
-
 class ServerFields(QWidget):
     def __init__(self, location: str = "") -> None:
         super().__init__()

@@ -86,6 +86,12 @@ def send(workspace: Workspace, parcel: Parcel) -> Refused | InputError | None:
     return refusal
 
 
+def send_left_over(workspace: Workspace) -> list[str]:
+    """Returns what could not be read, or was refused."""
+    parcels, problems = left_over(workspace)
+    return problems + [str(refusal) for parcel in parcels if (refusal := send(workspace, parcel))]
+
+
 def _do(actor: Actor, parcel: Parcel) -> None:
     item = parcel.item
     match parcel.deed:

@@ -7,12 +7,12 @@ import pytest
 
 from annotators.core.document import Document
 from annotators.core.report import Report
-from app.desktop.server_fields import as_login
 from review.datasets.files import ReadRequest
 from review.datasets.importing import ImportRequest, run_import
 from review.workflow import audit, datasets, drafts, items, members, revisions
 from review.workflow.passwords import without_password
 from review.workflow.workspace import Workspace
+from storage.addresses import with_login
 from tests.window.scenes import LABELS, boxes_in, write_images
 
 PASSWORD = "correct horse battery"
@@ -29,7 +29,7 @@ class Lab:
         return f"{role}-{self._suffix}"
 
     def address(self, role):
-        return as_login(without_password(self.owner), self.name(role))
+        return with_login(without_password(self.owner), self.name(role))
 
     def workspace(self, role="lead"):
         return Workspace.open(self.address(role), PASSWORD)

@@ -137,7 +137,7 @@ class Bench(QObject):
     def next_finder(self, after: int | None) -> Callable[[], int | None]:
         task = self._queue_task()
         return (
-            partial(queue.claim_next, self.desk.actor, self.desk.place.dataset_id, task, after)
+            partial(queue.next_for, self.desk.actor, self.desk.place.dataset_id, task, after)
             if task
             else lambda: None
         )

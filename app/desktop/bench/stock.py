@@ -37,11 +37,11 @@ class Stock(QObject):
         self._upcoming: list[int] = []
         self._generation = 0
         # Someone who only looks holds the item in view, and takes no others from the team.
-        self.at_work = False
+        self.at_work = self._reserved = False
 
     def clear(self) -> None:
         self._generation += 1
-        self.at_work = False
+        self.at_work = self._reserved = False
         self._views, self._asked, self._around, self._upcoming = {}, set(), None, []
 
     def view(self, item_id: int) -> ItemView | None:
@@ -55,9 +55,11 @@ class Stock(QObject):
         return order[at] if 0 <= at < len(order) else None
 
     def upcoming(self, task: Task) -> list[int]:
-        """Offline, any work at hand will do once the leased items are used up."""
+        """Offline, or before any are leased, the free items that follow in the list will do."""
         link = self._desk.link
-        spare = [one for one, view in self._views.items() if link.offline and _awaits(view, task)]
+        following = [item.id for item in self._around.after] if self._around else []
+        views = filter(None, map(self._views.get, following if link.offline or not self._reserved else ()))
+        spare = [view.item.id for view in views if _awaits(view, task)]
         return [one for one in (*self._upcoming, *spare) if not link.is_sending(one)]
 
     def opened(self, item_id: int) -> None:
@@ -69,7 +71,7 @@ class Stock(QObject):
         """`task` is None if the member has no queue here."""
         self._generation += 1
         desk, generation = self._desk, self._generation
-        actor, remote = desk.actor, desk.link.remote
+        actor, remote, ahead = desk.actor, desk.link.remote, _AHEAD if self.at_work else 0
 
         def take_around(around: _Around) -> None:
             if generation == self._generation:
@@ -78,14 +80,14 @@ class Stock(QObject):
 
         def take_upcoming(ids: list[int] | None) -> None:
             if generation == self._generation and ids is not None:
-                self._upcoming = ids
+                self._upcoming, self._reserved = ids, bool(ahead)
                 self._fetch()
 
         def reserve(task: Task) -> list[int] | None:
             if generation != self._generation:
                 return None
             if remote:
-                return queue.claim_ahead(actor, here.dataset_id, task, here.id, _AHEAD if self.at_work else 0)
+                return queue.claim_ahead(actor, here.dataset_id, task, here.id, ahead)
             # Members of one file take turns at one computer, so nothing needs holding for them.
             return list(filter(None, [queue.peek_next(actor, here.dataset_id, task, here.id)]))
 
@@ -133,7 +135,7 @@ def _look_around(actor: Actor, chosen: Filter, here: Item) -> _Around:
 
 
 def _awaits(view: ItemView, task: Task) -> bool:
-    if view.listed.held_by or view.listed.assigned_to not in (None, view.me.name):
+    if view.listed.skipped or view.listed.held_by or view.listed.assigned_to not in (None, view.me.name):
         return False
     if task == "review":
         return not (view.why_no_verdict or view.own_verdict)

@@ -8,10 +8,11 @@ from app.desktop.background import Worker, explain
 from app.desktop.desk import open_as_member
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, form
-from app.desktop.server_fields import ServerFields, as_login, password_field
+from app.desktop.server_fields import ServerFields, password_field
 from app.desktop.widgets import button, check_box, frame, label, row
 from review.workflow import passwords
 from review.workflow.workspace import Workspace
+from storage.addresses import with_login
 from storage.errors import ConnectError
 
 
@@ -65,7 +66,7 @@ class ConnectDialog(Dialog):
             box.isChecked() for box in (self.setting_up, self.remember, self.existing_login)
         )
         founder, founder_password = self.founder.text().strip(), self.founder_password.text() or None
-        own_location = as_login(location, founder) if setting_up else location
+        own_location = with_login(location, founder) if setting_up else location
         own_password = founder_password if setting_up else password
 
         def attempt() -> tuple[Workspace, str]:

@@ -13,11 +13,12 @@ from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, choice, documents_folder, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
-from app.desktop.server_fields import as_login, password_field
+from app.desktop.server_fields import password_field
 from app.desktop.widgets import button, confirm, label, row
 from review.datasets import backup, purge
 from review.home import unused_path
 from review.workflow.workspace import Workspace
+from storage.addresses import with_login
 from storage.records import Item
 
 _JOBS: Final = {
@@ -163,7 +164,7 @@ class UpkeepDialog(Dialog):
 def _opened(desk: Desk | None, owner: str, password: str | None) -> Iterator[Workspace]:
     assert desk is not None
     if owner and desk.link.remote:
-        with Workspace.open(as_login(desk.workspace.location, owner), password) as workspace:
+        with Workspace.open(with_login(desk.workspace.location, owner), password) as workspace:
             yield workspace
     else:
         yield desk.workspace
