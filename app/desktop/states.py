@@ -17,6 +17,7 @@ LOOKS: Final[dict[State, Look]] = {
     "returned": Look("Returned", "arrow-u-left-top", "bad"),
     "validated": Look("Validated", "check-decagram", "good"),
 }
+UNSENT: Final = Look("Being sent", "cloud-upload-outline", "warn")
 
 
 def look_of(listed: Listed, alone: bool) -> Look:

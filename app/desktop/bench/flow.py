@@ -207,7 +207,8 @@ class Flow(QObject):
             ):
                 (then or bench.move_on)()
             if news:
-                self._notice.tell(news, offers)
+                later = " It is sent when the server is back." if desk.link.offline else ""
+                self._notice.tell(news + later, offers)
 
         def answered(refusal: Exception | None) -> None:
             if landed:

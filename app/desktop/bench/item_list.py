@@ -23,7 +23,7 @@ from app.desktop.bench.flow import Flow
 from app.desktop.bench.item_model import Index, ItemModel
 from app.desktop.bench.rows import RowList, paint_ground, paint_text
 from app.desktop.icons import glyph, set_icon
-from app.desktop.states import look_of
+from app.desktop.states import UNSENT, look_of
 from app.desktop.widgets import Choice, ElidedLabel, button, caption, column, row, styled
 from app.wording import counted
 from review.workflow import queue
@@ -101,6 +101,7 @@ class ItemList(QFrame):
         self._desk.tallied.connect(self._fill_views)
         self._desk.changed.connect(self._fill_views)
         bench.changed.connect(self._follow_item)
+        self._desk.link.changed.connect(self.rows.viewport().update)
         bench.pictures.thumbnail_ready.connect(self.rows.viewport().update)
 
     def reset(self, view: str = "") -> None:
@@ -262,7 +263,7 @@ class _ItemDelegate(QStyledItemDelegate):
             name,
             elide=Qt.TextElideMode.ElideLeft if in_folder else Qt.TextElideMode.ElideMiddle,
         )
-        look = look_of(listed, bench.desk.alone)
+        look = UNSENT if bench.desk.link.is_sending(listed.item.id) else look_of(listed, bench.desk.alone)
         font = painter.font()
         font.setPixelSize(12)
         painter.setFont(font)
