@@ -1,4 +1,4 @@
-"""Filtered, paged lists of items as one member sees them, and the queues built on them."""
+"""Filtered, paged lists of items as one member sees them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,9 +18,6 @@ Trait: TypeAlias = Literal[
     "judged",  # The member's verdict stands.
     "drafted",  # The member has a draft.
     "unsent",  # The member has a draft, or wrote the unsubmitted current revision.
-    "drafted-by-others",
-    "for-me",  # The member wrote the current revision, or its author can no longer work on it.
-    "free",  # Nobody else holds a running lease.
     "skipped",
     "stuck",
 ]
@@ -51,7 +48,10 @@ def page(tx: Transaction, chosen: Filter, offset: int, limit: int) -> list[Liste
 
 
 def one(tx: Transaction, item_id: int, member_id: int) -> Listed:
-    return _as_listed(tx.execute(_one(member_id), {"item": item_id}).one())
+    row = tx.execute(_one(member_id), {"item": item_id}).first()
+    if row is None:
+        raise LookupError(f"the workspace has no item {item_id}")
+    return _as_listed(row)
 
 
 def ids(tx: Transaction, chosen: Filter) -> list[int]:
@@ -177,15 +177,6 @@ def _trait(trait: Trait, member_id: int) -> Condition:
         case "unsent":
             imported = _exists(revision, is_head, ~revision.c.submitted, revision.c.author_id == member_id)
             return _trait("drafted", member_id) | imported
-        case "drafted-by-others":
-            return _exists(begun, begun.c.member_id != member_id)
-        case "for-me":
-            others = sa.select(member.c.id).where(
-                member.c.active, member.c.designer, member.c.id != member_id
-            )
-            return _exists(revision, is_head, revision.c.author_id.not_in(others))
-        case "free":
-            return is_free_for(member_id)
         case "skipped":
             return _exists(skip, skip.c.member_id == member_id)
         case "stuck":

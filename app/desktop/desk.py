@@ -183,7 +183,9 @@ class Desk(QObject):
         overview = replace(overview, datasets=[self._with_unsent_labels(one) for one in overview.datasets])
         if overview != self.overview:
             self.overview = overview
-            if (self.me.active or self.link.remote) and (self.dataset or not overview.datasets):
+            if (self.me.active or self.link.remote) and (
+                self.dataset or not (overview.datasets or self.place.dataset_id)
+            ):
                 self.changed.emit()
             else:
                 self.leaving.emit()

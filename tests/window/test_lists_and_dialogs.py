@@ -187,3 +187,17 @@ def test_every_command_has_a_handler_and_no_two_share_a_key(ui):
     for command in (one for menu in MENUS.values() for one in menu if one):
         assert command.id in commands._handlers
         assert not [rival.id for key in command.keys for rival in commands.rivals(command.id, key)]
+
+
+def test_the_open_dataset_can_be_purged_once_it_is_archived(ui):
+    ui.drag((50, 50), (150, 120))
+    ui.window.commands["archive_dataset"].trigger()
+    ui.window.commands["upkeep"].trigger()
+    ui.settle()
+    ui.choose(ui.dialog.job, "Purge this dataset")
+    ui.click("Start")
+    ui.click("Purge")
+    ui.click("Close")
+    assert (ui.name, ui.listed, ui.notice) == (None, [], "")
+    ui.click("Team")
+    assert ui.window.view.desk.overview.datasets == []

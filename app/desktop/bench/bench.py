@@ -310,7 +310,12 @@ class Bench(QObject):
                     self.told.emit("This item has a new revision.")
                 self._present(view)
 
-        self.desk.worker.run(load, arrive)
+        def fail(error: Exception) -> None:
+            # An item that is gone was purged with its dataset, and the desk moves on by itself.
+            if not isinstance(error, LookupError | Offline):
+                self.desk.report(error)
+
+        self.desk.worker.run(load, arrive, fail)
 
     def _on_edit(self, change: Change | None) -> None:
         self.desk.link.note_activity()
