@@ -43,10 +43,6 @@ def any_on(tx: Transaction, item_id: int) -> bool:
     return bool(begun_on(tx, [item_id]))
 
 
-def has_begun(tx: Transaction, item_id: int, member_id: int) -> bool:
-    return (item_id, member_id) in begun_on(tx, [item_id])
-
-
 def begun_on(tx: Transaction, item_ids: Collection[int]) -> list[tuple[int, int]]:
     """The item and the member of each draft, whoever's it is."""
     return _begun(tx, begun.c.item_id.in_(item_ids))

@@ -1,4 +1,4 @@
-"""Single items and batches of them. Lists and queues are in `listing`."""
+"""Single items and batches of them. Lists are in `listing`, and queues in `offers`."""
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta

@@ -1,6 +1,6 @@
 """Who holds which item. On a server members have no right to the lease columns, and call functions."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any, Final
 
@@ -30,8 +30,8 @@ def offered(
         return list(tx.execute(_OFFER, values | {"task": task, "count": count}).scalar_one())
     key = sa.select(item.c.sort_key).where(item.c.id == after).scalar_subquery()
     start = sa.select(dataset.c.archived, key, sa.cast(Now(), sa.Text)).where(dataset.c.id == dataset_id)
-    archived, values["key"], values["now"] = tx.execute(start).one()
-    values |= {"key": values["key"] or "", "count": count}
+    archived, place, now = tx.execute(start).one()
+    values |= {"key": place or "", "now": now, "count": count}
     found: dict[int, None] = {}
     for search in () if archived else _searches(task):
         if len(found) >= count:
@@ -81,7 +81,7 @@ def renew(tx: Transaction, member_id: int, duration: timedelta) -> None:
         tx.execute(sa.update(item).where(item.c.lease_by == member_id).values(lease_until=_in(tx, duration)))
 
 
-def _in(tx: Transaction, duration: timedelta) -> Any:
+def _in(tx: Transaction, duration: timedelta) -> datetime:
     return tx.execute(sa.select(Now())).scalar_one() + duration
 
 

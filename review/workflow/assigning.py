@@ -38,13 +38,18 @@ def hand_over(tx: Transaction, actor: Actor, begun: list[tuple[int, int]]) -> No
         before = items.get(tx, item_id)
         procedures.HAND_OVER.run(tx, actor.member_id, {"item": item_id, "member": member_id})
         item = items.get(tx, item_id)
-        if item.head != before.head and not drafts.has_begun(tx, item_id, member_id):
+        if item.head != before.head and _is_handed_over(tx, item_id):
             dataset = datasets.load(tx, item.dataset_id)
             # A damaged draft must not stand in the way. `audit` will name it.
             with suppress(InputError):
                 document = document_at(tx, dataset, item, item.head)
                 rows = revisions.summary(document, revisions.check(dataset, item, document))
                 history.add_summary(tx, item.id, item.head, rows)
+
+
+def _is_handed_over(tx: Transaction, item_id: int) -> bool:
+    """Otherwise someone submitted at the same moment."""
+    return history.of_items(tx, [item_id])[item_id].revisions[-1].origin == "handed-over"
 
 
 def _check_assignee(tx: Transaction, member_id: int | None) -> None:

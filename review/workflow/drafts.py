@@ -9,6 +9,7 @@ from review.workflow.errors import Refused
 from review.workflow.items import ItemView, document_at
 from review.workflow.workspace import Actor
 from storage import drafts
+from storage.errors import StorageError
 from storage.records import Draft
 from storage.store import Transaction
 
@@ -48,7 +49,8 @@ def save(actor: Actor, work: Work, *, aside: bool = False) -> bool:
         return _save(actor, work, aside)
     except Refused as refusal:
         if refusal.code != "stale":
-            raise
+            # No rule of the workflow: this login is not the member's.
+            raise StorageError(str(refusal)) from refusal
     # Another window of this member saved at the same moment.
     return _save(actor, work, aside)
 

@@ -19,12 +19,13 @@ from storage.history import History
 from storage.records import Draft, Item, Listed, Member, Verdict, folded
 from storage.store import Transaction
 
+_ORIGINS: Final = {"imported": "Imported", "handed-over": "Began"}
 _EVENTS: Final = {
     "archive": "Archived",
     "restore": "Restored",
     "new-source": "Replaced the image",
     "purge": "Purged the image",
-    "assign": "Assigned to",
+    "assign": "Assigned",
     "unassign": "Took back the assignment",
 }
 
@@ -181,7 +182,7 @@ def entries(recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:
     """Oldest first. The order comes from the records' keys, since clocks can tie or go back."""
     placed: list[tuple[tuple[int, int, int], Entry]] = []
     for r in recorded.revisions:
-        verb = "Submitted" if r.submitted else "Imported" if r.origin == "imported" else "Saved"
+        verb = "Submitted" if r.submitted else _ORIGINS.get(r.origin, "Saved")
         answer = {"nothing": ": nothing here", "unusable": ": unusable"}.get(r.answer, "")
         others = [
             everyone[author.member_id].name

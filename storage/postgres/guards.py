@@ -60,7 +60,7 @@ _MOMENTS: Final = {"BEFORE INSERT": 7, "AFTER INSERT": 5, "BEFORE UPDATE": 19, "
 
 
 def remove(tx: Transaction) -> None:
-    # Triggers and policies go with the functions that they call.
+    # Triggers go with the functions that they call.
     statements = [f'DROP POLICY "{name}" ON "{table}"' for name, table, _ in _rows(tx, _FOUND_POLICIES)]
     statements += [f"DROP FUNCTION {row[-1]} CASCADE" for row in _rows(tx, _FOUND_FUNCTIONS)]
     statements += [f'DROP VIEW IF EXISTS "{name}" CASCADE' for (name,) in _rows(tx, _FOUND_VIEWS)]

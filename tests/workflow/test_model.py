@@ -134,9 +134,12 @@ class Workflow(RuleBasedStateMachine):
         self.team.close()
 
 
-def test_the_database_the_model_and_audit_agree(new_location):
+def test_the_database_the_model_and_audit_agree(new_location, engine):
+    # On a server every example begins with a new database and a login for each member.
+    examples = 25 if engine == "sqlite" else 10
     reached = Counter()
     run_state_machine_as_test(
-        lambda: Workflow(new_location(), reached), settings=settings(max_examples=25, stateful_step_count=30)
+        lambda: Workflow(new_location(), reached),
+        settings=settings(max_examples=examples, stateful_step_count=30),
     )
     assert set(reached) == {*STATES, "reopened"}
