@@ -32,33 +32,35 @@ FREE: Final = "(i.lease_by IS NULL OR i.lease_by = :me OR i.lease_until < :now)"
 
 _FRESH: Final = _none("skip s WHERE s.item_id = i.id AND s.member_id = :me AND s.revision = i.head")
 _UNTOUCHED: Final = _none("begun b WHERE b.item_id = i.id AND b.member_id <> :me")
-_MINE: Final = "i.assigned_to = :me"
+MINE: Final = "i.assigned_to = :me"
 # An assignment keeps an item from others only for what its holder can do with it. So what a designer
 # was assigned reaches the validators, and a validator's verdict passes it on to the next one.
 _ANYONE_DRAWS: Final = f"(i.assigned_to IS NULL OR NOT {_designs('i.assigned_to')})"
 _ANYONE_JUDGES: Final = f"(i.assigned_to IS NULL OR NOT ({_may_judge('i.assigned_to')}))"
 _FOR_ME: Final = f"""(SELECT r.author_id = :me OR NOT {_designs("r.author_id")}
     FROM revision r WHERE r.item_id = i.id AND r.number = i.head)"""
+_AFTER: Final = "(i.sort_key, i.id) > (:key, :after)"
+BEFORE: Final = "(i.sort_key, i.id) < (:key, :after)"
 _RETURNED: Final = "i.state = 'returned'"
 _OPEN: Final = "i.state = 'open'"
 _JUDGEABLE: Final = f"i.state = 'in-review' AND {_may_judge(':me')}"
 
 _TIERS: Final[dict[Task, list[tuple[str, ...]]]] = {
     "draw": [
-        (_RETURNED, _MINE, _FRESH),
-        (_OPEN, _MINE, _FRESH),
+        (_RETURNED, MINE, _FRESH),
+        (_OPEN, MINE, _FRESH),
         (_RETURNED, _ANYONE_DRAWS, _FOR_ME, _FRESH),
         (_OPEN, _ANYONE_DRAWS, _FRESH, _UNTOUCHED),
-        (_RETURNED, _MINE),
-        (_OPEN, _MINE),
+        (_RETURNED, MINE),
+        (_OPEN, MINE),
         (_RETURNED, _ANYONE_DRAWS, _FOR_ME),
         (_OPEN, _ANYONE_DRAWS, _UNTOUCHED),
         (_OPEN, _ANYONE_DRAWS),
     ],
     "review": [
-        (_JUDGEABLE, _MINE, _FRESH),
+        (_JUDGEABLE, MINE, _FRESH),
         (_JUDGEABLE, _ANYONE_JUDGES, _FRESH),
-        (_JUDGEABLE, _MINE),
+        (_JUDGEABLE, MINE),
         (_JUDGEABLE, _ANYONE_JUDGES),
     ],
 }
@@ -68,9 +70,9 @@ def searches(task: Task) -> list[str]:
     """Best first. Each tier goes onwards from the item at (:key, :after), then round from the start."""
     return [
         f"""SELECT i.id FROM item i WHERE i.dataset_id = :dataset AND i.archived = false
-            AND (i.sort_key, i.id) {side} (:key, :after) AND {FREE} AND {" AND ".join(tier)}"""
+            AND {side} AND {FREE} AND {" AND ".join(tier)}"""
         for tier in _TIERS[task]
-        for side in (">", "<")
+        for side in (_AFTER, BEFORE)
     ]
 
 

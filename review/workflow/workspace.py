@@ -146,8 +146,8 @@ class Actor:
         with refusals(where), self.workspace.store.writing() as tx:
             yield tx
 
-    def at_once(self, work: Callable[[Transaction], T], *, writes: bool = False) -> T:
-        with refusals():
+    def at_once(self, work: Callable[[Transaction], T], *, writes: bool = False, where: str = "") -> T:
+        with refusals(where):
             return self.workspace.store.at_once(work, writes=writes)
 
     def member(self, tx: Transaction) -> Member:

@@ -20,14 +20,22 @@ _BY_INDEX: Final = (
 _UNTIL: Final = "clock_timestamp() + make_interval(secs => least(p_seconds, 3600))"
 _SEARCH: Final = "p_me integer, p_dataset integer, p_task text, p_after integer"
 _SEARCH_STATE: Final = """p_now timestamptz := clock_timestamp(); taken integer[] := '{}';
-    p_key text COLLATE "C" := coalesce((SELECT sort_key FROM item WHERE id = p_after), '');"""
+    p_key text COLLATE "C" := coalesce((SELECT sort_key FROM item WHERE id = p_after), '');
+    has_assigned boolean := EXISTS (SELECT FROM item WHERE assigned_to = p_me AND dataset_id = p_dataset);"""
 # One at a time for each member, or several sessions could each take the most.
 _MEMBERS_TURN: Final = "PERFORM FROM private.login WHERE member_id = p_me FOR NO KEY UPDATE;"
 
 
+def _worth_trying(search: str) -> str:
+    """Starting a search costs more than running it, and most members have nothing assigned."""
+    needs = {offers.MINE: "has_assigned", offers.BEFORE: "p_after <> 0"}
+    return " AND ".join(need for part, need in needs.items() if part in search) or "true"
+
+
 def _searching(locking: str) -> str:
     steps = "".join(
-        f"""IF p_task = '{task}' AND cardinality(taken) < wanted THEN taken := taken || ARRAY(
+        f"""IF p_task = '{task}' AND cardinality(taken) < wanted AND {_worth_trying(search)}
+            THEN taken := taken || ARRAY(
             {with_variables(search)} AND i.id <> ALL (taken) {offers.ORDER}
             LIMIT wanted - cardinality(taken) {locking}); END IF;"""
         for task in get_args(offers.Task)
@@ -37,6 +45,14 @@ def _searching(locking: str) -> str:
 
 
 _WANTED: Final = f"wanted integer := least(p_count, {offers.MOST_LEASES - 1});"
+
+_HOLD: Final = f"""
+    UPDATE item SET lease_by = NULL, lease_until = NULL WHERE id = ANY (ARRAY(
+        SELECT id FROM item WHERE lease_by = p_me AND id <> ALL (p_items) FOR NO KEY UPDATE SKIP LOCKED));
+    UPDATE item SET lease_by = p_me, lease_until = {_UNTIL} WHERE id = ANY (ARRAY(
+        SELECT id FROM item i WHERE id = ANY (p_items) AND {with_variables(offers.FREE)}
+        AND (SELECT active FROM member WHERE id = p_me) FOR NO KEY UPDATE SKIP LOCKED));
+    {refuse(("leases", f"(SELECT count(*) FROM item WHERE lease_by = p_me) > {offers.MOST_LEASES}"))}"""
 
 _IDENTITY: Final = (
     # By the role's number, so that a login that is dropped and made again inherits nothing.
@@ -61,14 +77,7 @@ _IDENTITY: Final = (
 _LEASES: Final = (
     Function(
         "hold",
-        f"""{_CALLER} {_MEMBERS_TURN}
-        UPDATE item SET lease_by = NULL, lease_until = NULL WHERE id = ANY (ARRAY(
-            SELECT id FROM item WHERE lease_by = p_me AND id <> ALL (p_items) FOR NO KEY UPDATE SKIP LOCKED));
-        IF {lacks("p_me", "true")} THEN RETURN; END IF;
-        UPDATE item SET lease_by = p_me, lease_until = {_UNTIL} WHERE id = ANY (ARRAY(
-            SELECT id FROM item i WHERE id = ANY (p_items) AND {with_variables(offers.FREE)}
-            FOR NO KEY UPDATE SKIP LOCKED));
-        {refuse(("leases", f"(SELECT count(*) FROM item WHERE lease_by = p_me) > {offers.MOST_LEASES}"))}""",
+        f"""{_CALLER} {_MEMBERS_TURN} {_HOLD}""",
         "p_me integer, p_items integer[], p_seconds double precision",
         "void",
         "p_now timestamptz := clock_timestamp();",
@@ -98,12 +107,12 @@ _LEASES: Final = (
         "claim",
         f"""{_CALLER} {_MEMBERS_TURN} {_searching("FOR NO KEY UPDATE OF i SKIP LOCKED")}
         IF p_keep OR taken <> '{{}}' THEN
-            PERFORM hold(p_me, CASE WHEN p_keep THEN taken || p_after ELSE taken END, p_seconds);
+            p_items := CASE WHEN p_keep THEN taken || p_after ELSE taken END; {_HOLD}
         END IF;
         RETURN taken;""",
         f"{_SEARCH}, p_keep boolean, p_count integer, p_seconds double precision",
         "integer[]",
-        _SEARCH_STATE + _WANTED,
+        f"{_SEARCH_STATE} {_WANTED} p_items integer[];",
         offered=True,
         settings=_BY_INDEX,
     ),
