@@ -59,6 +59,10 @@ def scale(server: LocalServer, size: int = 1_000_000, repeats: int = 60) -> Figu
             if turn % 6 == 0:
                 pages["Page after a jump to the middle"] = (everything, size // 2)
                 watch.time("Counts per state", partial(queue.tally, designer, site.dataset_id))
+            onwards = partial(
+                queue.page, designer, everything, 0, _PAGE, items.by_id(designer.workspace, place)
+            )
+            watch.time("Next page, anywhere in the list", onwards)
             for action, (chosen, offset) in pages.items():
                 watch.time(action, partial(queue.page, designer, chosen, offset, _PAGE))
     for action, seconds in watch.seconds.items():

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 import sqlalchemy as sa
 
 from storage.leases import is_free_for
-from storage.records import Item, Listed, State, folded
+from storage.records import Item, Listed, State, folded, sort_key
 from storage.rows import columns
 from storage.store import Transaction
 from storage.tables import author, begun, item, member, revision, skip, standing_verdict, summary
@@ -43,8 +43,15 @@ def count(tx: Transaction, chosen: Filter) -> int:
     return tx.execute(sa.select(sa.func.count()).select_from(item).where(*_where(chosen))).scalar_one()
 
 
-def page(tx: Transaction, chosen: Filter, offset: int, limit: int) -> list[Listed]:
-    return [_as_listed(row) for row in tx.execute(_page(chosen), {"offset": offset, "limit": limit})]
+def page(tx: Transaction, chosen: Filter, offset: int, limit: int, after: Item | None = None) -> list[Listed]:
+    """With `after` the offset counts from that item, so a page far down costs no more than the first."""
+    values = {
+        "offset": offset,
+        "limit": limit,
+        "key": sort_key(after.name) if after else "",
+        "after": after.id if after else 0,
+    }
+    return [_as_listed(row) for row in tx.execute(_page(chosen), values)]
 
 
 def one(tx: Transaction, item_id: int, member_id: int) -> Listed:
@@ -98,7 +105,16 @@ def _ordered(chosen: Filter) -> sa.Select[int]:
 @lru_cache(maxsize=64)
 def _page(chosen: Filter) -> sa.Select[Any]:
     # The ids come first, so that the rows passed over cost only a step in the index.
-    found = _ordered(chosen).offset(sa.bindparam("offset")).limit(sa.bindparam("limit")).correlate(None)
+    onwards = _order() > sa.tuple_(
+        sa.bindparam("key", type_=sa.Text), sa.bindparam("after", type_=sa.Integer)
+    )
+    found = (
+        _ordered(chosen)
+        .where(onwards)
+        .offset(sa.bindparam("offset"))
+        .limit(sa.bindparam("limit"))
+        .correlate(None)
+    )
     return _listed(chosen.member_id).where(item.c.id.in_(found)).order_by(item.c.sort_key, item.c.id)
 
 

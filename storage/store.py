@@ -87,6 +87,9 @@ class Store(ABC):
     def use_password(self, password: str) -> None:  # noqa: B027
         """For the connections that are made from now on. A file has none."""
 
+    def interrupt(self) -> None:  # noqa: B027
+        """From any thread: makes every call that waits for a server fail as Offline."""
+
     @abstractmethod
     def close(self) -> None: ...
 

@@ -22,6 +22,8 @@ from storage.records import STATES, Item, Member, Role
 
 T = TypeVar("T")
 
+_NOTHING = Tally(dict.fromkeys(STATES, 0), 0, 0)
+
 
 @dataclass(frozen=True, slots=True)
 class Overview:
@@ -60,12 +62,11 @@ class Desk(QObject):
     def __init__(self, parent: QObject, workspace: Workspace, overview: Overview, place: Place) -> None:
         super().__init__(parent)
         self.workspace, self.overview, self.place = workspace, overview, place
-        self.tally = Tally(dict.fromkeys(STATES, 0), 0, 0)
+        self.tally = _NOTHING
         self.link = Link(self, workspace, lambda: self.actor)
         # Lists and counts must not hold up writes, and checks must not wait for a server.
         self.worker, self.lister, self.checker = self.link.worker, DatabaseWorker(self.link), Worker(self)
         self.link.stirred.connect(self.reload)
-        self.link.refused.connect(self.report)
         self._counting = self._count_again = False
         for worker in (self.worker, self.lister, self.checker):
             worker.failed.connect(self.report)
@@ -136,12 +137,7 @@ class Desk(QObject):
     def add_label(self, item: Item, name: str, *, has_text: bool) -> None:
         """It can be used at once, also offline."""
 
-        def landed(refusal: Exception | None) -> None:
-            if refusal:
-                self.report(refusal)
-            self.reload()
-
-        self.link.post(Parcel("label", self.place.member_id, item, name, has_text), landed)
+        self.link.post(Parcel("label", self.place.member_id, item, name, has_text), lambda _: self.reload())
         self._adopt(self.overview)
 
     def recount(self) -> None:
@@ -175,6 +171,8 @@ class Desk(QObject):
         self.lister.run(partial(queue.tally, self.actor, self.dataset.id), finish, lambda _: finish(None))
 
     def _arrive(self) -> None:
+        self.tally = _NOTHING
+        self.tallied.emit()
         self.changed.emit()
         self.moved.emit()
         self.recount()

@@ -1,8 +1,9 @@
 """The line to the database: whether it is up, what waits to be sent, and whether others have written."""
 
-import contextlib
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Final, TypeAlias, TypeVar
 
@@ -22,6 +23,8 @@ Landed: TypeAlias = Callable[[Exception | None], object]
 _POLL_MILLISECONDS: Final = 1500
 # Leases are renewed this often, as long as the member did something since the last time.
 _RENEW_SECONDS: Final = 60.0
+# A server that hangs keeps its connections open, so only its silence tells.
+_SILENCE_SECONDS: Final = 8.0
 
 
 class Link(QObject):
@@ -29,8 +32,9 @@ class Link(QObject):
     # Someone may have written, or the server is back.
     stirred = Signal()
     restored = Signal()
-    # A parcel that an earlier run left behind was refused.
-    refused = Signal(object)
+    # With the parcel and the refusal.
+    refused = Signal(object, object)
+    locked_out = Signal(str)
 
     def __init__(self, parent: QObject, workspace: Workspace, actor: Callable[[], Actor]) -> None:
         super().__init__(parent)
@@ -49,6 +53,7 @@ class Link(QObject):
         # Set on the worker's thread by a parcel that failed, so that later ones do not overtake it.
         self._halted = False
         self._token: object = None
+        self._probed_at = 0.0
         self._active, self._renewed_at = False, time.monotonic()
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
@@ -70,9 +75,11 @@ class Link(QObject):
         self.changed.emit()
 
     def is_sending(self, item_id: int) -> bool:
-        return any(
-            parcel.item.id == item_id and parcel.deed not in ("label", "skip") for parcel in self.waiting
-        )
+        """A verdict that was undone meanwhile does not count: another can follow it at once."""
+        deeds = [
+            one.deed for one in self.waiting if one.item.id == item_id and one.deed not in ("label", "skip")
+        ]
+        return bool(deeds) and deeds[-1] != "withdraw"
 
     def note_activity(self) -> None:
         self._active = True
@@ -80,6 +87,21 @@ class Link(QObject):
     def _go_offline(self) -> None:
         self.offline = True
         self.changed.emit()
+
+    @contextmanager
+    def closing(self) -> Iterator[None]:
+        """Around the waiting for workers, so that a server that hangs cannot keep the window open."""
+
+        def give_up() -> None:
+            self.offline = self.remote
+            self._workspace.store.interrupt()
+
+        patience = threading.Timer(_SILENCE_SECONDS / 2, give_up)
+        patience.start()
+        try:
+            yield
+        finally:
+            patience.cancel()
 
     def close(self) -> None:
         """Parcels that are still not through stay on disk for the next run."""
@@ -106,12 +128,12 @@ class Link(QObject):
         self.at_risk.discard(parcel.name)
         self.waiting.remove(parcel)
         self.failure = ""
+        if refusal:
+            self.refused.emit(parcel, refusal)
         if landed := self._landed.pop(parcel.name, None):
             landed(refusal)
         else:
             self.stirred.emit()
-            if refusal:
-                self.refused.emit(refusal)
         self.changed.emit()
 
     def _stick(self, parcel: Parcel, error: Exception) -> None:
@@ -125,25 +147,35 @@ class Link(QObject):
             self._halted = False
             for parcel in self.waiting:
                 self._send(parcel)
+        if self._prober.pending and time.monotonic() > self._probed_at + _SILENCE_SECONDS:
+            self._go_offline()
+            self._workspace.store.interrupt()
         if self.remote and not self._prober.pending:
+            self._probed_at = time.monotonic()
             renew = self._active and time.monotonic() > self._renewed_at + _RENEW_SECONDS
             if renew:
                 self._active, self._renewed_at = False, time.monotonic()
-            self._prober.run(
-                partial(self._probe, self._actor(), renew), self._answered, lambda _: self._go_offline()
-            )
+            self._prober.run(partial(self._probe, self._actor(), renew), self._answered, self._unanswered)
 
     def _probe(self, actor: Actor, renew: bool) -> object:
         token = queue.change_token(self._workspace)
         if renew:
             # A lease that lapses costs nothing but its place in the queue.
-            with contextlib.suppress(StorageError, Refused):
+            with suppress(StorageError, Refused):
                 queue.renew(actor)
         return token
+
+    def _unanswered(self, error: Exception) -> None:
+        # Such as a password that was reset meanwhile, which waiting will not mend.
+        if not isinstance(error, Offline) and not self.failure:
+            self.failure = f"{explain(error)} Your work is kept; connect again to send it."
+            self.locked_out.emit(self.failure)
+        self._go_offline()
 
     def _answered(self, token: object) -> None:
         back, self.offline = self.offline, False
         if back:
+            self.failure = ""
             self._poll()
             self.changed.emit()
             self.restored.emit()

@@ -14,8 +14,9 @@ _WIDEST_PIXELS: Final = 560
 
 
 class Notice(QFrame):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, lift_pixels: int = 4) -> None:
         super().__init__(parent)
+        self._lift_pixels = lift_pixels
         self._icon, self.text, self._offers = QLabel(), label(wrap=True), Offers()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -36,6 +37,10 @@ class Notice(QFrame):
         """Stays until it is dismissed."""
         self._present(text, offers, "alert-circle-outline", "bad")
         self._timer.stop()
+
+    def add(self, text: str, offers: Sequence[Offer] = ()) -> None:
+        """As `complain`, under what it shows already."""
+        self.complain(text if self.isHidden() else f"{self.text.text()}\n\n{text}", offers)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -59,4 +64,6 @@ class Notice(QFrame):
     def _place(self) -> None:
         if parent := self.parentWidget():
             self.adjustSize()
-            self.move((parent.width() - self.width()) // 2, parent.height() - self.height() - 4)
+            self.move(
+                (parent.width() - self.width()) // 2, parent.height() - self.height() - self._lift_pixels
+            )

@@ -38,5 +38,5 @@ def look_of(listed: Listed, alone: bool) -> Look:
     if item.state == "open" and listed.skipped:
         return Look("Skipped", "debug-step-over", "muted")
     if item.state == "open" and item.head:
-        return look._replace(words="Open, imported")
+        return look._replace(words="Open, prefilled")
     return look._replace(words="To do") if alone and item.state == "open" else look

@@ -11,7 +11,7 @@ from annotators.core.labels import colour_for
 from app.desktop.commands import Commands
 from app.desktop.desk import Desk
 from app.desktop.theme import application
-from app.desktop.widgets import Choice, button, caption, empty, row, rule, styled, tip
+from app.desktop.widgets import Choice, button, caption, empty, label, row, rule, set_tone, styled, tip
 from review.workflow.members import in_order
 from storage.records import Member
 
@@ -36,7 +36,20 @@ class TopBar(QFrame):
         self._faces = row(spacing=0)
         self._shown: object = None
         adding = commands.button("import", icon="folder-plus-outline")
-        parts = (self.datasets, adding, 4, row(*self._tabs.values(), spacing=0), None, main_buttons)
+        self._offline = label("Offline", "chip")
+        self._offline.setFixedHeight(24)
+        set_tone(self._offline, "warn")
+        self._offline.hide()
+        desk.link.changed.connect(self._show_link)
+        parts = (
+            self.datasets,
+            adding,
+            4,
+            row(*self._tabs.values(), spacing=0),
+            None,
+            self._offline,
+            main_buttons,
+        )
         styled(self, "bar").setLayout(
             row(*parts, 4, rule(upright=True), self._faces, margins=(8, 0, 8, 0), spacing=4)
         )
@@ -47,6 +60,9 @@ class TopBar(QFrame):
     def show_page(self, page: str) -> None:
         for name, tab in self._tabs.items():
             tab.setChecked(name == page)
+
+    def _show_link(self) -> None:
+        self._offline.setVisible(self._desk.link.offline)
 
     def _show_waiting(self) -> None:
         waiting = self._desk.tally.judgeable
@@ -88,7 +104,7 @@ class TopBar(QFrame):
         roles = in_order(member.roles)
         if is_me and len(roles) == 1 and roles[0] not in name.casefold():
             name += f", {roles[0]}"
-        made = button(f" {name}" if name else "", role="member")
+        made = button(f" {name}  " if name else "", role="member")
         made.setIcon(_face(member))
         made.setIconSize(QSize(_FACE_PIXELS, _FACE_PIXELS))
         made.setAccessibleName(member.name)

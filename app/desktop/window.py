@@ -103,10 +103,11 @@ class MainWindow(QMainWindow):
     def close_workspace(self) -> None:
         view, self.view = self.view, None
         if view:
-            view.shut_down()
-            for bar in view.findChildren(JobBar):
-                bar.shut_down()
-            view.desk.close()
+            with view.desk.link.closing():
+                view.shut_down()
+                for bar in view.findChildren(JobBar):
+                    bar.shut_down()
+                view.desk.close()
             self.commands.clear_facts()
             self._stack.removeWidget(view)
             view.deleteLater()
@@ -178,6 +179,8 @@ class MainWindow(QMainWindow):
         place.member_id = member_id or place.member_id
         desk = Desk(self, workspace, overview, place)
         desk.problem.connect(self.notice.complain)
+        again = ("Connect…", partial(self._ask_server, workspace.location))
+        desk.link.locked_out.connect(lambda text: self.notice.complain(text, [again]))
         desk.link.resume(parcels)
         self.notice.hide()
         view = self.view = WorkspaceView(desk, self.commands, self.notice, self.settings)
@@ -208,8 +211,17 @@ class MainWindow(QMainWindow):
                 "Neither the workspace nor the recovery folder can be written. Free some space, and it saves."
             )
             confirm(self, "Your latest edits are not saved anywhere.", detail, "Lose them", go_on)
+        elif self._has_unsent_work():
+            detail = "It is kept on this computer, and sent when you next open this workspace here."
+            confirm(self, "Some of your work has not reached the server.", detail, "Leave anyway", go_on)
         else:
             go_on()
+
+    def _has_unsent_work(self) -> bool:
+        view = self.view
+        return bool(
+            view and view.desk.link.offline and (view.desk.link.waiting or view.bench.autosave.unsaved)
+        )
 
     def _ask_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Open a folder of images"):
@@ -301,7 +313,11 @@ class MainWindow(QMainWindow):
             self._may_lose_work = True
             self.close()
 
-        if self.view and self.view.bench.has_work_at_risk() and not self._may_lose_work:
+        if (
+            self.view
+            and (self.view.bench.has_work_at_risk() or self._has_unsent_work())
+            and not self._may_lose_work
+        ):
             event.ignore()
             self._unless_work_is_lost(close_anyway)
             return

@@ -86,10 +86,27 @@ def send(workspace: Workspace, parcel: Parcel) -> Refused | InputError | None:
     return refusal
 
 
+def describe(parcel: Parcel, refusal: Exception) -> str:
+    """With what the member typed, which is nowhere else any more."""
+    name, why = parcel.item.name, getattr(refusal, "message", str(refusal))
+    if parcel.deed == "submit":
+        why = "There is a newer revision." if getattr(refusal, "code", "") == "stale" else why
+        return f"{name} was not submitted. {why} Your work is kept as a draft."
+    if parcel.deed == "label":
+        return f"The label “{parcel.text}” was not created. {why}"
+    deed = {"approve": "approval", "reject": "rejection", "withdraw": "withdrawal", "skip": "skip"}[
+        parcel.deed
+    ]
+    reason = f" Your reason was: “{parcel.text}”" if parcel.text else ""
+    return f"Your {deed} of {name} was not recorded. {why}{reason}"
+
+
 def send_left_over(workspace: Workspace) -> list[str]:
     """Returns what could not be read, or was refused."""
     parcels, problems = left_over(workspace)
-    return problems + [str(refusal) for parcel in parcels if (refusal := send(workspace, parcel))]
+    return problems + [
+        describe(parcel, refusal) for parcel in parcels if (refusal := send(workspace, parcel))
+    ]
 
 
 def _do(actor: Actor, parcel: Parcel) -> None:

@@ -44,7 +44,7 @@ def next_for(actor: Actor, dataset_id: int, task: Task, after: int | None = None
     waiting = page(
         actor, Filter(dataset_id, actor.member_id, "in-review", having=("judgeable",)), 0, _MOST_HELD
     )
-    shared = (one.item for one in waiting if one.held_by and not one.assigned_to and one.item.id != after)
+    shared = (one.item for one in waiting if not one.assigned_to and one.item.id != after)
     return next((item.id for item in shared if item.quorum - item.approvals > 1), None)
 
 
@@ -91,8 +91,8 @@ def count(actor: Actor, chosen: Filter) -> int:
     return actor.at_once(lambda tx: listing.count(tx, chosen))
 
 
-def page(actor: Actor, chosen: Filter, offset: int, limit: int) -> list[Listed]:
-    return actor.at_once(lambda tx: listing.page(tx, chosen, offset, limit))
+def page(actor: Actor, chosen: Filter, offset: int, limit: int, after: Item | None = None) -> list[Listed]:
+    return actor.at_once(lambda tx: listing.page(tx, chosen, offset, limit, after))
 
 
 def position(actor: Actor, chosen: Filter, item_id: int) -> int | None:

@@ -1,7 +1,9 @@
 """A workspace on a PostgreSQL server, as one login sees it."""
 
+import socket
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Final, Self, TypeVar
 
 import psycopg
@@ -48,6 +50,7 @@ class ServerStore(Store):
         self.location, self._secrets = addresses.split(url)
         if password:
             self.use_password(password)
+        self._connections: weakref.WeakSet[psycopg.Connection[Any]] = weakref.WeakSet()
         self._engine = sa.create_engine(
             "postgresql+psycopg://",
             creator=self._connect,
@@ -110,6 +113,14 @@ class ServerStore(Store):
     def use_password(self, password: str) -> None:
         self._secrets["password"] = password
 
+    def interrupt(self) -> None:
+        for connection in list(self._connections):
+            with (
+                suppress(OSError, psycopg.Error),
+                socket.socket(fileno=socket.dup(connection.fileno())) as line,
+            ):
+                line.shutdown(socket.SHUT_RDWR)
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -119,6 +130,7 @@ class ServerStore(Store):
             options["client_encoding"] = "UTF8"
             # Transactions are begun by hand, so that their mode costs no round trip of its own.
             connection = psycopg.connect(autocommit=True, **options)
+            self._connections.add(connection)
             connection.execute(_SESSION)
         except psycopg.Error as error:
             # The driver's error is left behind, because it holds the connection's password.
@@ -144,7 +156,9 @@ class ServerStore(Store):
         except sa.exc.DBAPIError as error:
             if not isinstance(error.orig, psycopg.Error):
                 raise
-            dropped = error.connection_invalidated
+            # While a first connection is being set up, only the missing error code shows that it broke.
+            broken = isinstance(error.orig, psycopg.OperationalError) and error.orig.sqlstate is None
+            dropped = error.connection_invalidated or broken
             raise failures.of_statement(error.orig, self.location, dropped=dropped) from error
 
     @contextmanager

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
 
 from app.desktop.background import Worker
+from app.desktop.notice import Notice
 from app.desktop.start import prepare
 
 LEFT = Qt.MouseButton.LeftButton
@@ -29,7 +30,9 @@ class Driver:
     bounds = property(lambda self: [element.bounds for element in self.elements])
     name = property(lambda self: self.bench.item and self.bench.item.view.item.name)
     banner = property(lambda self: self.page.banner.text.text())
-    notice = property(lambda self: self.window.notice.text.text() if self.window.notice.isVisible() else "")
+    notice = property(
+        lambda self: "\n".join(one.text.text() for one in self.window.findChildren(Notice) if one.isVisible())
+    )
     state = property(lambda self: self.page.main_buttons.state.text())
     shown_page = property(lambda self: self.window.view.pages.currentWidget())
 

@@ -7,9 +7,10 @@ import pytest
 
 from annotators.core.document import Document
 from annotators.core.report import Report
+from benchmarks.slow_link import SlowLink
 from review.datasets.files import ReadRequest
 from review.datasets.importing import ImportRequest, run_import
-from review.workflow import audit, datasets, drafts, items, members, revisions
+from review.workflow import audit, datasets, drafts, items, members, revisions, verdicts
 from review.workflow.passwords import without_password
 from review.workflow.workspace import Workspace
 from storage.addresses import with_login
@@ -44,8 +45,8 @@ class Lab:
             run_import(lead, ImportRequest("plans"), ReadRequest(folder), Report())
         return self
 
-    def window(self, role):
-        ui = self._launch(self.address(role))
+    def window(self, role, address=None):
+        ui = self._launch(address or self.address(role))
         ui.type(PASSWORD)
         ui.keys("Return")
         return ui
@@ -112,7 +113,8 @@ def test_three_windows_take_a_dataset_from_import_to_export_through_an_outage(
     designer.keys("Ctrl+Return")
     validator = lab.window("validator")
     validator.keys("Ctrl+2")
-    assert validator.name == "page-1.png"
+    validator.until(lambda: validator.name == "page-1.png")
+    validator.settle()
 
     lab.server.stop(immediately=True)
     try:
@@ -177,7 +179,9 @@ def test_work_done_offline_survives_closing_and_a_stale_one_is_kept(lab):
             ui.drag((200, 200), (260, 240))
             ui.keys("Ctrl+Return")
         ui.drag((10, 10), (30, 30))
-        ui.window.close()
+        ui.keys("Ctrl+S", "Ctrl+Q")
+        assert "not reached the server" in ui.dialog.text()
+        ui.button("Leave anyway").click()
     finally:
         lab.server.start()
     with lab.workspace() as workspace:
@@ -246,3 +250,44 @@ def test_a_server_is_backed_up_restored_and_purged_from_the_window(lab, tmp_path
     ui.click("Close")
     assert "archived" in ui.banner
     lab.assert_clean()
+
+
+def test_a_server_that_hangs_counts_as_an_outage(lab, monkeypatch):
+    monkeypatch.setattr("app.desktop.link._SILENCE_SECONDS", 1.0)
+    with SlowLink(lab.server.port, 0) as line:
+        address = lab.address("designer").replace(f":{lab.server.port}/", f":{line.port}/")
+        ui = lab.window("designer", address)
+        line.round_trip_seconds = 5
+        ui.drag((50, 50), (150, 120))
+        ui.keys("Ctrl+Return")
+        assert (ui.name, saved_text(ui)) == ("page-2.png", "Offline, 1 change waiting")
+        line.round_trip_seconds = 0
+        ui.until(lambda: saved_text(ui) == "Saved")
+        ui.window.close()
+    assert len(lab.view("page-1.png").history.revisions) == 1
+
+
+def test_offline_a_verdict_can_be_undone_and_changed_and_each_refusal_stays_in_sight(lab):
+    with lab.workspace("designer") as workspace:
+        for name in ("page-1", "page-2"):
+            work = drafts.Work(lab.view(name).item.id, 0, Document().answered("nothing"))
+            revisions.submit(workspace.acting_as(lab.name("designer")), work)
+    ui, seen = lab.window("validator"), [lab.view(name).item for name in ("page-1", "page-2")]
+    with lab.workspace() as workspace:
+        ui.window.view.desk.link._timer.stop()
+        lab.server.stop(immediately=True)
+        try:
+            ui.keys("Return", "Ctrl+Z", "Ctrl+3", "Ctrl+2")
+            for reason in ("A door is missed", "Two doors are missed"):
+                ui.keys("X")
+                ui.type(reason)
+                ui.keys("Return")
+        finally:
+            lab.server.start()
+        for item in seen:
+            verdicts.approve(workspace.acting_as(lab.name("lead")), item)
+    ui.window.view.desk.link._timer.start()
+    ui.until(lambda: saved_text(ui) == "Saved")
+    for name, reason in (("page-1", "A door is missed"), ("page-2", "Two doors are missed")):
+        assert f"Your rejection of {name}.png was not recorded." in ui.notice
+        assert reason in ui.notice

@@ -144,3 +144,19 @@ def test_a_short_name_must_fit_one_item(team):
     assert team.item("a\\x").name == "a/x.png"
     with pytest.raises(InputError, match="Several items fit"):
         team.item("x.png")
+
+
+def test_a_page_can_start_after_an_item(team):
+    everything = Filter(team.dataset.id, team.lead.member_id)
+    onwards = queue.page(team.lead, everything, 0, 5, after=team.item("p2"))
+    assert onwards == queue.page(team.lead, everything, 2, 5)
+    assert [listed.item.name for listed in onwards] == ["p10.png"]
+
+
+def test_a_validator_joins_another_only_on_an_item_that_needs_them_both(team):
+    item = team.submit()
+    assert queue.claim_next(team.first, team.dataset.id, "review") == item.id
+    assert queue.next_for(team.second, team.dataset.id, "review") == item.id
+    verdicts.approve(team.both, item)
+    queue.hold(team.first, item.id)
+    assert queue.next_for(team.second, team.dataset.id, "review") is None

@@ -180,7 +180,7 @@ class Autosave(QObject):
         for item in self.unsaved:
             work = item.work()
             task = partial(self._store, work, hold=item is self._current)
-            self._desk.worker.run(task, partial(self._saved, item, work), self._failed)
+            self._desk.worker.run(task, partial(self._saved, item, work), partial(self._failed, item))
 
     def settle(self, item: OpenItem, serial: int) -> None:
         """The database has the work up to this edit, as a draft or otherwise."""
@@ -228,7 +228,11 @@ class Autosave(QObject):
         if displaced or item.has_draft != item.view.listed.has_draft:
             self.draft_changed.emit()
 
-    def _failed(self, error: Exception) -> None:
+    def _failed(self, item: OpenItem, error: Exception) -> None:
+        if isinstance(error, LookupError):
+            self._desk.problem.emit(f"{item.view.item.name} was purged, and your draft with it.")
+            self.settle(item, item.serial)
+            return
         first, self.failure = not self.failure, explain(error)
         if first and not isinstance(error, Offline):
             self._desk.problem.emit(f"Your draft is not in the workspace yet. {self.failure}")

@@ -15,6 +15,7 @@ from app.desktop.commands import Commands
 from app.desktop.icons import set_icon
 from app.desktop.widgets import Offer, Offers, label, row, set_tone, styled, tip
 from review.workflow.items import ItemView
+from storage.blobs import PURGED
 
 _LONGEST_TEXT = 320
 
@@ -68,12 +69,21 @@ class Banner(QFrame):
                 "cloud-upload-outline",
                 "Kept on this computer, and sent as soon as possible." if waits else "Sending…",
             )
+        if not view.me.active:
+            return Message("bad", "account-off-outline", "An admin has deactivated you. You can only read.")
+        if view.item.source == PURGED:
+            return Message(
+                "warn", "image-off-outline", "This item’s image was purged, and the item archived."
+            )
         if view.archived:
             what, command_id = (
                 ("item", "archive_item") if view.item.archived else ("dataset", "archive_dataset")
             )
             return Message(
-                "warn", "archive-outline", f"This {what} is archived.", self._offer("Restore", command_id)
+                "warn",
+                "archive-outline",
+                f"This {what} is archived.",
+                self._offer("Restore", command_id) if bench.desk.holds("admin", "contributor") else [],
             )
         if problem := bench.pictures.problem(view.item):
             return Message("bad", "image-broken-variant", f"The image cannot be shown. {problem}")

@@ -19,6 +19,8 @@ from review.workflow.queue import Task
 from storage.errors import Offline
 from storage.listing import Filter
 
+_OFFLINE = "You are offline. Only items that were fetched ahead can be opened."
+
 
 @dataclass(frozen=True, slots=True)
 class Past:
@@ -54,13 +56,15 @@ class Bench(QObject):
         self.loading = self._held = False
         # The image has been on screen. Until then nobody can approve it.
         self.seen = False
+        # While another page is shown, no work is taken from the team.
+        self.in_view = True
         self.editor = self._blank = Editor(Document())
         self._autosaves: dict[int, Autosave] = {}
         self._request = self._refreshes = 0
         # Where the steps asked for so far lead. The worker moves it, so that quick keys all count.
         self._cursor: int | None = None
         desk.leaving.connect(self.clear)
-        desk.items_changed.connect(self._refresh)
+        desk.items_changed.connect(self.refresh)
         desk.link.restored.connect(self._replenish)
         desk.link.changed.connect(self.saving_changed)
 
@@ -99,7 +103,8 @@ class Bench(QObject):
             self.open(self.desk.place.item_id)
         else:
             self.clear()
-            self.go(self.next_finder(None))
+            if not (self.desk.link.offline and self._present_upcoming()):
+                self.go(self.next_finder(None))
 
     def open(self, item_id: int) -> None:
         if not self._present_at_hand(item_id):
@@ -128,11 +133,15 @@ class Bench(QObject):
     def move_on(self, otherwise: str = "") -> None:
         """To the member's next piece of work."""
         self.stock.at_work = True
-        if not any(map(self._present_at_hand, self.stock.upcoming(self.task))):
-            if self.desk.link.offline and not otherwise:
-                self.clear()
-            else:
-                self.go(self.next_finder(self.item.view.item.id if self.item else None), otherwise)
+        if self._present_upcoming():
+            return
+        if not self.desk.link.offline:
+            find = self.next_finder(self.item.view.item.id if self.item else None)
+            self.go(find, otherwise, if_offline=partial(self.move_on, otherwise))
+        elif otherwise:
+            self.told.emit(_OFFLINE)
+        else:
+            self.clear()
 
     def next_finder(self, after: int | None) -> Callable[[], int | None]:
         task = self._queue_task()
@@ -142,7 +151,12 @@ class Bench(QObject):
             else lambda: None
         )
 
-    def go(self, find: Callable[[], int | None], otherwise: str = "") -> None:
+    def go(
+        self,
+        find: Callable[[], int | None],
+        otherwise: str = "",
+        if_offline: Callable[[], None] | None = None,
+    ) -> None:
         """Opens the item that `find` names. If it names none: stays and says `otherwise`, if given."""
         self._request += 1
         request, actor = self._request, self.desk.actor
@@ -162,15 +176,18 @@ class Bench(QObject):
                 self._present(view if view and view.dataset.id == self.desk.place.dataset_id else None)
 
         def fail(error: Exception) -> None:
-            if request == self._request:
+            latest = request == self._request
+            if latest:
                 self._stop_loading()
                 self.notify()
             if isinstance(error, LookupError):
                 self.desk.place.item_id = 0
-            elif isinstance(error, Offline):
-                self.told.emit("You are offline. Only items that were fetched ahead can be opened.")
-            else:
+            elif not isinstance(error, Offline):
                 self.desk.report(error)
+            elif latest and if_offline:
+                if_offline()
+            else:
+                self.told.emit(_OFFLINE)
 
         self.loading = True
         self.desk.worker.run(load, arrive, fail)
@@ -180,6 +197,18 @@ class Bench(QObject):
         if self.item and not self.seen:
             self.seen = True
             self._replenish()
+
+    def update_known(self, item_id: int) -> None:
+        """After a parcel has landed, so that the item is shown rightly even in a later outage."""
+        autosave = self.autosave
+
+        def arrive(view: ItemView) -> None:
+            known = autosave.known(item_id)
+            if known and known is not self.item and known.continues(view):
+                known.follow(view)
+                known.sent = self.desk.link.is_sending(item_id)
+
+        self.desk.lister.run(partial(items.view, self.desk.actor, item_id), arrive, lambda _: None)
 
     def look_back(self, past: Past | None) -> None:
         self.leaving.emit()
@@ -258,7 +287,6 @@ class Bench(QObject):
         self.item = self.autosave.open(view) if view else None
         if self.item:
             self.item.sent = sending or (self.item.sent and not fresh)
-            self.stock.opened(self.item.view.item.id)
         if view and self.task == "draw":
             self.desk.place.item_id = view.item.id
         self.notify()
@@ -275,19 +303,26 @@ class Bench(QObject):
         self._stop_loading()
         self._cursor = item_id
         self._present(view, fresh=False)
-        self._refresh()
+        self.refresh()
         return True
+
+    def _present_upcoming(self) -> bool:
+        here = self.item.view.item.id if self.item else None
+        upcoming = self.stock.upcoming(self.desk.place.dataset_id, self.task)
+        return any(self._present_at_hand(one) for one in upcoming if one != here)
 
     def _queue_task(self) -> Task | None:
         dataset = self.desk.dataset
         may = self.desk.holds("designer" if self.task == "draw" else "validator")
-        return self.task if may and dataset and not dataset.archived else None
+        return self.task if self.in_view and may and dataset and not dataset.archived else None
 
     def _replenish(self) -> None:
         if self.item:
-            self.stock.replenish(self.item.view.item, self.filter, self._queue_task())
+            view = self.item.view
+            idle = view.why_no_verdict if self.task == "review" else view.why_no_drawing or self.is_locked
+            self.stock.replenish(view.item, self.filter, None if idle else self._queue_task())
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         if self.busy or self.loading or self.desk.link.offline:
             return
         if self.item is None:

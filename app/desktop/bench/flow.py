@@ -10,13 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from annotators.core.document import Document
 from annotators.core.editing import Editor
 from annotators.core.report import Finding
-from app.desktop.background import explain
 from app.desktop.bench.bench import Bench, Past
 from app.desktop.link import Landed
 from app.desktop.notice import Notice
 from app.desktop.widgets import Offer
 from review.workflow import drafts, items, outbox, revisions, verdicts
-from review.workflow.errors import Refused
 from review.workflow.items import OwnDraft
 from review.workflow.outbox import Deed, Parcel
 from storage.records import Item
@@ -28,13 +26,15 @@ class Flow(QObject):
     # A submission stopped at these findings.
     stopped = Signal(object)
 
-    def __init__(self, bench: Bench, notice: Notice) -> None:
+    def __init__(self, bench: Bench, notice: Notice, refusals: Notice) -> None:
         super().__init__(bench)
         self._bench, self._desk, self._notice = bench, bench.desk, notice
         # The item, and its findings, that the member was last stopped at.
         self._warned: tuple[int, frozenset[tuple[str, str | None]]] = (0, frozenset())
         self._judged: defaultdict[tuple[int, int], list[Item]] = defaultdict(list)
+        self.refusals = refusals
         self._desk.link.changed.connect(self._follow_link)
+        self._desk.link.refused.connect(self._tell_refusal)
 
     @property
     def can_undo_verdict(self) -> bool:
@@ -213,9 +213,9 @@ class Flow(QObject):
         def answered(refusal: Exception | None) -> None:
             if landed:
                 landed(refusal)
-            if refusal:
-                self._tell_refusal(parcel, refusal)
-            if not desk.link.remote:
+            if desk.link.remote:
+                bench.update_known(parcel.item.id)
+            else:
                 if refusal is None:
                     go_on()
                 bench.hold_until_loaded()
@@ -223,7 +223,8 @@ class Flow(QObject):
 
         bench.leaving.emit()
         if parcel.deed != "skip" and (known := bench.autosave.known(parcel.item.id)):
-            known.sent = True
+            known.sent = parcel.deed != "withdraw"
+        bench.stock.finished(parcel.item.id)
         desk.link.post(parcel, answered)
         if desk.link.remote:
             go_on()
@@ -232,13 +233,10 @@ class Flow(QObject):
             bench.set_busy(True)
 
     def _tell_refusal(self, parcel: Parcel, refusal: Exception) -> None:
-        text = explain(refusal)
-        if parcel.deed == "submit" and isinstance(refusal, Refused) and refusal.code == "stale":
-            text = f"{parcel.item.name} was not submitted: there is a newer revision. Your work is kept."
+        """Apart from other news, and until dismissed: after an outage there may be several."""
         elsewhere = self._current is None or self._current.id != parcel.item.id
-        self._notice.complain(
-            text, [("Show it", partial(self._bench.open, parcel.item.id))] if elsewhere else []
-        )
+        show: Offer = ("Show it", partial(self._bench.open, parcel.item.id))
+        self.refusals.add(outbox.describe(parcel, refusal), [show] if elsewhere else [])
 
     def _follow_link(self) -> None:
         """A file that cannot be written must not hold the bench for good. The parcel is tried again."""

@@ -271,9 +271,7 @@ class _ItemDelegate(QStyledItemDelegate):
         painter.drawPixmap(line.left(), line.top() + 3, glyph(look.icon, look.tone, 14))
         holder = listed.held_by or (listed.assigned_to if listed.item.state != "validated" else None)
         words = (
-            f"{look.words.partition(',')[0]}, {'with' if listed.held_by else 'for'} {holder}"
-            if holder
-            else look.words
+            f"{'With' if listed.held_by else 'For'} {holder}" if holder and look is not UNSENT else look.words
         )
         paint_text(painter, line.adjusted(18, 0, 0, 0), words, look.tone)
         painter.restore()

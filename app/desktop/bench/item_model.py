@@ -53,7 +53,9 @@ class ItemModel(QAbstractListModel):
         page = self._pages.get(number)
         if page is None and self._filter and number not in self._asked:
             self._asked.add(number)
-            fetch = partial(queue.page, self._desk.actor, self._filter, number * _PAGE_ROWS, _PAGE_ROWS)
+            above = self._pages.get(number - 1)
+            offset, after = (0, above[-1].item) if above else (number * _PAGE_ROWS, None)
+            fetch = partial(queue.page, self._desk.actor, self._filter, offset, _PAGE_ROWS, after)
             self._desk.lister.run(fetch, partial(self._take_page, self._generation, number))
         return page[at] if page and at < len(page) else None
 

@@ -57,7 +57,10 @@ class BenchPage(QWidget):
         # First, so that the panels find the canvas and the commands up to date.
         bench.changed.connect(self._follow_bench)
         bench.edited.connect(self._follow_edit)
-        self.flow, self.drawing = Flow(bench, notice), Drawing(bench, canvas, commands)
+        self.flow, self.drawing = (
+            Flow(bench, notice, Notice(self, lift_pixels=54)),
+            Drawing(bench, canvas, commands),
+        )
         self.items = ItemList(bench, self.flow)
         self.inspector = Inspector(bench, self.flow, self.drawing, canvas, commands)
         self.tool_bar, self.status = (
@@ -88,7 +91,7 @@ class BenchPage(QWidget):
 
     def set_task(self, task: Task | None) -> None:
         """None while another page is shown."""
-        self._active = task is not None
+        self._active = self.bench.in_view = task is not None
         self.main_buttons.setVisible(self._active)
         if task and (task != self.bench.task or not self._begun):
             self.bench.clear()
@@ -97,6 +100,8 @@ class BenchPage(QWidget):
         elif task is None:
             self.put_away()
         self._follow_bench()
+        if self._active and self.bench.item is None:
+            self.bench.refresh()
 
     def begin(self) -> None:
         self._begun = True

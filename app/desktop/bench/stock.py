@@ -36,10 +36,14 @@ class Stock(QObject):
         # Leased to the member, in the order that "Next" would offer them.
         self._upcoming: list[int] = []
         self._generation = 0
+        self._for: tuple[int, Task] | None = None
         # Someone who only looks holds the item in view, and takes no others from the team.
         self.at_work = self._reserved = False
 
     def clear(self) -> None:
+        if self._desk.link.offline:
+            # It could not be filled again, and the member may come back to this queue.
+            return
         self._generation += 1
         self.at_work = self._reserved = False
         self._views, self._asked, self._around, self._upcoming = {}, set(), None, []
@@ -54,21 +58,27 @@ class Stock(QObject):
         at = order.index(item_id) + (1 if forward else -1) if item_id in order else -1
         return order[at] if 0 <= at < len(order) else None
 
-    def upcoming(self, task: Task) -> list[int]:
+    def upcoming(self, dataset_id: int, task: Task) -> list[int]:
         """Offline, or before any are leased, the free items that follow in the list will do."""
         link = self._desk.link
+        if self._for != (dataset_id, task):
+            return []
         following = [item.id for item in self._around.after] if self._around else []
         views = filter(None, map(self._views.get, following if link.offline or not self._reserved else ()))
         spare = [view.item.id for view in views if _awaits(view, task)]
         return [one for one in (*self._upcoming, *spare) if not link.is_sending(one)]
 
-    def opened(self, item_id: int) -> None:
-        """From here on the open item knows better than the stock."""
+    def finished(self, item_id: int) -> None:
+        """So that it is not offered again from a view that is now out of date."""
         self._views.pop(item_id, None)
         self._upcoming = [one for one in self._upcoming if one != item_id]
 
     def replenish(self, here: Item, chosen: Filter, task: Task | None) -> None:
         """`task` is None if the member has no queue here."""
+        if self._desk.link.offline:
+            return
+        if task and self._for != (here.dataset_id, task):
+            self._for, self._upcoming = (here.dataset_id, task), []
         self._generation += 1
         desk, generation = self._desk, self._generation
         actor, remote, ahead = desk.actor, desk.link.remote, _AHEAD if self.at_work else 0

@@ -1,5 +1,6 @@
 """Connects to a team's PostgreSQL server, or sets a workspace up on one."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -41,7 +42,7 @@ class ConnectDialog(Dialog):
         self.go = button("Connect", self._connect, role="primary")
         self.lay_out(self.server, options, self._founding, None, buttons=[self.go])
         self.setMinimumWidth(640)
-        self.problem.setText(problem)
+        self.problem.setText(_without_address(problem))
         self.setting_up.toggled.connect(self._follow_mode)
         self.existing_login.toggled.connect(self.founder_password.setDisabled)
         if location:
@@ -94,7 +95,7 @@ class ConnectDialog(Dialog):
 
     def _fail(self, error: Exception) -> None:
         self.go.setEnabled(True)
-        self.problem.setText(explain(error))
+        self.problem.setText(_without_address(explain(error)))
         server = self.server
         fields = {
             "host": server.host,
@@ -106,3 +107,8 @@ class ConnectDialog(Dialog):
         if isinstance(error, ConnectError) and error.kind in fields:
             fields[error.kind].setFocus()
             fields[error.kind].selectAll()
+
+
+def _without_address(message: str) -> str:
+    """The fields show it already."""
+    return re.sub(r"^postgres\S*://\S*: ", "", message)

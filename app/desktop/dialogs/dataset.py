@@ -50,6 +50,8 @@ class DatasetDialog(Dialog):
         self.save = button("Save" if dataset else "Create", self._save, role="primary")
         self.lay_out(self.tabs, buttons=[self.save])
         self.resize(780, 540)
+        if dataset is None:
+            self.name.setFocus()
         if dataset and not desk.holds("admin"):
             for part in (self.save, self.quorum, self.licence):
                 part.setEnabled(False)

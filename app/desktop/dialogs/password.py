@@ -34,3 +34,4 @@ class PasswordDialog(Dialog):
     def _failed(self, error: Exception) -> None:
         self.setEnabled(True)
         self.problem.setText(explain(error))
+        self.first.setFocus()

@@ -54,7 +54,7 @@ class UpkeepDialog(Dialog):
         self.target_password.setPlaceholderText("The owner’s, if the target is a server")
         self.existing_logins = QCheckBox("Logins of the members’ names on that server are theirs")
         self.owner, self.owner_password = (
-            QLineEdit(placeholderText="Needed to purge, and for others’ drafts"),
+            QLineEdit(placeholderText="For purges, and all drafts"),
             password_field("The owner’s password"),
         )
         for name, field in (("Backup file", self.file), ("Owner", self.owner)):
@@ -91,7 +91,7 @@ class UpkeepDialog(Dialog):
         self._form.setRowVisible(self._file_row, job in ("backup", "restore"))
         for part in (self.target, self.target_password, self.existing_logins):
             self._form.setRowVisible(part, job in ("copy", "restore"))
-        name = f"{desk.workspace.title} backup" if desk and job == "backup" else ""
+        name = desk.workspace.title if desk and job == "backup" else ""
         self.file.setText(str(unused_path(documents_folder(), name, ".backup")) if name else "")
 
     def _ask_file(self) -> None:

@@ -19,6 +19,7 @@ from app.desktop.widgets import (
     card,
     check_box,
     column,
+    confirm,
     empty,
     frame,
     icon_label,
@@ -154,9 +155,11 @@ class TeamPage(QWidget):
             box.clicked.connect(lambda _=False, change=change: desk.change(change))
             self._grid.addWidget(box, line, at, Qt.AlignmentFlag.AlignCenter)
         toggle = partial(members.set_active, desk.actor, member, not member.active)
-        switch = button(
-            "Deactivate" if member.active else "Activate", partial(desk.change, toggle), role="flat"
-        )
+        act: Callable[[], object] = partial(desk.change, toggle)
+        if member.active:
+            detail = "Their drafts are handed over as revisions, for good. Their verdicts stand."
+            act = partial(confirm, self, f"Deactivate {member.name}?", detail, "Deactivate", act)
+        switch = button("Deactivate" if member.active else "Activate", act, role="flat")
         switch.setEnabled(admin and not (desk.alone and member.active))
         self._grid.addWidget(switch, line, len(ROLES) + 1)
         if desk.link.remote:
