@@ -1,4 +1,4 @@
-"""Measures the real window against a server 50 ms away, and prints the table of docs/speed.md.
+"""Measures the real window against a server 50 ms away, and prints its table in docs/team-speed.md.
 
 xvfb-run -s "-screen 0 1920x1080x24" .venv/bin/python -m benchmarks.window_remote
 """
