@@ -243,6 +243,15 @@ def test_a_server_is_backed_up_restored_and_purged_from_the_window(lab, tmp_path
     ui.click("Start")
     with Workspace.open(tmp_path / "back.truthmark") as restored:
         assert audit.audit(restored, Report()) == 4
+    ui.choose(dialog.job, "Set a password")
+    for field, text in (
+        (dialog.target, lab.owner),
+        (dialog.login, lab.name("designer")),
+        (dialog.new_password, "unlocked anew"),
+    ):
+        ui.fill(field, text)
+    ui.click("Start")
+    Workspace.open(lab.address("designer"), "unlocked anew").close()
     ui.choose(dialog.job, "Purge this item")
     ui.click("Start")
     ui.click("Purge")

@@ -17,6 +17,7 @@ from app.desktop.server_fields import password_field
 from app.desktop.widgets import button, confirm, label, row
 from review.datasets import backup, purge
 from review.home import unused_path
+from review.workflow import members
 from review.workflow.workspace import Workspace
 from storage.addresses import with_login
 from storage.records import Item
@@ -25,6 +26,10 @@ _JOBS: Final = {
     "backup": ("Back up this workspace", "One file with everything, consistent even while others work."),
     "copy": ("Copy this workspace", "To a new file or an empty database, with all history and authorship."),
     "restore": ("Restore a backup", "To a new file or an empty database. Nothing is overwritten."),
+    "unlock": (
+        "Set a password as the owner",
+        "For the first admin after a restore or copy, or when no admin can log in.",
+    ),
     "dataset": ("Purge this dataset", "Destroys an archived dataset with its history and images, for good."),
     "image": (
         "Purge this item’s image",
@@ -41,6 +46,7 @@ class UpkeepDialog(Dialog):
             "backup": desk,
             "copy": desk,
             "restore": True,
+            "unlock": True,
             "dataset": desk and desk.dataset,
             "image": item,
         }
@@ -61,15 +67,19 @@ class UpkeepDialog(Dialog):
             field.setAccessibleName(name)
         self._file_row = row(self.file, button("Choose…", self._ask_file))
         self._owner_row = row(self.owner, label("Password"), self.owner_password)
+        self.login, self.new_password = QLineEdit(), password_field("New password")
+        self.login.setAccessibleName("Member")
+        self._login_row = row(self.login, label("New password"), self.new_password)
         self._form = form()
         for title, part in (
             ("Job", self.job),
             ("", self._about),
             ("Owner’s login", self._owner_row),
             ("Backup file", self._file_row),
-            ("To", self.target),
+            ("Workspace", self.target),
             ("Password", self.target_password),
             ("", self.existing_logins),
+            ("Member", self._login_row),
         ):
             add_row(self._form, title, part)
         self.report, self._bar = ReportView(), JobBar()
@@ -87,10 +97,14 @@ class UpkeepDialog(Dialog):
     def _follow(self) -> None:
         job, desk = self.job.currentData(), self._desk
         self._about.setText(_JOBS[job][1])
-        self._form.setRowVisible(self._owner_row, job != "restore" and desk is not None and desk.link.remote)
+        self._form.setRowVisible(
+            self._owner_row, job not in ("restore", "unlock") and desk is not None and desk.link.remote
+        )
         self._form.setRowVisible(self._file_row, job in ("backup", "restore"))
-        for part in (self.target, self.target_password, self.existing_logins):
-            self._form.setRowVisible(part, job in ("copy", "restore"))
+        for part in (self.target, self.target_password):
+            self._form.setRowVisible(part, job in ("copy", "restore", "unlock"))
+        self._form.setRowVisible(self.existing_logins, job in ("copy", "restore"))
+        self._form.setRowVisible(self._login_row, job == "unlock")
         name = desk.workspace.title if desk and job == "backup" else ""
         self.file.setText(str(unused_path(documents_folder(), name, ".backup")) if name else "")
 
@@ -136,9 +150,17 @@ class UpkeepDialog(Dialog):
         )
         opened = partial(_opened, desk, self.owner.text().strip(), self.owner_password.text() or None)
 
+        login, new_password = self.login.text(), self.new_password.text()
+
         def task(report: Report) -> str:
-            if (file is None and job in ("backup", "restore")) or (not target and job in ("copy", "restore")):
+            if (file is None and job in ("backup", "restore")) or (
+                not target and job in ("copy", "restore", "unlock")
+            ):
                 raise InputError("Fill in the fields above first.")
+            if job == "unlock":
+                with Workspace.open(target, password) as owned:
+                    members.reset_as_owner(owned, owned.member_named(login), new_password)
+                return f"{login} can log in with the new password."
             if job == "restore" and file:
                 return _summary(
                     backup.restore(file, target, report, password=password, existing_logins=existing)
