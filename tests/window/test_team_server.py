@@ -102,6 +102,7 @@ def test_three_windows_take_a_dataset_from_import_to_export_through_an_outage(
     lead.type(str(pages))
     lead.fill(lead.dialog.dataset, "plans")
     lead.click("Import")
+    assert lead.name == "page-1.png"
     lead.drag((10, 10), (20, 20))
     lead.type("door")
     lead.keys("Return", "Ctrl+Z", "Ctrl+Z", "Ctrl+2")

@@ -54,6 +54,8 @@ class Bench(QObject):
         # A submission or verdict is on its way, and nothing may change until it lands.
         self.busy = False
         self.loading = self._held = False
+        # Something changed while an item was being looked for, so finding none proves nothing.
+        self._look_again = False
         # The image has been on screen. Until then nobody can approve it.
         self.seen = False
         # While another page is shown, no work is taken from the team.
@@ -174,6 +176,8 @@ class Bench(QObject):
                 if otherwise and not moved:
                     self.told.emit(otherwise)
                 self._present(view if view and view.dataset.id == self.desk.place.dataset_id else None)
+                if self._look_again and self.item is None:
+                    self.refresh()
 
         def fail(error: Exception) -> None:
             latest = request == self._request
@@ -323,6 +327,7 @@ class Bench(QObject):
             self.stock.replenish(view.item, self.filter, None if idle else self._queue_task())
 
     def refresh(self) -> None:
+        self._look_again = self.loading
         if self.busy or self.loading or self.desk.link.offline:
             return
         if self.item is None:
