@@ -1,10 +1,24 @@
 """The checks that hold in every domain."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from annotators.core.document import Document, Element
+from annotators.core.geometry import Bounds
+from annotators.core.ink import Ink
 from annotators.core.labels import LabelSet
 from annotators.core.report import Finding, Severity
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What a document is checked against."""
+
+    # None where the source's size is unknown.
+    extent: Bounds | None
+    labels: LabelSet
+    # None if the source is an image, or is missing.
+    ink: Ink | None = None
 
 
 def finding_on(element: Element, severity: Severity, code: str, problem: str) -> Finding:
@@ -19,7 +33,9 @@ def common_findings(document: Document, labels: LabelSet) -> Iterator[Finding]:
     if document.answer == "nothing" and document.elements:
         yield Finding("error", "The answer is “Nothing here”, but something is drawn.", code="not-empty")
     for element in document.elements:
-        label = labels.get(element.label)
+        if not all(end in document.positions for end in element.ends):
+            yield finding_on(element, "error", "missing-end", "links something that is not there.")
+        label = labels.get(element.label) if element.own_labels is None else None
         if label is None:
             continue
         if label.retired:

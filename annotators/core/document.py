@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,6 +19,21 @@ class Mark(NamedTuple):
 
     points: tuple[Point, ...]
     closed: bool = True
+    style: Literal["plain", "dashed", "wiggly", "thin"] = "plain"
+    # An arrowhead at the last point.
+    arrow: bool = False
+
+
+class Look(NamedTuple):
+    """How an element appears on the canvas."""
+
+    marks: tuple[Mark, ...]
+    # Empty for the colour of its label.
+    colour: str = ""
+    # None for its text or label; empty for no tag.
+    tag: str | None = None
+    # Where the tag's middle goes; None puts it on the highest point.
+    tag_at: Point | None = None
 
 
 class Handle(NamedTuple):
@@ -31,6 +46,9 @@ class Handle(NamedTuple):
 
 class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
     """What all domains' elements share. A subclass adds geometry, and its tag is its stored kind."""
+
+    # The labels that this kind can have. None: those of the dataset.
+    own_labels: ClassVar[tuple[str, ...] | None] = None
 
     id: str
     label: str = ""
@@ -45,8 +63,17 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
     def kind(self) -> str:
         return str(self.__struct_config__.tag)
 
+    @property
+    def ends(self) -> tuple[str, ...]:
+        """The ids of the elements that it links. It is redrawn with them, and removed with any of them."""
+        return ()
+
+    def relinked(self, ids: Mapping[str, str]) -> Self:
+        """With other ids for its `ends`."""
+        return self
+
     def marks(self, document: "Document") -> tuple[Mark, ...]:
-        """How the element is drawn. The document is there for elements that hang on others."""
+        """Its geometry. The document is there for elements that link others."""
         return ()
 
     def extent(self, document: "Document") -> Bounds | None:
@@ -75,6 +102,9 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
         return self
 
 
+E = TypeVar("E", bound=Element)
+
+
 class Document(Struct, frozen=True, dict=True):
     elements: tuple[Element, ...] = ()
     # "nothing": looked at and found empty. "unusable": the source cannot be annotated.
@@ -97,6 +127,9 @@ class Document(Struct, frozen=True, dict=True):
         """Those of `ids` that exist, in the document's order."""
         return [self.elements[at] for at in sorted(self.positions[i] for i in ids if i in self.positions)]
 
+    def of_kind(self, kind: type[E]) -> list[E]:
+        return [element for element in self.elements if isinstance(element, kind)]
+
     def put(self, *changed: Element) -> "Document":
         """Replaces elements by id and appends new ones. Drawing takes back an answer."""
         elements = list(self.elements)
@@ -110,11 +143,11 @@ class Document(Struct, frozen=True, dict=True):
         return Document(tuple(elements), answer, self.properties)
 
     def remove(self, ids: Collection[str]) -> "Document":
-        """Children of a removed element stay, without a parent."""
+        """Links go with their ends. Children of a removed element stay, without a parent."""
         kept = tuple(
             replace(element, parent=None) if element.parent in ids else element
             for element in self.elements
-            if element.id not in ids
+            if element.id not in ids and not any(end in ids for end in element.ends)
         )
         return Document(kept, self.answer, self.properties)
 

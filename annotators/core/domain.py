@@ -1,18 +1,30 @@
 """What a domain has to provide. docs/architecture.md says how to add one."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from annotators.core.checks import common_findings
+from annotators.core.checks import Setting, common_findings
 from annotators.core.codec import Codec
-from annotators.core.document import Document, Element
+from annotators.core.document import Document, Element, Look
 from annotators.core.formats import Format
-from annotators.core.geometry import Bounds
+from annotators.core.ink import Ink
 from annotators.core.labels import LabelSet
 from annotators.core.report import Finding
 from annotators.core.samples import Collection
-from annotators.core.tools import Tool
+from annotators.core.tools import Action, Tool
+
+if TYPE_CHECKING:
+    from annotators.core.metrics import Metric
+
+Looks: TypeAlias = Callable[[Element, Document, Ink | None], Look]
+# The families of edits that the window offers wherever they make sense.
+Ability: TypeAlias = Literal["move", "copy", "turn", "group", "text"]
+
+
+def plain_look(element: Element, document: Document, ink: Ink | None) -> Look:
+    return Look(element.marks(document))
 
 
 @dataclass(frozen=True)
@@ -23,19 +35,34 @@ class Domain:
     tools: tuple[Tool, ...]
     # Besides Truthmark's own XML, which every domain gets. A function, to keep parsers out of start-up.
     formats: Callable[[], tuple[Format, ...]]
-    # The domain's own checks. The extent is None where the source's size is unknown.
-    findings: Callable[[Document, Bounds | None, LabelSet], Iterable[Finding]]
+    # The domain's own checks.
+    findings: Callable[[Document, Setting], Iterable[Finding]]
     # Generated sources with their truth, for the demo.
     examples: Callable[[int], Collection]
+    source: Literal["image", "ink"] = "image"
+    actions: tuple[Action, ...] = ()
+    metrics: Callable[[], "tuple[Metric, ...]"] = tuple
+    look: Looks = plain_look
+    abilities: frozenset[Ability] = frozenset({"move", "copy", "turn", "group", "text"})
+    # What a new dataset starts with.
+    labels: LabelSet = field(default_factory=LabelSet)
+    guideline: str = ""
+    # A label as a palette shows it.
+    glyph: Callable[[str], str] = str
+    # For a domain whose datasets can have a grammar: raises InputError unless the text is one.
+    check_grammar: Callable[[str], object] | None = None
 
     @cached_property
     def codec(self) -> Codec:
         return Codec(self.element_types)
 
-    def check(self, document: Document, width: int, height: int, labels: LabelSet) -> list[Finding]:
+    def check(
+        self, document: Document, width: int, height: int, labels: LabelSet, ink: Ink | None = None
+    ) -> list[Finding]:
         """Errors, which block a submission, come first."""
         if document.answer == "unusable":
             return []
         extent = (0.0, 0.0, float(width), float(height)) if width and height else None
-        found = [*common_findings(document, labels), *self.findings(document, extent, labels)]
+        setting = Setting(ink.bounds if ink else extent, labels, ink)
+        found = [*common_findings(document, labels), *self.findings(document, setting)]
         return sorted(found, key=lambda finding: finding.severity != "error")

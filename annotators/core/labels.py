@@ -52,10 +52,12 @@ class Label(Struct, frozen=True, omit_defaults=True):
     former_names: tuple[str, ...] = ()
 
 
-class LabelSet(Struct, frozen=True, dict=True):
+class LabelSet(Struct, frozen=True, dict=True, omit_defaults=True):
     """A label's position is its class number in exports."""
 
     labels: tuple[Label, ...] = ()
+    # How the labels may be combined, in a form that the domain reads.
+    grammar: str = ""
 
     @staticmethod
     def named(names: Iterable[str]) -> "LabelSet":
@@ -89,7 +91,7 @@ class LabelSet(Struct, frozen=True, dict=True):
 
     def put(self, label: Label) -> "LabelSet":
         at = self.numbers.get(label.name, len(self.labels))
-        return LabelSet((*self.labels[:at], label, *self.labels[at + 1 :]))
+        return LabelSet((*self.labels[:at], label, *self.labels[at + 1 :]), self.grammar)
 
     def merged(self, other: Iterable[Label]) -> "LabelSet":
         """Adds the labels that are new here at the end, so that no class number shifts."""
@@ -102,13 +104,13 @@ class LabelSet(Struct, frozen=True, dict=True):
             colour = colour_for(len(labels)) if label.colour in taken else label.colour
             former = tuple(name for name in label.former_names if self.get(name) is None)
             labels.append(replace(label, colour=colour, former_names=former))
-        return LabelSet(tuple(labels))
+        return LabelSet(tuple(labels), self.grammar)
 
     def covering(self, elements: Iterable[Element]) -> "LabelSet":
         """Adds the labels and attributes that `elements` use and this set does not declare."""
         grown = self
         for element in elements:
-            if not element.label:
+            if not element.label or element.own_labels is not None:
                 continue
             known = grown.get(element.label)
             label = known or Label(element.label, colour_for(len(grown)), has_text=bool(element.text))
@@ -122,7 +124,7 @@ class LabelSet(Struct, frozen=True, dict=True):
         """The document with today's names for its labels."""
         if not self.renames:
             return document
-        renamed = (e for e in document.elements if e.label in self.renames)
+        renamed = (e for e in document.elements if e.label in self.renames and e.own_labels is None)
         return document.put(*(replace(e, label=self.renames[e.label]) for e in renamed))
 
     def validate(self) -> None:

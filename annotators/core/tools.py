@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 from annotators.core.document import Document, Handle, Mark
 from annotators.core.geometry import Bounds, Point
+from annotators.core.ink import Ink
+from annotators.core.report import Progress
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,8 @@ class Context:
     handle: tuple[str, Handle] | None = None
     # Hidden and locked elements, which no gesture may pick.
     out_of_reach: frozenset[str] = frozenset()
+    # The source, in a domain whose sources are ink.
+    ink: Ink | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +61,8 @@ class Edit:
     selection: frozenset[str]
     # A newly drawn element, whose label or text may be asked for next.
     drawn: str | None = None
+    # Something to tell the member.
+    news: str = ""
 
 
 # What a gesture yields is shown, what it returns is kept, and Escape closes it.
@@ -73,3 +79,21 @@ class Tool:
     begin: Callable[[Document, Context, Pointer], Gesture]
     # A drawing tool gets a crosshair and picks nothing.
     draws: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A command of one domain. It refuses by raising InputError, whose message is shown."""
+
+    name: str
+    title: str
+    shortcuts: tuple[str, ...] = ()
+    # None for one that only shows something, which the domain's panel carries out.
+    run: Callable[[Document, Context, Progress], Edit] | None = None
+    needs: Literal["item", "editable", "changeable", "contributor"] = "editable"
+    # It runs off the window's thread, and can be cancelled.
+    slow: bool = False
+    # For a switch: whether it starts on.
+    switch: bool | None = None
+    # The codes of the findings that it mends.
+    fixes: tuple[str, ...] = ()

@@ -5,10 +5,9 @@ from typing import Final
 
 import numpy as np
 
-from annotators.core.checks import finding_on
+from annotators.core.checks import Setting, finding_on
 from annotators.core.document import Document
-from annotators.core.geometry import Bounds, overshoot
-from annotators.core.labels import LabelSet
+from annotators.core.geometry import overshoot
 from annotators.core.report import Finding
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
 
@@ -17,7 +16,8 @@ _ROUNDING_PIXELS: Final = 0.05
 _DUPLICATE_OVERLAP: Final = 0.9
 
 
-def findings(document: Document, extent: Bounds | None, labels: LabelSet) -> Iterator[Finding]:
+def findings(document: Document, setting: Setting) -> Iterator[Finding]:
+    extent, labels = setting.extent, setting.labels
     shapes = [element for element in document.elements if isinstance(element, Shape)]
     for shape in shapes:
         if not shape.label:

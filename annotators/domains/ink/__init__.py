@@ -1,0 +1,63 @@
+"""Handwritten mathematics: strokes grouped into symbols, and the symbols related in a tree."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from annotators.core.checks import Setting
+from annotators.core.document import Document
+from annotators.core.domain import Domain
+from annotators.core.formats import Format
+from annotators.core.report import Finding
+from annotators.core.samples import Collection
+from annotators.domains.ink.classes import LABELS, glyph
+from annotators.domains.ink.elements import Relation, Symbol
+
+if TYPE_CHECKING:
+    from annotators.core.metrics import Metric
+
+
+def _formats() -> tuple[Format, ...]:
+    from annotators.domains.ink.formats import FORMATS
+
+    return FORMATS
+
+
+def _metrics() -> "tuple[Metric, ...]":
+    from annotators.domains.ink.scoring import METRICS
+
+    return METRICS
+
+
+def _findings(document: Document, setting: Setting) -> Iterable[Finding]:
+    from annotators.domains.ink.checks import findings
+
+    return findings(document, setting)
+
+
+def _check_grammar(text: str) -> object:
+    from annotators.domains.ink.grammar import read_grammar
+
+    return read_grammar(text)
+
+
+def _examples(count: int) -> Collection:
+    from annotators.domains.ink.examples import expressions
+
+    return expressions(count)
+
+
+DOMAIN = Domain(
+    key="ink",
+    title="Handwritten math",
+    element_types=(Symbol, Relation),
+    tools=(),
+    formats=_formats,
+    findings=_findings,
+    examples=_examples,
+    source="ink",
+    metrics=_metrics,
+    abilities=frozenset(),
+    labels=LABELS,
+    glyph=glyph,
+    check_grammar=_check_grammar,
+)
