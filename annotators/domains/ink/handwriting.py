@@ -8,7 +8,7 @@ from typing import Final
 
 from annotators.core.geometry import Point
 
-type Curve = tuple[Point, ...]
+Curve = tuple[Point, ...]
 
 # Points that the pen passes, y upward from the baseline: small letters are 6 high and tall ones 10.
 # ";" lifts the pen, and "!" marks a corner.
