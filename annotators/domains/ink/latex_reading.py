@@ -12,8 +12,17 @@ MAX_NESTING: Final = 100
 
 _TOKEN: Final = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]*\}|\\[A-Za-z]+|\\.|&[lg]t;|\S", re.DOTALL)
 _SPELLINGS: Final = {
-    **{"&lt;": "<", "&gt;": ">", "\u2212": "-", r"\lbrack": "[", r"\rbrack": "]"},
-    **{r"\lbrace": r"\{", r"\rbrace": r"\}", r"\vert": "|", r"\mid": "|", r"\lvert": "|", r"\rvert": "|"},
+    "&lt;": "<",
+    "&gt;": ">",
+    "\u2212": "-",
+    r"\lbrack": "[",
+    r"\rbrack": "]",
+    r"\lbrace": r"\{",
+    r"\rbrace": r"\}",
+    r"\vert": "|",
+    r"\mid": "|",
+    r"\lvert": "|",
+    r"\rvert": "|",
 }
 _SILENT: Final = frozenset(
     {"$", "~", "\\"}

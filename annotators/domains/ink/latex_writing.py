@@ -13,7 +13,9 @@ _WRITTEN: Final = {"": UNNAMED, r"\lt": "<", r"\gt": ">"}
 _ESCAPES: Final = str.maketrans(
     {
         **{sign: "\\" + sign for sign in "{}%&#$_"},
-        **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
     }
 )
 _SIGNED: Final = frozenset({"+", "-", r"\pm"})
