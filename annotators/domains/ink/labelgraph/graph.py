@@ -1,0 +1,145 @@
+"""A label graph, and the symbols and relations that its edges imply."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Final, TypeAlias
+
+from annotators.core.errors import InputError
+
+# One label as a rule; a stroke in a matrix also has those of its cell, row and column.
+Labels: TypeAlias = frozenset[str]
+Strokes: TypeAlias = frozenset[str]
+Pair: TypeAlias = tuple[str, str]
+Link: TypeAlias = tuple[Strokes, Strokes]
+
+NO_LABEL: Final = "_"
+NOTHING: Final[Labels] = frozenset()
+MERGE_ERROR: Final = "MergeError"
+MATRIX_PARTS: Final = frozenset({"*M", "*R", "*C", "*Cell"})
+MAX_STROKES: Final = 20_000
+MAX_EDGES: Final = 500_000
+
+
+@dataclass(frozen=True)
+class LabelGraph:
+    """Labels are as people write them: a comma is ",", not "COMMA"."""
+
+    nodes: Mapping[str, Labels] = field(default_factory=dict)
+    # Only the pairs that have a label. Both ends are among the nodes.
+    edges: Mapping[Pair, Labels] = field(default_factory=dict)
+
+    @cached_property
+    def merges(self) -> Mapping[Pair, Labels]:
+        """The edges that carry the class of both their ends, which makes these one symbol."""
+        nodes = self.nodes
+        return {
+            pair: shared
+            for pair, labels in self.edges.items()
+            if (shared := labels & nodes[pair[0]] & nodes[pair[1]])
+        }
+
+    @cached_property
+    def symbols_at(self) -> Mapping[tuple[str, str], Strokes]:
+        """By stroke and class: the stroke and its direct neighbours, for merging is not transitive."""
+        members = {(stroke, label): {stroke} for stroke, labels in self.nodes.items() for label in labels}
+        for (first, second), labels in self.merges.items():
+            for label in labels:
+                members[first, label].add(second)
+                members[second, label].add(first)
+        # Equal sets become one object, so that comparing them later costs nothing.
+        distinct: dict[Strokes, Strokes] = {}
+        return {key: distinct.setdefault(s := frozenset(found), s) for key, found in members.items()}
+
+    @cached_property
+    def symbols(self) -> Mapping[Strokes, Labels]:
+        found: dict[Strokes, Labels] = {}
+        for (_, label), strokes in self.symbols_at.items():
+            found[strokes] = found.get(strokes, NOTHING) | {label}
+        return found
+
+    @cached_property
+    def relations(self) -> Mapping[Link, Labels]:
+        """Two symbols are related by a label that all their stroke pairs have and that is not their class."""
+        owners = defaultdict(list)
+        for (stroke, _), strokes in self.symbols_at.items():
+            owners[stroke].append(strokes)
+        links = dict.fromkeys(
+            (parent, child)
+            for (first, second), labels in self.edges.items()
+            if labels != self.merges.get((first, second))
+            for parent in owners[first]
+            for child in owners[second]
+        )
+        return {link: labels for link in links if (labels := self._common(*link))}
+
+    def _common(self, parent: Strokes, child: Strokes) -> Labels:
+        common = None
+        for first in parent:
+            for second in child:
+                labels = self.edges.get((first, second), NOTHING)
+                common = labels if common is None else common & labels
+                if not common:
+                    return NOTHING
+        return (common or NOTHING) - self.symbols[parent] - self.symbols[child]
+
+    @property
+    def has_matrix(self) -> bool:
+        return any(labels & MATRIX_PARTS for labels in self.nodes.values())
+
+
+class Builder:
+    """Collects a graph. A second label on a node or an edge is added to the first."""
+
+    def __init__(self, start: LabelGraph | None = None) -> None:
+        self.nodes = dict(start.nodes if start else {})
+        self.edges = dict(start.edges if start else {})
+        self._spent = len(self.edges)
+
+    def node(self, stroke: str, label: str) -> None:
+        self.nodes[stroke] = self.nodes.get(stroke, NOTHING) | {label}
+        if len(self.nodes[stroke]) > 16:
+            raise InputError("A stroke has more than 16 classes, which is the limit.")
+
+    def symbol(self, strokes: Strokes | tuple[str, ...], label: str) -> None:
+        for stroke in strokes:
+            self.node(stroke, label)
+        self.relate(strokes, strokes, label)
+
+    def relate(self, parent: Strokes | tuple[str, ...], child: Strokes | tuple[str, ...], label: str) -> None:
+        self._spent += len(parent) * len(child)
+        if self._spent > MAX_EDGES:
+            raise InputError(f"The graph labels more than {MAX_EDGES:,} stroke pairs, which is the limit.")
+        if label == NO_LABEL:
+            return
+        edges, labels = self.edges, frozenset({label})
+        for first in parent:
+            for second in child:
+                if first != second:
+                    known = edges.get((first, second))
+                    if known and len(known) >= 16:
+                        raise InputError("A pair of strokes has more than 16 labels, which is the limit.")
+                    edges[first, second] = known | labels if known else labels
+
+    def finish(self) -> LabelGraph:
+        for pair in self.edges:
+            for stroke in pair:
+                if stroke not in self.nodes:
+                    self.node(stroke, NO_LABEL)
+        if len(self.nodes) > MAX_STROKES:
+            raise InputError(f"The graph has more than {MAX_STROKES:,} strokes, which is the limit.")
+        return LabelGraph(self.nodes, self.edges)
+
+
+def stroke_order(stroke: str) -> tuple[int, str]:
+    """Puts 9 before 10."""
+    return len(stroke), stroke
+
+
+def in_order(strokes: Iterable[str]) -> list[str]:
+    return sorted(strokes, key=stroke_order)
+
+
+def symbol_order(strokes: Strokes) -> list[tuple[int, str]]:
+    return sorted(map(stroke_order, strokes))
