@@ -1,0 +1,55 @@
+"""Proposes the relations between symbols from their boxes and classes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from annotators.domains.ink.elements import Symbol
+from annotators.domains.ink.layout.bodies import Body, bodies_of, unit_of
+from annotators.domains.ink.layout.claims import WITH_LIMITS, is_index, regions
+from annotators.domains.ink.layout.costs import FRACTION, begun, joining
+from annotators.domains.ink.layout.rows import read_row
+
+
+def propose(symbols: Sequence[Symbol]) -> list[tuple[str, str, str]]:
+    """Start, end and relation of one strict tree over the symbols that have bounds."""
+    bodies = bodies_of(symbols, unit_of(symbols))
+    if not bodies:
+        return []
+    found = regions(bodies)
+    bars = {region.owner for region in found if region.owner and region.owner.name == "-"}
+    links = []
+    for region in found:
+        row = [replace(body, name=FRACTION) if body in bars else body for body in region.bodies]
+        row.sort(key=_reading_order)
+        if region.owner:
+            links.append((region.owner.id, row[0].id, region.relation))
+        links += [(start.id, end.id, relation) for start, end, relation in read_row(row)]
+    return links
+
+
+def guess(start: Symbol, end: Symbol, symbols: Sequence[Symbol]) -> str:
+    """The likeliest relation from `start` to `end`."""
+    pair = bodies_of((start, end), unit_of(symbols))
+    if len(pair) < 2:
+        return "Right"
+    base, body = pair
+    if base.name == r"\sqrt" and is_index(base, body):
+        return "Above"
+    if base.name == r"\sqrt" and base.x0 < body.x < base.x1 and base.y0 < body.y < base.y1 + 0.5:
+        return "Inside"
+    if _stacked(base, body):
+        return "Above" if body.y < base.y else "Below"
+    line = begun(base, 1.0)
+    return min(("Right", "Sup", "Sub"), key=lambda relation: joining(line, body, relation))
+
+
+def _reading_order(body: Body) -> float:
+    # A script or a bracket often starts left of where the symbol before it ends, but seldom this far.
+    return body.x0 + min(0.3 * body.width, 0.5)
+
+
+def _stacked(base: Body, body: Body) -> bool:
+    clear = body.y < base.y0 or body.y > base.y1
+    if base.name == "-":
+        return body.x < base.x1 and (body.y1 < base.y or body.y0 > base.y or (clear and body.x > base.x0))
+    return clear and body.x < (base.x1 if base.name in WITH_LIMITS else base.x + 0.25 * base.width)
