@@ -27,6 +27,10 @@ class WriteOptions:
     split: tuple[int, int, int] | None = None
     # None picks the kind of YOLO file that loses least.
     yolo_task: Literal["detect", "segment", "obb"] | None = None
+    # Leave the personal details of those who wrote the ink out.
+    anonymous: bool = False
+    # Leave out the second Inside edge that CROHME gives a root sign.
+    strict_tree: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +40,9 @@ class Format:
     # One sentence for people choosing a format: what it carries and what it cannot.
     summary: str
     detect: Callable[["Tree"], bool]
-    read: Callable[["Tree", ReadOptions, Report], Collection]
+    read: Callable[["Tree", ReadOptions, Report], Collection] | None
     write: Callable[[Collection, "Output", WriteOptions, Report], None] | None = None
     # The fields of WriteOptions, `images` aside, that this format heeds.
     write_options: tuple[str, ...] = ()
+    # Whether it can hold an element that has no label yet.
+    takes_unlabelled: bool = False

@@ -12,3 +12,7 @@ MAX_NESTING: Final = 64
 MAX_ELEMENTS: Final = 200_000
 MAX_LABELS: Final = 50_000
 MAX_COORDINATE: Final = 1e9
+MAX_INK_BYTES: Final = 50_000_000
+MAX_STROKES: Final = 50_000
+# CROHME's MathML nests one level deeper for every symbol of a row.
+MAX_INK_NESTING: Final = 1_000

@@ -75,11 +75,18 @@ def formats(*, common: Common = NO_OPTIONS) -> int:
             "key": one.key,
             "title": one.title,
             "domains": [key for key in all_domains() if one.key in {f.key for f in files.formats_of(key)}],
-            "read": True,
+            "read": one.read is not None,
             "write": one.write is not None,
             "summary": one.summary,
         }
         for one in known
     ]
-    rows = [[one.key, "read, write" if one.write else "read", one.summary] for one in known]
+    rows = [
+        [
+            one.key,
+            ", ".join(way for way, can in (("read", one.read), ("write", one.write)) if can),
+            one.summary,
+        ]
+        for one in known
+    ]
     return common.finish(table(rows), {"formats": listed})

@@ -8,7 +8,8 @@ from PySide6.QtCore import QStandardPaths, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from annotators.core.formats import Format, ReadOptions, WriteOptions
-from app.desktop.widgets import Choice, button, check_box, label, row
+from annotators.canvas.parts import label, row
+from app.desktop.widgets import Choice, button, check_box
 from review.datasets.files import BARE_IMAGES, ReadRequest, all_formats
 from review.home import unused_path
 

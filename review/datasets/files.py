@@ -7,8 +7,9 @@ from annotators.core.files.output import check_free
 from annotators.core.formats import WriteOptions
 from annotators.core.geometry import Bounds
 from annotators.core.report import Finding, Report
+from annotators.core.sources import ink_of
 from annotators.domains import domain_named
-from review.datasets.files_formats import BARE_IMAGES, all_formats, formats_of
+from review.datasets.files_formats import BARE_IMAGES, all_formats, formats_of, starting_labels
 from review.datasets.files_reading import AmbiguousFormat, ReadRequest, reading
 from review.datasets.files_writing import write_collection
 
@@ -58,7 +59,8 @@ def inspect(request: ReadRequest, report: Report) -> Inspection:
     items: list[InspectedItem] = []
     checked: list[Finding] = []
     with reading(request, report) as (format_key, collection):
-        domain, labels = domain_named(collection.domain), collection.labels
+        domain = domain_named(collection.domain)
+        labels = starting_labels(collection)
         report.progress.begin("Reading", collection.size)
         for sample in collection.samples:
             elements = []
@@ -67,9 +69,14 @@ def inspect(request: ReadRequest, report: Report) -> Inspection:
                 elements = [
                     InspectedElement(e.kind, e.label, e.extent(document), e.text) for e in document.elements
                 ]
-                findings = domain.check(document, sample.width, sample.height, labels)
+                ink = ink_of(sample) if domain.source == "ink" else None
+                findings = domain.check(document, sample.width, sample.height, labels, ink)
                 # One file may annotate many images, so the item is named too.
-                where = f"{sample.where} ({sample.name})" if sample.where else sample.name
+                where = (
+                    f"{sample.where} ({sample.name})"
+                    if sample.where not in ("", sample.name)
+                    else sample.name
+                )
                 checked += [replace(finding, where=where) for finding in findings]
             items.append(InspectedItem(sample.name, sample.width, sample.height, elements))
             report.progress.step()

@@ -5,7 +5,9 @@ from typing import Final
 
 from annotators.core.errors import InputError
 from annotators.core.formats import Format
+from annotators.core.labels import LabelSet
 from annotators.core.native import native_format
+from annotators.core.samples import Collection
 from annotators.domains import all_domains, domain_named
 
 # Stands where a format's key would: images without annotations, or with them ignored.
@@ -28,6 +30,12 @@ def all_formats() -> tuple[Format, ...]:
         for known in formats_of(domain_key):
             formats.setdefault(known.key, known)
     return tuple(formats.values())
+
+
+def starting_labels(collection: Collection) -> LabelSet:
+    """Those that the files declare, or else those that a new dataset would have."""
+    declared = collection.labels
+    return declared or LabelSet(domain_named(collection.domain).labels.labels, declared.grammar)
 
 
 def format_named(key: str, domain_key: str | None) -> Format:

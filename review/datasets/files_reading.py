@@ -15,7 +15,7 @@ from annotators.core.files.tree import Tree, open_tree
 from annotators.core.formats import Format, ReadOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection
-from annotators.domains import domain_named
+from annotators.domains import all_domains, domain_named
 from review.datasets.files_formats import BARE_IMAGES, all_formats, format_named, formats_of
 
 _DEFAULT_DOMAIN: Final = "boxes"
@@ -53,13 +53,17 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
     chosen = None
     if request.format_key and not ignore_annotations:
         chosen = format_named(request.format_key, domain_key)
+        if chosen.read is None:
+            raise InputError(f"{chosen.title} can be written, but not read.")
     with open_tree(request.path, report) as tree:
         if not request.format_key:
-            chosen = _detect(tree, request)
-        if chosen:
+            chosen = _detect(tree, request, report)
+        if chosen and chosen.read:
             collection = chosen.read(tree, request.options, report)
             if not tree.used.difference(tree.images):
                 raise InputError(f"There are no {chosen.title} files here.", str(request.path))
+        elif domain_key and domain_named(domain_key).source == "ink":
+            raise _no_ink(tree, request)
         else:
             samples = Samples(tree, [], request.options, report)
             collection = Collection(domain_key or _DEFAULT_DOMAIN, samples, size=samples.size)
@@ -69,19 +73,47 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
             raise InputError(
                 f"This is ground truth for {collection.domain}, not {domain_key}.", str(request.path)
             )
+        domain = collection.domain or domain_key or _DEFAULT_DOMAIN
         if not ignore_annotations:
             _report_unread(tree, chosen, report)
-        domain = collection.domain or domain_key or _DEFAULT_DOMAIN
+        if domain_named(domain).source == "ink":
+            for image in filter(tree.is_image, (file for file in tree.asked_for if file not in tree.used)):
+                report.tally(image, "Not read: an image is no ink. Read the images with --format images.")
         collection = replace(collection, domain=domain, name=collection.name or tree.title)
         yield (chosen.key if chosen else BARE_IMAGES), collection
 
 
-def _detect(tree: Tree, request: ReadRequest) -> Format | None:
+def _detect(tree: Tree, request: ReadRequest, report: Report) -> Format | None:
     formats = formats_of(request.domain_key) if request.domain_key else all_formats()
     found = [known for known in formats if known.detect(tree)]
-    if len(found) > 1:
+    preferred = found if request.domain_key else _preferred(tree, found)
+    if len(preferred) > 1:
         raise AmbiguousFormat([known.key for known in found], str(request.path))
-    return found[0] if found else None
+    if others := [known.key for known in found if known not in preferred]:
+        key = preferred[0].key if preferred else BARE_IMAGES
+        message = f"This was read as {key}, but also holds {', '.join(others)}. Choose with --format."
+        report.warn(str(request.path), message)
+    return preferred[0] if preferred else None
+
+
+def _preferred(tree: Tree, found: list[Format]) -> list[Format]:
+    """Stray files of another domain do not change how a set of images is read."""
+    usual = {known.key for known in formats_of(_DEFAULT_DOMAIN)}
+    if preferred := [known for known in found if known.key in usual]:
+        return preferred
+    of_ink = {f.key for domain in all_domains().values() if domain.source == "ink" for f in domain.formats()}
+    if tree.only or not any(known.key in of_ink for known in found):
+        return found
+    # An image with the stem of an ink file is taken for a picture of it.
+    stems = [names.folded(names.stem_of(file)) for file in tree.with_suffix(".inkml", ".lg")]
+    pictured = set(stems)
+    others = sum(names.folded(names.stem_of(image)) not in pictured for image in tree.images)
+    return found if others < len(stems) else [known for known in found if known.key not in of_ink]
+
+
+def _no_ink(tree: Tree, request: ReadRequest) -> InputError:
+    found = "Images cannot be annotated as ink" if tree.images or request.format_key else "Found no ink"
+    return InputError(f"{found}. The domain {request.domain_key} needs InkML files.", str(request.path))
 
 
 def _syntax_error(tree: Tree, file: str) -> InputError | None:
@@ -98,7 +130,7 @@ def _nothing_to_read(tree: Tree, request: ReadRequest) -> InputError:
     for file in tree.with_suffix(".xml", ".json")[:1]:
         if error := _syntax_error(tree, file):
             return error
-    keys = ", ".join(known.key for known in all_formats())
+    keys = ", ".join(known.key for known in all_formats() if known.read)
     message = f"Found no images, and no annotations in a format that this version reads ({keys})."
     return InputError(message, str(request.path))
 

@@ -16,7 +16,7 @@ from annotators.core.formats import Format, WriteOptions
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
-from review.datasets.files_formats import format_named, own_format
+from review.datasets.files_formats import format_named, own_format, starting_labels
 
 _NO_LABEL: Final = "unlabelled"
 # Writers go through the samples more than once. Up to this many elements, they are read only once.
@@ -38,7 +38,7 @@ def write_collection(
     _check_options(target, options, report)
     check_free(out)
     report.progress.begin("Preparing", collection.size)
-    survey = _Survey(collection, foreign=target is not own_format())
+    survey = _Survey(collection, foreign=target is not own_format(), takes_unlabelled=target.takes_unlabelled)
     survey.run(report)
     if not survey.count:
         reasons = "".join(f" {item}: {reason}" for item, reason in survey.left_out[:1])
@@ -62,7 +62,7 @@ def _check_options(target: Format, options: WriteOptions, report: Report) -> Non
     split = options.split
     if split and (min(split) < 0 or sum(split) != 100 or not split[0]):
         raise InputError("The shares of a split must add up to 100, with some for training, as in 80/10/10.")
-    for option in ("split", "yolo_task"):
+    for option in ("split", "yolo_task", "strict_tree"):
         if getattr(options, option) and option not in target.write_options:
             report.warn("", f"--{option.replace('_', '-')} has no effect on {target.title}.")
 
@@ -74,6 +74,7 @@ class _Survey:
     collection: Collection
     # Other tools' formats have no way to say "unusable" or "no label yet".
     foreign: bool
+    takes_unlabelled: bool
     count: int = 0
     labels: LabelSet = field(default_factory=LabelSet)
     left_out: list[tuple[str, str]] = field(default_factory=list)
@@ -98,14 +99,15 @@ class _Survey:
                 self.incomplete.append(sample.name)
             elements = sample.document.elements if sample.document else ()
             for element in elements:
-                examples.setdefault((element.label, *element.attributes), element)
+                if element.own_labels is None:
+                    examples.setdefault((element.label, *element.attributes), element)
             weight += 1 + len(elements)
             if weight <= _KEPT_ELEMENTS:
                 kept.append(sample)
         self._kept = kept if weight <= _KEPT_ELEMENTS else None
         # By name, so that sets with the same labels get the same class numbers.
         used = sorted(examples.values(), key=lambda element: natural_key(element.label))
-        self.labels = self.collection.labels
+        self.labels = starting_labels(self.collection)
         self.labels = self.labels.covering(e for e in used if self.foreign or not self.labels.get(e.label))
 
     def __iter__(self) -> Iterator[Sample]:
@@ -123,7 +125,9 @@ class _Survey:
             return replace(sample, document=None)
         document = self.collection.labels.current(document)
         if nameless := [
-            structs.replace(e, label=_NO_LABEL) for e in document.elements if not e.label.strip()
+            structs.replace(e, label=_NO_LABEL)
+            for e in document.elements
+            if not (e.label.strip() or self.takes_unlabelled) and e.own_labels is None
         ]:
             report.tally(
                 sample.name, f"An element without a label was written as “{_NO_LABEL}”.", len(nameless)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
+from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.gathering import Gathering
@@ -63,12 +64,7 @@ class Samples:
         self._tree, self._options, self._report = tree, options, report
         self._entries = _one_for_each_item(entries, report)
         claimed = {entry.image.name for entry in self._entries.values() if entry.image}
-        bare = [
-            image
-            for image in tree.images
-            if tree.only in (None, image)
-            and not (image in claimed or image in tree.used or image in self._entries)
-        ]
+        bare = self._unclaimed(claimed)
         self._items = sorted(chain(bare, self._entries), key=names.natural_key) if entries else bare
         self._reported = 0
         # The pages of one file follow each other, and need not each open and hash it.
@@ -88,6 +84,23 @@ class Samples:
             samples = self._annotated(entry, report) if entry else self._bare(item, report)
             self._reported = max(self._reported, position + 1)
             yield from samples
+
+    def _unclaimed(self, claimed: set[str]) -> list[str]:
+        tree = self._tree
+        return [
+            image
+            for image in tree.images
+            if tree.only in (None, image)
+            and not (image in claimed or image in tree.used or image in self._entries)
+        ]
+
+    def _gathered(self, entry: Entry, found: Gathering) -> Document | None:
+        try:
+            entry.read(found)
+            return found.document()
+        except InputError as error:
+            found.skip(entry.where, error)
+            return None
 
     def _bare(self, image: str, report: Report) -> list[Sample]:
         load = partial(self._tree.read, image)
@@ -118,12 +131,7 @@ class Samples:
         width, height = (page.width, page.height) if page else entry.size or (0, 0)
         frame = _stored_size(page) if page and sideways else (width, height)
         found = Gathering(entry.where, report, *frame)
-        try:
-            entry.read(found)
-            document = found.document()
-        except InputError as error:
-            found.skip(entry.where, error)
-            document = None
+        document = self._gathered(entry, found)
         if document and page and sideways:
             document = document.transformed(_to_upright(page))
         if page is None and found.partial and document is None:

@@ -83,7 +83,10 @@ def json_keys(start: str) -> frozenset[str]:
 
 
 def parse_xml(data: bytes, where: str, report: Report) -> Node:
-    text = decode_text(data, where, report)
+    return parse_xml_text(decode_text(data, where, report), where)
+
+
+def parse_xml_text(text: str, where: str, nesting: int = MAX_NESTING) -> Node:
     if not text.strip():
         raise InputError("The file is empty.", where)
     if declaration := _DECLARATION.match(text):
@@ -92,18 +95,33 @@ def parse_xml(data: bytes, where: str, report: Report) -> Node:
         raise InputError("The file declares XML entities, which are not allowed. Remove its DOCTYPE.", where)
     # Without entities nothing can grow, so long texts such as masks are safe to allow.
     parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, remove_pis=True
+        resolve_entities=False,
+        no_network=True,
+        huge_tree=True,
+        remove_comments=True,
+        remove_pis=True,
+        # CROHME's ids, such as "(_1", are not legal ones.
+        collect_ids=False,
     )
     try:
         root = etree.fromstring(text.encode(errors="replace"), parser)
     except etree.XMLSyntaxError as error:
         cause = re.sub(r",? line \d+, column \d+$", "", error.msg or "").strip()
         raise InputError(f"This is not well-formed XML ({cause}).", f"{where}:{error.lineno}") from error
-    if _TOO_DEEP(root):
-        raise InputError(_NESTING_MESSAGE, where)
+    if _TOO_DEEP(root) and _is_deeper(root, nesting):
+        raise InputError(f"The file is nested more than {nesting:,} deep, which is the limit.", where)
     if "<!DOCTYPE" in text and any(not isinstance(node.tag, str) for node in root.iter()):
         raise InputError("The file uses XML entities, which are not allowed.", where)
     return root
+
+
+def _is_deeper(root: Node, nesting: int) -> bool:
+    depth = 0
+    for event, _ in etree.iterwalk(root, events=("start", "end")):
+        depth += 1 if event == "start" else -1
+        if depth > nesting:
+            return True
+    return False
 
 
 def xml_bytes(root: Node) -> bytes:

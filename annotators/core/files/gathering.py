@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from annotators.core.document import Answer, Document, Element, Value
 from annotators.core.errors import InputError
+from annotators.core.inkml import InkFile
 from annotators.core.limits import MAX_ELEMENTS, MAX_NESTING
 from annotators.core.report import Report
 from annotators.core.samples import Provenance
@@ -25,6 +26,8 @@ class Gathering:
     provenance: Provenance | None = None
     annotated: bool = True
     partial: bool = False
+    # None if the source is an image, or is missing.
+    ink_file: InkFile | None = None
 
     @property
     def next_id(self) -> str:
@@ -42,6 +45,15 @@ class Gathering:
             check_name(name)
         check_text(element.text + "".join(v for v in element.attributes.values() if isinstance(v, str)))
         self.elements[element.id] = element
+
+    def take(self, document: Document | None) -> None:
+        """For a reader that makes the whole document at once."""
+        self.annotated = document is not None
+        if document:
+            self.expect(len(document.elements))
+            self.properties = document.properties
+            for element in document.elements:
+                self.add(element)
 
     def skip(self, where: str, error: InputError) -> None:
         """One object is lost, and the rest of the file goes on."""

@@ -16,4 +16,5 @@ def native_format(domains: Mapping[str, Domain]) -> Format:
         detect=reader.detect,
         read=partial(reader.read, domains),
         write=partial(writer.write, domains),
+        write_options=("anonymous",),
     )

@@ -20,6 +20,7 @@ class Dataset(Struct, frozen=True):
     licence: str = ""
     guideline: str = ""
     labels: tuple[Label, ...] = ()
+    grammar: str = ""
 
 
 class SourceFile(Struct, frozen=True):

@@ -20,7 +20,7 @@ from annotators.core.native.scalars import BOOLEAN, BYTES, COORDINATE, DOUBLE, I
 XS: Final = "http://www.w3.org/2001/XMLSchema"
 
 # Running text reads better between tags than in an attribute.
-_PROSE: Final = frozenset({"text", "guideline", "reason"})
+_PROSE: Final = frozenset({"text", "guideline", "reason", "grammar"})
 _SCALARS: Final[Mapping[type, Scalar]] = {
     types.StrType: STRING,
     types.BoolType: BOOLEAN,

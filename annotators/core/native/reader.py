@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
+from annotators.core.document import Element
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples
 from annotators.core.files.decoding import Node, parse_xml, shortened
 from annotators.core.files.gathering import Gathering, check_name
+from annotators.core.files.ink_assembly import InkSamples
 from annotators.core.files.lookup import Match
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
@@ -49,7 +51,7 @@ def read(domains: Mapping[str, Domain], tree: Tree, options: ReadOptions, report
                 if own is not domain:
                     raise InputError(f"This file is for “{own.key}”, and the others for “{domain.key}”.")
                 if content.tag == "dataset":
-                    datasets[names.folder_of(file)] = _dataset(content)
+                    datasets[names.folder_of(file)] = _dataset(content, own)
                 else:
                     entries.append(_entry(tree, file, content, own, datasets))
         except _Unsupported:
@@ -57,10 +59,11 @@ def read(domains: Mapping[str, Domain], tree: Tree, options: ReadOptions, report
         except InputError as error:
             report.error(error.where or file, error.message)
     first, *others = datasets.values() or [Dataset()]
-    labels = LabelSet(first.labels)
+    labels = LabelSet(first.labels, next((d.grammar for d in datasets.values() if d.grammar), ""))
     for other in others:
         labels = labels.merged(other.labels)
-    samples = Samples(tree, entries, options, report)
+    assemble = InkSamples if domain and domain.source == "ink" else Samples
+    samples = assemble(tree, entries, options, report)
     key = domain.key if domain else ""
     return Collection(key, samples, labels, first.name, first.guideline, first.licence, samples.size)
 
@@ -89,12 +92,17 @@ def _open(tree: Tree, file: str, domains: Mapping[str, Domain], report: Report) 
     return domains[key], root[0]
 
 
-def _dataset(node: Node) -> Dataset:
+def _dataset(node: Node, domain: Domain) -> Dataset:
     dataset: Dataset = read_struct(node, Dataset)
     check_name(dataset.name)
     for label in dataset.labels:
         check_name("".join([label.name, *label.former_names, *(a.name for a in label.attributes)]))
     LabelSet(dataset.labels).validate()
+    if dataset.grammar and domain.check_grammar:
+        try:
+            domain.check_grammar(dataset.grammar)
+        except InputError as error:
+            raise BadNode(f"The grammar cannot be used. {error.message}", node) from error
     return dataset
 
 
@@ -138,11 +146,33 @@ def _read_item(tree: Tree, domain: Domain, found: Gathering) -> None:
     found.answer, found.properties = item.document.answer, item.document.properties
     found.expect(len(nodes))
     kinds = {str(kind.__struct_config__.tag): kind for kind in domain.element_types}
+    lines: dict[str, int | None] = {}
     for node in nodes:
         try:
             with _placed_in(found.where):
                 if node.tag not in kinds:
                     raise InputError(f"The domain “{domain.key}” has no element <{node.tag}>.")
-                found.add(read_struct(node, kinds[node.tag]))
+                element = _element(node, kinds[node.tag])
+                found.add(element)
+                lines[element.id] = node.sourceline
         except InputError as error:
             found.skip(f"{found.where}:{node.sourceline}", error)
+    _drop_loose_links(found, lines)
+
+
+def _element(node: Node, kind: type[Element]) -> Element:
+    element: Element = read_struct(node, kind)
+    if kind.own_labels and element.label not in kind.own_labels:
+        allowed = ", ".join(kind.own_labels)
+        raise InputError(f"<{node.tag}> has the label “{shortened(element.label)}”, not one of {allowed}.")
+    return element
+
+
+def _drop_loose_links(found: Gathering, lines: Mapping[str, int | None]) -> None:
+    linkable = {element.id for element in found.elements.values() if not element.ends}
+    for element in list(found.elements.values()):
+        if missing := [end for end in element.ends if end not in linkable]:
+            problem = "a link itself" if missing[0] in lines else "not in the file"
+            message = f"<{element.kind}> links “{shortened(missing[0])}”, which is {problem}."
+            found.skip(f"{found.where}:{lines[element.id]}", InputError(message))
+            del found.elements[element.id]

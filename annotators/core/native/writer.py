@@ -34,7 +34,10 @@ def write(
     report: Report,
 ) -> None:
     domain = domains[collection.domain]
-    dataset = Dataset(collection.name, collection.licence, collection.guideline, collection.labels.labels)
+    labels = collection.labels
+    dataset = Dataset(
+        collection.name, collection.licence, collection.guideline, labels.labels, labels.grammar
+    )
     output.write(DATASET_FILE, xml_bytes(_file(domain, "dataset", dataset)))
     wanted = [
         name

@@ -1,5 +1,6 @@
 """The formats of CROHME."""
 
 from annotators.core.formats import Format
+from annotators.domains.ink.formats.inkml import INKML
 
-FORMATS: tuple[Format, ...] = ()
+FORMATS: tuple[Format, ...] = (INKML,)
