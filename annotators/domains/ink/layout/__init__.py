@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from annotators.domains.ink.elements import Symbol
-from annotators.domains.ink.layout.bodies import Body, bodies_of, unit_of
+from annotators.domains.ink.layout.bodies import CLOSING, Body, bodies_of, unit_of
 from annotators.domains.ink.layout.claims import WITH_LIMITS, is_index, regions
-from annotators.domains.ink.layout.costs import FRACTION, begun, joining
+from annotators.domains.ink.layout.costs import FRACTION, LIMITED, begun, joining
 from annotators.domains.ink.layout.rows import read_row
 
 
@@ -16,11 +16,12 @@ def propose(symbols: Sequence[Symbol]) -> list[tuple[str, str, str]]:
     if not bodies:
         return []
     found = regions(bodies)
-    bars = {region.owner for region in found if region.owner and region.owner.name == "-"}
+    names = {"-": FRACTION, **dict.fromkeys(WITH_LIMITS, LIMITED)}
+    owners = {region.owner for region in found}
+    complete = {body: replace(body, name=names[body.name]) for body in owners if body and body.name in names}
     links = []
     for region in found:
-        row = [replace(body, name=FRACTION) if body in bars else body for body in region.bodies]
-        row.sort(key=_reading_order)
+        row = sorted((complete.get(body, body) for body in region.bodies), key=_reading_order)
         if region.owner:
             links.append((region.owner.id, row[0].id, region.relation))
         links += [(start.id, end.id, relation) for start, end, relation in read_row(row)]
@@ -44,8 +45,9 @@ def guess(start: Symbol, end: Symbol, symbols: Sequence[Symbol]) -> str:
 
 
 def _reading_order(body: Body) -> float:
-    # A script or a bracket often starts left of where the symbol before it ends, but seldom this far.
-    return body.x0 + min(0.3 * body.width, 0.5)
+    # Brackets curl around their neighbours, and other symbols trail to the right.
+    share = 0.7 if body.name in CLOSING else 0.3
+    return body.x0 + min(share * body.width, 2 * share)
 
 
 def _stacked(base: Body, body: Body) -> bool:

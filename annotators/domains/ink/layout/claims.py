@@ -52,10 +52,10 @@ def _fraction(bar: Body, others: list[Body]) -> Parts:
     over = [body for body in others if x0 <= (body.x0 + body.x1) / 2 <= x1]
     above, below = [body for body in over if body.y < y], [body for body in over if body.y > y]
     if not (above and below):
-        # A part may be written off-centre, so that the bar only reaches under its edge.
+        # A part may be written off-centre, just beyond the bar's end.
         if not over:
             return {}
-        near = [body for body in others if min(x1, body.x1) - max(x0, body.x0) > 0.25 * body.width]
+        near = [body for body in others if x0 - 0.15 * bar.width < body.x < x1 + 0.15 * bar.width]
         above = above or [body for body in near if body.y1 < y]
         below = below or [body for body in near if body.y0 > y]
         if not (above and below):
@@ -90,7 +90,7 @@ def _limits(sign: Body, others: list[Body]) -> Parts:
     if sign.name == r"\lim":
         del sides["Above"]
     return {
-        relation: _widened([b for b in side if b.x < sign.x1 and b.x1 > sign.x0], side, others, sign, 1.2)
+        relation: _widened([b for b in side if b.x < sign.x1 and b.x1 > sign.x0], side, others, sign, 1.8)
         for relation, side in sides.items()
     }
 
@@ -115,7 +115,8 @@ def _widened(part: list[Body], side: list[Body], others: list[Body], sign: Body,
             more.append(body)
             x1 = max(x1, body.x1)
     for body in reversed(beside):
-        if body.x < sign.x and body.x1 > x0 - gap:
+        # Further down on the left stands the base of a fraction that is an exponent.
+        if body.x < sign.x and body.x1 > x0 - gap and y0 < body.y < y1:
             more.append(body)
             x0 = min(x0, body.x0)
     return part + more

@@ -14,12 +14,14 @@ from annotators.domains.ink.layout.bodies import (
     Body,
 )
 
+# The names of a bar and of a sign with limits, once they have their parts.
 FRACTION: Final = r"\frac"
+LIMITED: Final = r"\limits"
 _NO_SCRIPTS: Final = OPERATORS | OPENING | MARKS | {r"\prime", "/"}
 _NEVER_FIRST: Final = (OPERATORS - {"-", "+", r"\pm"}) | CLOSING | MARKS | {"!", "/"}
 _NEVER_LAST: Final = OPERATORS | OPENING | FUNCTIONS | BIG | {"/", ","}
 # The usual drop from line to line in letter heights, its spread, and the usual logarithm of the size ratio.
-_USUAL: Final = {"Right": (0.0, 0.27, 0.0), "Sup": (-1.0, 0.36, -0.5), "Sub": (0.65, 0.27, -0.45)}
+_USUAL: Final = {"Right": (0.0, 0.24, 0.0), "Sup": (-1.0, 0.34, -0.6), "Sub": (0.6, 0.27, -0.5)}
 
 
 class Line(NamedTuple):
@@ -49,7 +51,7 @@ def placement(line: Line, body: Body, relation: str) -> float:
     scale = max(line.size, 0.2)
     if relation == "Right":
         scale = max((scale + (body.size or scale) + 1) / 3, 0.2)
-        spread *= 1.8 if body.name in MARKS else 1.3 if base.name in BIG | {FRACTION} else 1.0
+        spread *= 1.8 if body.name in MARKS else 1.3 if base.name in BIG | {FRACTION, LIMITED} else 1.0
         off = (body.axis - line.axis) / scale
     else:
         # The scripts of a tall base stand at its ends.
@@ -73,23 +75,27 @@ def joining(line: Line, body: Body, relation: str) -> float:
         return cost + 3.0 * (base in OPERATORS and name in _NEVER_FIRST)
     cost += 1.2 + 9.0 * (base in _NO_SCRIPTS) + 8.0 * (name in _NEVER_FIRST)
     cost += max((body.x0 - line.last.x1) / max(line.size, 0.2) - 0.8, 0.0) * 1.5
-    cost += 1.5 * (name in OPERATORS | OPENING | FUNCTIONS | {FRACTION, r"\sqrt"})
+    cost += 1.5 * (name in OPERATORS | OPENING | FUNCTIONS | {FRACTION, LIMITED, r"\sqrt"})
     if relation == "Sub":
         cost += 4.0 * (base in DIGITS | (FUNCTIONS - {r"\log", r"\lim"})) + 2.0 * (base in CLOSING)
         cost += 2.0 * (name in OPERATORS and base not in BIG)
     elif base in DIGITS:
         cost += 0.5
     # A digit seldom follows a letter on its line.
-    cost -= 2.0 * (name in DIGITS and (base in CLOSING or (base.lstrip("\\").isalpha() and _variable(base))))
-    return cost + 4.0 * (base == FRACTION)
+    cost -= 2.0 * (name in DIGITS and (base in CLOSING or _is_letter(base)))
+    return cost + 4.0 * (base in (FRACTION, LIMITED))
 
 
 def ending(line: Line) -> float:
     return 4.0 * (line.last.name in _NEVER_LAST) + 3.0 * line.brackets
 
 
-def _variable(name: str) -> bool:
-    return name not in _NO_SCRIPTS | FUNCTIONS | BIG | {FRACTION, r"\sqrt"}
+def _is_letter(name: str) -> bool:
+    return name.lstrip("\\").isalpha() and name not in _NO_SCRIPTS | FUNCTIONS | BIG | {
+        FRACTION,
+        LIMITED,
+        r"\sqrt",
+    }
 
 
 def _surprise(deviations: float) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
-from annotators.domains.ink.layout.bodies import Body, Link
+from annotators.domains.ink.layout.bodies import MARKS, Body, Link
 from annotators.domains.ink.layout.costs import Line, begun, continued, ending, joining, placement
 
 _READINGS: Final = 6
@@ -44,7 +44,7 @@ def _extended(reading: _Reading, body: Body) -> Iterator[_Reading]:
         if path:
             # What joins a script must also lie where a script of that base would.
             base = lines[path[:-1]]
-            cost += 0.4 + 0.5 * placement(base, body, path[-1])
+            cost += 0.4 + 2.0 * (body.name in MARKS) + 0.5 * placement(base, body, path[-1])
             cost += max((body.x0 - line.last.x1) / max(base.size, 0.2) - 0.8, 0.0)
         closed = sum(ending(its) for other, its in lines.items() if other not in kept and other != path)
         yield _Reading(
