@@ -9,8 +9,13 @@ from PIL import Image
 
 from annotators.core import images
 from annotators.core.document import Document
+from annotators.core.ink import Ink
+from annotators.core.inkml import read_ink
 from annotators.core.labels import LabelSet
 from annotators.core.samples import Collection, Sample, Source
+from annotators.core.sources import rendering
+from annotators.domains import domain_named
+from annotators.domains.ink.elements import Symbol
 from truthmark._errors import Error, translated
 
 
@@ -25,7 +30,7 @@ class Label:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Element:
-    """Coordinates are pixels of the upright image, from its top left corner."""
+    """Coordinates are pixels of the upright image, from its top left corner; in ink, the file's own."""
 
     id: str
     kind: str
@@ -40,6 +45,10 @@ class Element:
     parent: str | None
     # Elements with one label and one group are parts of one object.
     group: int | None
+    # For a symbol of ink: its keys in `Item.strokes`.
+    strokes: tuple[str, ...] = ()
+    # For a relation: the ids of the elements that it leads from and to.
+    ends: tuple[str, ...] = ()
 
     @property
     def points(self) -> tuple[tuple[float, float], ...]:
@@ -47,7 +56,7 @@ class Element:
 
 
 class Item:
-    """An image with its ground truth. Items come from `read` and `Dataset.items`.
+    """An image, or ink, with its ground truth. Items come from `read` and `Dataset.items`.
 
     Each keeps more than it shows, such as a mask's pixels and the verdicts, and `write` writes it all.
     """
@@ -93,21 +102,40 @@ class Item:
     def elements(self) -> tuple[Element, ...]:
         return self._elements
 
+    @property
+    def strokes(self) -> Mapping[str, tuple[tuple[float, float], ...]]:
+        """The points of each stroke by its id, in writing order. Empty for an image."""
+        return {stroke.id: stroke.points for stroke in self._ink.strokes} if self._ink else {}
+
     def source_bytes(self) -> bytes:
-        """The image's file, byte for byte. For a page, that is the file with all its pages."""
+        """The image or InkML file, byte for byte. For a page, that is the file with all its pages."""
         if self._sample.source is None:
-            raise Error(f"{self.name}: The image is missing.")
+            raise Error(f"{self.name}: The {'InkML file' if self._is_ink else 'image'} is missing.")
         with translated():
             return self._sample.source.load()
 
     def image(self) -> Image.Image:
-        """The upright pixels, which the coordinates refer to, in the file's own mode."""
+        """The upright pixels, which the coordinates refer to, in the file's own mode.
+
+        Ink is drawn black on white, 1,024 pixels on the longer side; its coordinates are not these pixels.
+        """
+        if self._ink:
+            return rendering(self._ink)
         data, source = self.source_bytes(), self._sample.source
         try:
             with translated():
                 return images.decode(data, source.page if source else 0)
         except Error as error:
             raise Error(f"{self.name}: {error}") from error
+
+    @property
+    def _is_ink(self) -> bool:
+        return domain_named(self._origin.domain).source == "ink"
+
+    @cached_property
+    def _ink(self) -> Ink | None:
+        with translated():
+            return read_ink(self.source_bytes(), self.name) if self._is_ink else None
 
     @cached_property
     def _elements(self) -> tuple[Element, ...]:
@@ -123,6 +151,8 @@ class Item:
                 attributes=dict(element.attributes),
                 parent=element.parent,
                 group=element.group,
+                strokes=element.strokes if isinstance(element, Symbol) else (),
+                ends=element.ends,
             )
             for element in document.elements
         )

@@ -39,13 +39,18 @@ class Writing:
     yolo_task: Annotated[
         Literal["detect", "segment", "obb"] | None, Parameter(help="By default, the kind that loses least.")
     ] = None
+    anonymous: Annotated[bool, Parameter(help="Leave out the personal details of the ink's writers.")] = False
+    strict_tree: Annotated[
+        bool, Parameter(help="Leave out the second Inside edge that CROHME's label graphs give a root.")
+    ] = False
 
     def options(self, format_key: str) -> WriteOptions:
         heeded = next(one.write_options for one in all_formats() if one.key == format_key)
-        for name in ("split", "yolo_task"):
+        for name in ("split", "yolo_task", "anonymous", "strict_tree"):
             if getattr(self, name) and name not in heeded:
                 raise UsageError(f"--{name.replace('_', '-')} does not apply to the format {format_key}.")
-        return WriteOptions(not self.no_images, _shares(self.split) if self.split else None, self.yolo_task)
+        split = _shares(self.split) if self.split else None
+        return WriteOptions(not self.no_images, split, self.yolo_task, self.anonymous, self.strict_tree)
 
 
 DETECT: Final = Reading()

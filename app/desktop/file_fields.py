@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtCore import QStandardPaths, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from annotators.core.formats import Format, ReadOptions, WriteOptions
 from annotators.canvas.parts import label, row
+from annotators.core.formats import Format, ReadOptions, WriteOptions
 from app.desktop.widgets import Choice, button, check_box
-from review.datasets.files import BARE_IMAGES, ReadRequest, all_formats
+from review.datasets.files import BARE_IMAGES, ReadRequest, all_formats, formats_of, ink_format_keys
 from review.home import unused_path
 
 
@@ -59,7 +59,7 @@ class SourceFields(QWidget):
         super().__init__()
         self.path = QLineEdit(str(path or ""), placeholderText="A folder, a zip or one file")
         self.path.setAccessibleName("From")
-        known = ((one.title, one.key) for one in all_formats())
+        known = ((one.title, one.key) for one in all_formats() if one.read)
         self.format = choice(("Detect from the content", None), ("Images only", BARE_IMAGES), *known)
         self.origin = choice(("VOC pixels: detect", None), ("VOC counts from 1", 1), ("VOC counts from 0", 0))
         self.origin.setAccessibleName("Where VOC counts pixels from")
@@ -119,6 +119,8 @@ class TargetFields(QWidget):
         self._train = label(role="muted")
         self._split_row = row(self.split, self._train, *self.shares, None)
         self.images, self.zipped = check_box("Include the images", checked=True), QCheckBox("As one zip file")
+        self.anonymous = QCheckBox("Leave out the writers' personal details")
+        self.second_inside = check_box("Give roots a second Inside edge, as CROHME does", checked=True)
         self.out = QLineEdit(placeholderText="A new or empty folder")
         self.out.setAccessibleName("To")
         self._form = form(self)
@@ -126,12 +128,16 @@ class TargetFields(QWidget):
         add_row(self._form, "", self._summary)
         add_row(self._form, "Task", self.task)
         add_row(self._form, "", self._split_row)
+        add_row(self._form, "", self.second_inside)
+        add_row(self._form, "", self.anonymous)
         add_row(self._form, "To", row(self.out, button("Choose…", self._ask_folder)))
         add_row(self._form, "", row(self.images, 12, self.zipped, None))
         for signal in (
             self.format.activated,
             self.task.activated,
             self.split.toggled,
+            self.anonymous.toggled,
+            self.second_inside.toggled,
             *(s.valueChanged for s in self.shares),
         ):
             signal.connect(self._follow)
@@ -147,8 +153,28 @@ class TargetFields(QWidget):
         val, test = (share.value() for share in self.shares)
         split = (100 - val - test, val, test) if self.split.isChecked() and "split" in heeded else None
         return WriteOptions(
-            self.images.isChecked(), split, self.task.currentData() if "yolo_task" in heeded else None
+            self.images.isChecked(),
+            split,
+            self.task.currentData() if "yolo_task" in heeded else None,
+            anonymous=self.anonymous.isChecked() and self._may_be_ink,
+            strict_tree=not self.second_inside.isChecked() and "strict_tree" in heeded,
         )
+
+    def offer_for(self, domain_key: str) -> None:
+        """Lists only that domain's formats. The choice stays if it is among them."""
+        formats, key = {one.key: one for one in formats_of(domain_key) if one.write}, self.key
+        if formats.keys() != self._formats.keys():
+            self._formats = formats
+            self.format.clear()
+            for one in formats.values():
+                self.format.addItem(one.title, one.key)
+            self.format.setCurrentIndex(max(self.format.findData(key), 0))
+            self._follow()
+
+    @property
+    def _may_be_ink(self) -> bool:
+        heeded = self._formats[self.key].write_options
+        return "anonymous" in heeded and not ink_format_keys().isdisjoint(self._formats)
 
     def suggest(self, stem: str | None = None) -> None:
         """Proposes a name that is free, unless the member has typed their own."""
@@ -163,6 +189,12 @@ class TargetFields(QWidget):
         self._summary.setText(chosen.summary)
         self._form.setRowVisible(self.task, "yolo_task" in chosen.write_options)
         self._form.setRowVisible(self._split_row, "split" in chosen.write_options)
+        self._form.setRowVisible(self.second_inside, "strict_tree" in chosen.write_options)
+        self._form.setRowVisible(self.anonymous, self._may_be_ink)
+        sources = "ink" if self.key in ink_format_keys() else "sources" if self._may_be_ink else "images"
+        self.images.setText(f"Include the {sources}")
+        # InkML output is the ink.
+        self.images.setEnabled(self.key != "inkml")
         for share, other in zip(self.shares, reversed(self.shares), strict=True):
             share.setEnabled(self.split.isChecked())
             share.setMaximum(99 - other.value())

@@ -9,7 +9,13 @@ from annotators.core.geometry import Bounds
 from annotators.core.report import Finding, Report
 from annotators.core.sources import ink_of
 from annotators.domains import domain_named
-from review.datasets.files_formats import BARE_IMAGES, all_formats, formats_of, starting_labels
+from review.datasets.files_formats import (
+    BARE_IMAGES,
+    all_formats,
+    formats_of,
+    ink_format_keys,
+    starting_labels,
+)
 from review.datasets.files_reading import AmbiguousFormat, ReadRequest, reading
 from review.datasets.files_writing import write_collection
 
@@ -23,6 +29,7 @@ __all__ = [
     "all_formats",
     "convert",
     "formats_of",
+    "ink_format_keys",
     "inspect",
     "reading",
     "write_collection",

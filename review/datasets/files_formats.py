@@ -32,6 +32,12 @@ def all_formats() -> tuple[Format, ...]:
     return tuple(formats.values())
 
 
+def ink_format_keys() -> frozenset[str]:
+    """Without Truthmark's own, which serves images too."""
+    domains = (domain for domain in all_domains().values() if domain.source == "ink")
+    return frozenset(known.key for domain in domains for known in domain.formats())
+
+
 def starting_labels(collection: Collection) -> LabelSet:
     """Those that the files declare, or else those that a new dataset would have."""
     declared = collection.labels

@@ -15,8 +15,8 @@ from annotators.core.files.tree import Tree, open_tree
 from annotators.core.formats import Format, ReadOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection
-from annotators.domains import all_domains, domain_named
-from review.datasets.files_formats import BARE_IMAGES, all_formats, format_named, formats_of
+from annotators.domains import domain_named
+from review.datasets.files_formats import BARE_IMAGES, all_formats, format_named, formats_of, ink_format_keys
 
 _DEFAULT_DOMAIN: Final = "boxes"
 _ANNOTATION_SUFFIXES: Final = frozenset(
@@ -101,7 +101,7 @@ def _preferred(tree: Tree, found: list[Format]) -> list[Format]:
     usual = {known.key for known in formats_of(_DEFAULT_DOMAIN)}
     if preferred := [known for known in found if known.key in usual]:
         return preferred
-    of_ink = {f.key for domain in all_domains().values() if domain.source == "ink" for f in domain.formats()}
+    of_ink = ink_format_keys()
     if tree.only or not any(known.key in of_ink for known in found):
         return found
     # An image with the stem of an ink file is taken for a picture of it.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -12,15 +13,22 @@ from annotators.core.errors import InputError
 from annotators.core.files.decoding import json_bytes
 from annotators.core.files.names import REPORT_FILE, natural_key
 from annotators.core.files.output import Output, check_free, open_output
+from annotators.core.files.placing import load_source
 from annotators.core.formats import Format, WriteOptions
+from annotators.core.inkml_anonymous import anonymous
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
-from annotators.core.samples import Collection, Sample
+from annotators.core.samples import Collection, Sample, Source
+from annotators.domains import domain_named
 from review.datasets.files_formats import format_named, own_format, starting_labels
 
 _NO_LABEL: Final = "unlabelled"
 # Writers go through the samples more than once. Up to this many elements, they are read only once.
 _KEPT_ELEMENTS: Final = 300_000
+_STILL_PERSONAL: Final = (
+    "The writers' details and the files' identifiers were left out. These can still point to a person: "
+    "file names, copyright lines, the handwriting with its timing, and in Truthmark XML the members' names."
+)
 
 
 def write_collection(
@@ -37,6 +45,11 @@ def write_collection(
         raise InputError(f"{target.title} can be read, but not written.")
     _check_options(target, options, report)
     check_free(out)
+    if options.anonymous and domain_named(collection.domain).source != "ink":
+        report.warn("", "--anonymous has no effect on images, only on ink.")
+    elif options.anonymous:
+        collection = replace(collection, samples=_Anonymous(collection.samples, report))
+        report.warn("", _STILL_PERSONAL)
     report.progress.begin("Preparing", collection.size)
     survey = _Survey(collection, foreign=target is not own_format(), takes_unlabelled=target.takes_unlabelled)
     survey.run(report)
@@ -65,6 +78,26 @@ def _check_options(target: Format, options: WriteOptions, report: Report) -> Non
     for option in ("split", "yolo_task", "strict_tree"):
         if getattr(options, option) and option not in target.write_options:
             report.warn("", f"--{option.replace('_', '-')} has no effect on {target.title}.")
+
+
+@dataclass
+class _Anonymous:
+    """The samples with cleaned sources, so that no writer of any format sees the originals."""
+
+    samples: Iterable[Sample]
+    # For the first time through.
+    report: Report | None
+
+    def __iter__(self) -> Iterator[Sample]:
+        report, self.report = self.report, None
+        for sample in self.samples:
+            if report and sample.source:
+                _cleaned(sample, report)
+            yield replace(sample, source=Source(partial(_cleaned, sample))) if sample.source else sample
+
+
+def _cleaned(sample: Sample, report: Report | None = None) -> bytes:
+    return anonymous(load_source(sample) or b"", sample.name, report or Report())
 
 
 @dataclass

@@ -14,7 +14,7 @@ from annotators.core.images import decode, probe
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Provenance, Source
 from review.datasets import files_writing
-from review.datasets.files import ReadRequest, all_formats, convert, inspect, reading, write_collection
+from review.datasets.files import ReadRequest, convert, formats_of, inspect, reading, write_collection
 from tests.formats import making
 from tests.formats.making import FOREIGN, FORMATS, box, contents, read, report_in, sample, write
 
@@ -31,8 +31,8 @@ def out(request, tmp_path):
     return tmp_path / request.param
 
 
-def test_the_suite_covers_every_format():
-    assert tuple(known.key for known in all_formats()) == FORMATS
+def test_the_suite_covers_every_format_of_boxes():
+    assert tuple(known.key for known in formats_of("boxes")) == FORMATS
 
 
 def test_boxes_names_and_images_come_back(key, out):

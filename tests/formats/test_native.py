@@ -162,7 +162,7 @@ class Pen(msgspec.Struct, frozen=True):
 class Stroke(Element, frozen=True, tag="box"):
     touches: tuple[Touch, ...]
     pen: Pen | None = None
-    ends: tuple[str, int] = ("", 0)
+    caps: tuple[str, int] = ("", 0)
     channels: dict[str, tuple[float, ...]] = {}  # noqa: RUF012
     links: tuple[str, ...] = ()
 

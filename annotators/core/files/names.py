@@ -69,6 +69,12 @@ def without_suffix(name: str) -> str:
     return name[:dot] if dot > name.rfind("/") + 1 else name
 
 
+def graph_stem(name: str) -> str:
+    """Label graphs are named both a.lg and a.inkml.lg."""
+    stem = without_suffix(name)
+    return without_suffix(stem) if suffix_of(stem) == ".inkml" else stem
+
+
 def under(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 

@@ -24,7 +24,9 @@ from annotators.core.report import Report
 # Files that stand for the whole folder they lie in.
 _INDEX_FILE: Final = re.compile(r".*\.(ya?ml|names|data)|classes\.txt|truthmark-dataset\.xml", re.IGNORECASE)
 _DARKNET_FOLDER: Final = re.compile(r"obj_\w+_data")
-_TEXT_SUFFIXES: Final = frozenset({".xml", ".json", ".txt", ".yaml", ".yml", ".md", ".csv"})
+_INK_FOLDER: Final = re.compile(r"inkml|^inks?$", re.IGNORECASE)
+_GRAPH_FOLDER: Final = re.compile(r"lg|graph|truth|gt|label|annotation", re.IGNORECASE)
+_TEXT_SUFFIXES: Final = frozenset({".inkml", ".lg", ".xml", ".json", ".txt", ".yaml", ".yml", ".md", ".csv"})
 _IMAGE_START: Final = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP"
     rb"|BM....\0\0\0\0|....jP  |....ftypavif",
@@ -204,8 +206,33 @@ def _around(file: Path, report: Report) -> Tree:
             root = root.parent
         with suppress(InputError):
             files = _list_folder(root, Report(report.progress), usual_only=True)
+    if file.suffix.lower() == ".lg":
+        root, files = _with_ink(file, report) or (root, files)
     only = names.tidy(file.relative_to(root).as_posix())
     return Tree(names.tidy(file.stem), {**files, only: str(file)}, report, root=root, only=only)
+
+
+def _with_ink(graph: Path, report: Report) -> tuple[Path, dict[str, str]] | None:
+    """For lg/a/b.lg without InkML beside it: the folder that also holds inkml/a/b.inkml, and that file."""
+    wanted = names.folded(f"{names.graph_stem(graph.name)}.inkml")
+
+    def ink_in(folder: Path) -> list[Path]:
+        files = folder.iterdir() if folder.is_dir() else ()
+        return [file for file in files if names.folded(file.name) == wanted and file.is_file()]
+
+    with suppress(OSError):
+        for up in () if ink_in(graph.parent) else graph.parents[:3]:
+            report.progress.check()
+            if not _GRAPH_FOLDER.search(up.name):
+                continue
+            root, below = up.parent, graph.parent.relative_to(up)
+            folders = (one for one in root.iterdir() if _INK_FOLDER.search(one.name) and one != up)
+            found = [
+                file for one in folders for file in ink_in(one / below) if _leads_inside(str(file), root)
+            ]
+            if len(found) == 1:
+                return root, {names.tidy(found[0].relative_to(root).as_posix()): str(found[0])}
+    return None
 
 
 def _list_folder(root: Path, report: Report, *, usual_only: bool = False) -> dict[str, str]:

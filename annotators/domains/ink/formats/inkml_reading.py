@@ -30,9 +30,7 @@ def math_of(root: Node) -> Node | None:
 
 def has_other_layout(root: Node) -> bool:
     """Such as the FlowchartML of a diagram. It stays in the source, and the symbols keep their ids in it."""
-    return any(
-        len(node) and math_of(root) is None for node in root.iterfind("{*}annotationXML[@type='truth']")
-    )
+    return math_of(root) is None and root.find("{*}annotationXML[@type='truth']/*") is not None
 
 
 def label_node(group: Node) -> Node | None:
