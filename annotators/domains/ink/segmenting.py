@@ -32,6 +32,8 @@ _COUNTS: Final = dict.fromkeys(CLASSES, (0.93, 0.06, 0.01)) | {
     for name in names.split()
 }
 _RARE: Final = 0.002
+# The weight of the expected class against the geometry, since that class may be wrong.
+_TRUST: Final = 0.7
 # The usual width over height of the classes whose strokes stand side by side.
 _WORDS: Final = {r"\sin": 1.9, r"\cos": 2.7, r"\tan": 2.1, r"\lim": 1.7, r"\log": 1.3, r"\ldots": 10.0}
 
@@ -86,7 +88,7 @@ def next_group(ink: Ink, free: Sequence[str], expected: str = "") -> int:
 
     def score(count: int) -> float:
         cut = max(bonds[i, count] for i in range(count)) if count < known else 0.0
-        return _cohesion(bonds, count) - 0.3 * max(cut, 0.0) + _fit(traces[:count], name)
+        return _cohesion(bonds, count) - 0.3 * max(cut, 0.0) + _TRUST * _fit(traces[:count], name)
 
     return max(range(1, known + 1), key=score)
 
@@ -184,9 +186,9 @@ def _divides(bar: _Trace, other: _Trace, around: Sequence[_Trace]) -> bool:
 
 
 def _fit(traces: Sequence[_Trace], name: str) -> float:
-    """How well the strokes suit the class. It is bounded, since the class may be wrong."""
+    """How well the strokes suit the class."""
     if name not in _COUNTS:
-        return -0.2 * len(traces)
+        return -0.3 * len(traces)
     shares = _COUNTS[name]
     fit = math.log(shares[len(traces) - 1] if len(traces) <= len(shares) else _RARE)
     whole = _Trace(union(trace.box for trace in traces))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from annotators.domains.ink.elements import Symbol
 from annotators.domains.ink.layout.bodies import CLOSING, Body, bodies_of, unit_of
-from annotators.domains.ink.layout.claims import WITH_LIMITS, is_index, regions
+from annotators.domains.ink.layout.claims import WITH_LIMITS, index_of, regions
 from annotators.domains.ink.layout.costs import FRACTION, LIMITED, begun, joining
 from annotators.domains.ink.layout.rows import read_row
 
@@ -34,7 +34,7 @@ def guess(start: Symbol, end: Symbol, symbols: Sequence[Symbol]) -> str:
     if len(pair) < 2:
         return "Right"
     base, body = pair
-    if base.name == r"\sqrt" and is_index(base, body):
+    if base.name == r"\sqrt" and index_of(base, [body]):
         return "Above"
     if base.name == r"\sqrt" and base.x0 < body.x < base.x1 and base.y0 < body.y < base.y1 + 0.5:
         return "Inside"

@@ -7,6 +7,7 @@ from typing import Final
 from annotators.domains.ink.layout.bodies import CLOSING, MARKS, OPENING, OPERATORS, Body
 
 WITH_LIMITS: Final = frozenset({r"\sum", r"\lim", r"\int"})
+_NEVER_INDEX: Final = OPERATORS | MARKS | OPENING | CLOSING
 Parts = dict[str, list[Body]]
 
 
@@ -35,16 +36,21 @@ def regions(bodies: Sequence[Body]) -> list[Region]:
     return found
 
 
-def is_index(root: Body, body: Body) -> bool:
-    hook = min(0.45 * root.height, 0.4 * root.width)
-    return (
-        body.name not in OPERATORS | MARKS | OPENING | CLOSING
-        and root.x0 - 0.15 * root.height < body.x < root.x0 + hook
+def index_of(root: Body, others: Sequence[Body]) -> list[Body]:
+    """Those of `others` that are small and stand over the root's hook."""
+    height = root.height
+    left, right = root.x0 - 0.15 * height, root.x0 + min(0.45 * height, 0.4 * root.width)
+    top, bottom = root.y0 - 0.5 * height, root.y0 + 0.68 * height
+    return [
+        body
+        for body in others
+        if body.y1 < bottom
         and body.x1 > root.x0
-        and root.y0 - 0.5 * root.height < body.y
-        and body.y1 < root.y0 + 0.68 * root.height
-        and body.height < 0.6 * root.height
-    )
+        and left < body.x < right
+        and body.y > top
+        and body.height < 0.6 * height
+        and body.name not in _NEVER_INDEX
+    ]
 
 
 def _fraction(bar: Body, others: list[Body]) -> Parts:
@@ -67,16 +73,16 @@ def _fraction(bar: Body, others: list[Body]) -> Parts:
 
 
 def _root(root: Body, others: list[Body]) -> Parts:
-    near = [body for body in others if body.x1 >= root.x0 and body.x0 <= root.x1]
-    index = [body for body in near if is_index(root, body)]
+    bottom = root.y1 + 0.2 * root.height
+    near = [b for b in others if b.x1 >= root.x0 and b.x0 <= root.x1 and b.y0 < bottom]
+    index = index_of(root, near)
+    taken = set(index)
     inside = [
         body
         for body in near
-        if root.x0 < body.x
-        and body.x0 + 0.35 * body.width < root.x1
-        and root.y0 < body.y < root.y1 + 0.2 * root.height
+        if root.x0 < body.x and body.x0 + 0.35 * body.width < root.x1 and root.y0 < body.y < bottom
     ]
-    if rest := [body for body in inside if not is_index(root, body)]:
+    if rest := [body for body in inside if body not in taken]:
         return {"Inside": rest, "Above": index}
     return {"Inside": inside}
 

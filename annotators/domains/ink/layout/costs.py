@@ -67,9 +67,10 @@ def placement(line: Line, body: Body, relation: str) -> float:
 
 def joining(line: Line, body: Body, relation: str) -> float:
     base, name = line.last.name, body.name
-    cost = placement(line, body, relation)
     if name == r"\prime":
-        return 0.0 if relation == "Sup" else 2.0 if base == name and relation == "Right" else 50.0
+        # Several primes form one row, which is the superscript.
+        return 0.0 if relation == ("Right" if base == name else "Sup") else 50.0
+    cost = placement(line, body, relation)
     if relation == "Right":
         cost += 3.0 * (name in CLOSING and not line.brackets) + 6.0 * (base == r"\prime")
         return cost + 3.0 * (base in OPERATORS and name in _NEVER_FIRST)
