@@ -146,7 +146,7 @@ def _read_item(tree: Tree, domain: Domain, found: Gathering) -> None:
     found.answer, found.properties = item.document.answer, item.document.properties
     found.expect(len(nodes))
     kinds = {str(kind.__struct_config__.tag): kind for kind in domain.element_types}
-    lines: dict[str, int | None] = {}
+    places: dict[str, str] = {}
     for node in nodes:
         try:
             with _placed_in(found.where):
@@ -154,10 +154,10 @@ def _read_item(tree: Tree, domain: Domain, found: Gathering) -> None:
                     raise InputError(f"The domain “{domain.key}” has no element <{node.tag}>.")
                 element = _element(node, kinds[node.tag])
                 found.add(element)
-                lines[element.id] = node.sourceline
+                places[element.id] = f"{found.where}:{node.sourceline}"
         except InputError as error:
             found.skip(f"{found.where}:{node.sourceline}", error)
-    _drop_loose_links(found, lines)
+    _drop_loose_links(found, places)
 
 
 def _element(node: Node, kind: type[Element]) -> Element:
@@ -168,11 +168,11 @@ def _element(node: Node, kind: type[Element]) -> Element:
     return element
 
 
-def _drop_loose_links(found: Gathering, lines: Mapping[str, int | None]) -> None:
+def _drop_loose_links(found: Gathering, places: Mapping[str, str]) -> None:
     linkable = {element.id for element in found.elements.values() if not element.ends}
     for element in list(found.elements.values()):
         if missing := [end for end in element.ends if end not in linkable]:
-            problem = "a link itself" if missing[0] in lines else "not in the file"
+            problem = "a link itself" if missing[0] in places else "not in the file"
             message = f"<{element.kind}> links “{shortened(missing[0])}”, which is {problem}."
-            found.skip(f"{found.where}:{lines[element.id]}", InputError(message))
+            found.skip(places[element.id], InputError(message))
             del found.elements[element.id]

@@ -74,7 +74,8 @@ def groups_in(file: InkFile, where: str, report: Report) -> list[Group]:
         )
         href = "" if link is None else link.get("href", "").strip().removeprefix("#")
         named = list(_strokes_named(node, file, ids, where))
-        if not named and not href and (label is None or node.find("{*}traceGroup") is not None):
+        is_outer = node.getparent() is file.root or node.find("{*}traceGroup") is not None
+        if is_outer and not named and not href:
             continue
         # Programs also group traces for a brush or a page, which makes no symbol.
         if label is None and not href and node.find("{*}traceView") is None:

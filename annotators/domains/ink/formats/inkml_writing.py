@@ -18,6 +18,7 @@ from annotators.domains.ink.formats.inkml_reading import (
     groups_in,
     has_other_layout,
     label_node,
+    math_of,
 )
 from annotators.domains.ink.formats.mathml_reading import symbol_nodes
 from annotators.domains.ink.formats.mathml_writing import Layout, layout_of
@@ -31,8 +32,12 @@ def inkml_of(file: InkFile, document: Document, name: str, report: Report, *, ma
     """Changes `file`. Without `math` the symbols are a diagram's, which has no LaTeX."""
     root, note = file.root, partial(report.tally, name)
     kept, other = document.properties.get(KEPT_LAYOUT), has_other_layout(root)
-    if (kept or other) and document == document_in(file, name, Report(report.progress)):
+    own = document_in(file, name, Report(report.progress))
+    # What a document does not hold, such as MathML that no group refers to, is safest left alone.
+    if (own is None and not document.elements) or ((kept or other) and document == own):
         return inkml_bytes(root)
+    if math_of(root) is not None and not kept and (own is None or KEPT_LAYOUT in own.properties):
+        note("The file's own MathML is not linked to these symbols, and was left out.")
     extras = {
         group.symbol.strokes: _other_notes(group.node)
         for group in groups_in(file, name, Report(report.progress))

@@ -53,8 +53,8 @@ def _read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     for file in files:
         report.progress.check()
         stem = names.graph_stem(file)
-        ink = _ink_for(stem, by_stem.get(names.folded(names.base_of(stem)), []), file, report)
-        entries.append(Entry(file, ink, stem + INK_SUFFIX, partial(_gather, tree)))
+        match = _ink_for(stem, by_stem.get(names.folded(names.base_of(stem)), []), file, report)
+        entries.append(Entry(file, match, stem + INK_SUFFIX, partial(_gather, tree)))
     samples = InkSamples(tree, entries, options, report)
     return Collection("ink", samples, size=samples.size)
 
