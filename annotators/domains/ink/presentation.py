@@ -62,12 +62,14 @@ def _row(row: Row | None, owners: list[str]) -> Element:
 
 
 def _joined(elements: list[Element]) -> Element:
-    """Brackets grow only around something tall."""
+    """Brackets grow only around something tall, and a sign clings to its number."""
     opened: list[int] = []
     tall = -1
     for at, element in enumerate(elements):
         sign = element[0] if element.tag in ("msub", "msup", "msubsup") else element
-        if sign.tag in ("mfrac", "mtable"):
+        if sign.text in ("+", "\u2212", "±") and at and elements[at - 1].text in (*_OPENING, "=", ","):
+            sign.set("form", "prefix")
+        elif sign.tag in ("mfrac", "mtable"):
             tall = at
         elif sign.text in _CLOSING or (sign.text == "|" and opened and elements[opened[-1]].text == "|"):
             start = opened.pop() if opened else at

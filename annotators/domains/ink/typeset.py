@@ -78,7 +78,9 @@ def typeset_latex(latex: str) -> Typeset | None:
 def _converted(latex: str) -> Element:
     from ziamath.tex import tex2mml
 
-    latex = re.sub(r"(\\begin|\\end)\s+", r"\1", latex.replace("$", ""))
+    # Without braces around a matrix, the converter cannot put a script on it.
+    latex = re.sub(r"\\begin\s*", r"{\\begin", latex.replace("$", ""))
+    latex = re.sub(r"\\end\s*(\{[A-Za-z*]*\})", r"\\end\1}", latex)
     try:
         return fromstring(tex2mml(latex))
     # The converter's errors have no common base.
@@ -103,10 +105,11 @@ def _set(math: Element, owners: list[str]) -> Typeset:
     if not len(math):
         return Typeset((0.0, 0.0), ())
     _check_work(math)
-    import ziamath
+    from ziamath.drawable import Glyph
+    from ziamath.zmath import Math
 
     try:
-        root = ziamath.Math(math, size=EM).node
+        root = Math(math, size=EM).node
     # ziamath fails in many ways on MathML that it does not expect.
     except Exception as error:
         raise InputError("This expression cannot be typeset.") from error
@@ -116,7 +119,7 @@ def _set(math: Element, owners: list[str]) -> Typeset:
     for element, drawable, x, y in _leaves(root, math):
         if found := _outlines(drawable):
             outlines[element] += (_moved(outline, x, y) for outline in found)
-        if isinstance(drawable, ziamath.drawable.Glyph) and drawable.glyph.index == 0:
+        if isinstance(drawable, Glyph) and drawable.glyph.index == 0:
             lacking.add(element)
     if not outlines:
         return Typeset((0.0, 0.0), ())
@@ -131,7 +134,7 @@ def _set(math: Element, owners: list[str]) -> Typeset:
 
 
 def _leaves(root: "Drawable", math: Element) -> Iterator[tuple[Element, "Drawable", float, float]]:
-    from ziamath.nodes import Mnode
+    from ziamath.nodes.mnode import Mnode
 
     waiting = [(math, root, 0.0, 0.0)]
     while waiting:
@@ -151,10 +154,7 @@ def _outlines(drawable: "Drawable") -> tuple[Outline, ...]:
     from ziamath.drawable import Box, Glyph, HLine, VLine
 
     if isinstance(drawable, Glyph):
-        return _contours(drawable.glyph, drawable.size) or (
-            # A letter that the font lacks still takes up room and can be clicked.
-            _frame(0, -0.6 * drawable.size, drawable.xadvance(), 0, 0.5) if drawable.glyph.index == 0 else ()
-        )
+        return _contours(drawable.glyph, drawable.size)
     if isinstance(drawable, HLine) and drawable.lw:
         return (_rule(0, 0, drawable.length, drawable.lw),)
     if isinstance(drawable, VLine):
@@ -178,8 +178,10 @@ def _contours(glyph: "SimpleGlyph", size: float) -> tuple[Outline, ...]:
     # The path's numbers are rounded, so it is asked for at a larger size.
     zoom = 100
     path = glyph.svgpath(0, 0, zoom * size / glyph.DFLT_SIZE_PT)
+    # A tall bracket is a group of several paths.
+    drawing = "" if path is None else "".join(part.get("d", "") for part in path.iter())
     contours: list[list[Point]] = []
-    for command, text in _SEGMENT.findall("" if path is None else path.get("d", "")):
+    for command, text in _SEGMENT.findall(drawing):
         numbers = [float(number) / zoom for number in text.replace(",", " ").split()]
         points = list(zip(numbers[::2], numbers[1::2], strict=True))
         if command == "M":
