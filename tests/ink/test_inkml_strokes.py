@@ -6,6 +6,8 @@ from annotators.core.errors import InputError
 from annotators.core.ink import Ink, Stroke
 from annotators.core.inkml import read_ink, write_ink
 from annotators.core.report import Report
+from annotators.core.sources import is_ink
+from tests.formats.making import picture
 from tests.ink.ink_files import ink, inkml, said
 
 
@@ -77,7 +79,8 @@ def test_an_axis_may_run_the_other_way():
         ('<trace contextRef="#gone">1 2</trace>', "does not define “gone”"),
         ('<context xml:id="c" contextRef="#c"/>', "circle"),
         ('<trace id="1">1 2</trace><trace id="1">1 2</trace>', "Two traces have the id"),
-        ("<a>" * 1001 + "</a>" * 1001, "nested more than 1,000|not well-formed"),
+        ("<a>" * 1001 + "</a>" * 1001, "nested more than 1,000"),
+        ("<a>" * 5000, "nested more than 1,000"),
         ("<trace>1 2", "not well-formed"),
     ],
 )
@@ -95,6 +98,7 @@ def test_traces_without_an_id_get_one_that_is_free():
 def test_encodings_and_line_ends_do_not_matter(encoding):
     text = inkml(latex="$a·b$")
     assert read_ink(text.replace("\n", "\r\n").encode(encoding)) == read_ink(text.encode())
+    assert (is_ink(text.encode(encoding)), is_ink(picture())) == (True, False)
 
 
 def test_unescaped_signs_are_repaired_with_a_warning():

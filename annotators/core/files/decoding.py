@@ -103,13 +103,16 @@ def parse_xml_text(text: str, where: str, nesting: int = MAX_NESTING) -> Node:
         # CROHME's ids, such as "(_1", are not legal ones.
         collect_ids=False,
     )
+    too_deep = InputError(f"The file is nested more than {nesting:,} deep, which is the limit.", where)
     try:
         root = etree.fromstring(text.encode(errors="replace"), parser)
     except etree.XMLSyntaxError as error:
+        if "Excessive depth" in (error.msg or ""):
+            raise too_deep from error
         cause = re.sub(r",? line \d+, column \d+$", "", error.msg or "").strip()
         raise InputError(f"This is not well-formed XML ({cause}).", f"{where}:{error.lineno}") from error
     if _TOO_DEEP(root) and _is_deeper(root, nesting):
-        raise InputError(f"The file is nested more than {nesting:,} deep, which is the limit.", where)
+        raise too_deep
     if "<!DOCTYPE" in text and any(not isinstance(node.tag, str) for node in root.iter()):
         raise InputError("The file uses XML entities, which are not allowed.", where)
     return root
