@@ -79,6 +79,10 @@ def test_a_matrix_is_set_from_its_kept_layout():
     assert closing[2] < extra[0]
 
 
+def test_a_limit_may_hold_anything():
+    assert set(pieces(sketch(r"\sum x y", "0 Below 1, 1 Inside 2"))) == {"0", "1", "2", None}
+
+
 def test_a_damaged_layout_shows_the_symbols():
     assert set(pieces(with_layout(sketch("x y"), "<math"))) == {"0", "1"}
 

@@ -1,6 +1,7 @@
 """The faults that can be mended without asking: other spellings of classes, and primes that are not Sup."""
 
 from collections import defaultdict
+from typing import Final
 
 from msgspec.structs import replace
 
@@ -11,13 +12,20 @@ from annotators.domains.ink.elements import RELATIONS, Symbol
 from annotators.domains.ink.signs import BAR, PRIME, ROOT, class_of
 from annotators.domains.ink.tree import Tree, tree_of
 
+# A prime that hung on a prime can be low once it has moved. The limit is for graphs with cycles.
+_PASSES: Final = 12
+
 
 def mended(document: Document, labels: LabelSet) -> Document:
     """Every element keeps its id."""
     symbols = document.of_kind(Symbol)
     renamed = [replace(s, label=name) for s in symbols if (name := usual_class(s.label, labels))]
     document = document.put(*renamed)
-    return _with_primes_raised(document) if is_math(labels) else document
+    for _ in range(_PASSES if is_math(labels) else 0):
+        before, document = document, _with_primes_raised(document)
+        if document == before:
+            break
+    return document
 
 
 def usual_class(label: str, labels: LabelSet) -> str | None:

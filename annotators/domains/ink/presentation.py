@@ -95,9 +95,8 @@ def _node(node: Node, owners: list[str]) -> Element:
         base = _sign(name)
     _owned(base, node.id, owners)
     if "Inside" in rows:
-        box = _element("menclose", rows["Inside"])
-        box.set("notation", "box")
-        base = _element("mrow", base, box)
+        # Only a root sign has a notation for this.
+        base = _element("mrow", base, _sign("⟦"), rows["Inside"], _sign("⟧"))
     for low, high, tags in (
         ("Below", "Above", ("munder", "mover", "munderover")),
         ("Sub", "Sup", ("msub", "msup", "msubsup")),
