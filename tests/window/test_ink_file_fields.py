@@ -23,6 +23,8 @@ def test_ink_is_converted_without_its_writer(launch, tmp_path):
 
 def test_the_fields_follow_the_domain(qtbot):
     source, target = SourceFields(), TargetFields(all_formats(), "xml")
+    qtbot.addWidget(source)
+    qtbot.addWidget(target)
     assert source.format.findData("latex") < 0 < source.format.findData("lg")
     target.anonymous.setChecked(True)
     target.offer_for("ink")
