@@ -13,6 +13,7 @@ _installation.check_names()
 from truthmark._errors import Error, Finding, FindingWarning  # noqa: E402
 from truthmark._files import Collection, read, write  # noqa: E402
 from truthmark._items import Element, Item, Label  # noqa: E402
+from truthmark._scoring import Scores, score  # noqa: E402
 from truthmark._workspace import Dataset, Workspace, open  # noqa: E402
 
 __version__: str = _installation.version()
@@ -26,9 +27,11 @@ __all__ = [
     "FindingWarning",
     "Item",
     "Label",
+    "Scores",
     "Workspace",
     "__version__",
     "open",
     "read",
+    "score",
     "write",
 ]

@@ -1,8 +1,177 @@
 """What a scoring protocol has to provide."""
 
+import csv
+import io
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from annotators.core.document import Value
+from annotators.core.errors import InputError
+from annotators.core.report import Progress, Report
+
+Json: TypeAlias = dict[str, Any]
+# A value for each of a protocol's options, by name.
+Parameters: TypeAlias = Mapping[str, Any]
+# What was measured on each item, by name. Only the protocol knows what a tally is.
+Tallies: TypeAlias = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A flag of `score`, a keyword of `truthmark.score` and a field in the window."""
+
+    # With underscores, which the flag turns into hyphens.
+    name: str
+    title: str
+    # Its type is the option's. A switch is off by default.
+    default: Value
+    help: str
+    choices: tuple[str, ...] = ()
+    minimum: float = -math.inf
+    maximum: float = math.inf
+
+    @property
+    def type(self) -> type[Value]:
+        return type(self.default)
+
+    def parse(self, given: object) -> Value:
+        """Takes typed text too. Raises ValueError with what the option takes."""
+        if self.type is bool:
+            if isinstance(given, bool):
+                return given
+            raise ValueError("True or False")
+        if self.type is str:
+            if isinstance(given, str) and (not self.choices or given.lower() in self.choices):
+                return given.lower() if self.choices else given
+            raise ValueError(f"one of {', '.join(self.choices)}" if self.choices else "text")
+        number = math.nan
+        if isinstance(given, str | int | float) and not isinstance(given, bool):
+            with suppress(ValueError, OverflowError):
+                number = float(given)
+        whole = self.type is int
+        if math.isfinite(number) and self.minimum <= number <= self.maximum:
+            if not whole:
+                return number
+            if number.is_integer():
+                return int(number)
+        low = f" from {self.minimum:g}" if math.isfinite(self.minimum) else ""
+        high = f" up to {self.maximum:g}" if math.isfinite(self.maximum) else ""
+        raise ValueError(f"a {'whole ' * whole}number{low}{high}")
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """One item of the truth or of the results."""
+
+    # Its path, with or without an extension.
+    name: str
+    # The file that it came from.
+    where: str
+    # What `measure` is given. None if it cannot be scored, which the loader has reported.
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """The truth or the results, as a loader is asked for them."""
+
+    role: Literal["truth", "result"]
+    path: Path
+    # The format that the user named, if any.
+    format_key: str | None
+    parameters: Parameters
+    report: Report
+    # Reads `path` as every other command does, in the format given or else the one detected.
+    # The values are Samples that have a document. Their images cannot be loaded any more.
+    samples: Callable[[str | None], list[Loaded]]
+    # Empty while the truth itself is loaded. Some results name their items by the truth's ids.
+    truth: Sequence[Loaded] = ()
+
+
+class Table(NamedTuple):
+    """Part of a summary, worded for people. The first column names the rows."""
+
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Metric:
     key: str
+    title: str
+    # Raised whenever the same files could get another score.
+    version: int
+    # One sentence for people choosing a protocol.
+    about: str
+    # From the truth and the result, which is None if missing, to a tally. May raise InputError.
+    measure: Callable[[Any, Any, Parameters, Progress], Any]
+    # An item's entry in the report.
+    describe: Callable[[Any], Json]
+    # Pools the counts. A mean of the items' F-scores would be another, wrong figure.
+    summarise: Callable[[Tallies, Parameters], Json]
+    options: tuple[Option, ...] = ()
+    # Raises InputError if the options' values do not go together.
+    check: Callable[[Parameters], None] = lambda parameters: None
+    load: Callable[[Side], list[Loaded]] = lambda side: side.samples(side.format_key)
+    # The constants and choices behind the figures, printed with each report.
+    notes: Callable[[Parameters], Sequence[str]] = lambda parameters: ()
+    # More report files, such as CSV and SVG, as text by file name.
+    files: Callable[[Tallies, Parameters], Mapping[str, str]] = lambda tallies, parameters: {}
+    # The summary for people. Without this its figures are listed by key.
+    tables: Callable[[Json], Sequence[Table]] | None = None
+    # The keys of an item that the window shows, each with its meaning. Without these it shows all.
+    columns: tuple[tuple[str, str], ...] = ()
+
+
+def rate(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def detection_rates(correct: int, truth: int, detected: int) -> Json:
+    return {
+        "recall": rate(correct, truth),
+        "precision": rate(correct, detected),
+        "f": rate(2 * correct, truth + detected),
+    }
+
+
+def percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.2%}"
+
+
+def figure(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
+    return "n/a" if value is None else str(value)
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    out = io.StringIO()
+    csv.writer(out).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _is_formula(cell) else cell for cell in row] for row in rows
+    )
+    return out.getvalue()
+
+
+def _is_formula(text: str) -> bool:
+    return len(text) > 1 and text.lstrip().startswith(("=", "+", "-", "@"))
+
+
+def confusion_csv(counts: Mapping[tuple[str, str], int]) -> str:
+    """A row for each true label and a column for each given one; a list of cells if there are too many."""
+    labels = sorted({label for pair in counts for label in pair})
+    if len(labels) > 2000:
+        return csv_text([("truth", "result", "count"), *((*pair, n) for pair, n in sorted(counts.items()))])
+    rows = ([true, *(counts.get((true, given), 0) for given in labels)] for true in labels)
+    return csv_text([["truth \\ result", *labels], *rows])
+
+
+class OptionError(InputError):
+    """A protocol, or an option of one, that does not exist or has a wrong value."""

@@ -28,6 +28,7 @@ def build() -> App:
     )
     for module in (members, datasets, work, backup, files, installation):
         module.register(program)
+    program.command("app.cli.score:score", name="score")
     return program
 
 

@@ -125,6 +125,7 @@ class MainWindow(QMainWindow):
         bind("connect", self._ask_server)
         bind("upkeep", self._upkeep)
         bind("convert", self._convert)
+        bind("score", self._score)
         bind("quit", self.close)
         bind("shortcuts", self._show_shortcuts)
         bind("demo", self._open_demo)
@@ -264,6 +265,11 @@ class MainWindow(QMainWindow):
         from app.desktop.dialogs.converting import ConvertDialog
 
         ConvertDialog(self).open()
+
+    def _score(self) -> None:
+        from app.desktop.dialogs.scoring import ScoreDialog
+
+        ScoreDialog(self).open()
 
     def _show_shortcuts(self) -> None:
         from app.desktop.dialogs.shortcuts import ShortcutsDialog

@@ -1,0 +1,130 @@
+"""What to score and how. The fields for a protocol's options follow from its declaration."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QGridLayout, QLineEdit, QWidget
+
+from annotators.canvas.parts import label, row, tip
+from annotators.core.errors import InputError
+from annotators.core.metrics import Option
+from app.desktop.file_fields import add_row, choice, form, typed_path
+from app.desktop.widgets import button, caption, empty
+from review.benchmark.protocols import Protocol, all_protocols, parameters_of
+from review.benchmark.scoring import ScoreRequest
+from review.datasets.files import formats_of
+
+_OPTIONS_IN_A_ROW = 3
+
+
+class _SideFields:
+    def __init__(self, parent: QWidget, title: str) -> None:
+        self._parent = parent
+        self.path, self.format = QLineEdit(placeholderText="A folder, a zip or one file"), choice()
+        self.path.setAccessibleName(title)
+        self.format.setAccessibleName(f"{title} format")
+        self.format.setFixedWidth(170)
+        buttons = (button("Folder…", self._ask_folder), button("File…", self._ask_file))
+        self.row = row(self.path, *buttons, self.format)
+
+    def offer_formats(self, domain: str) -> None:
+        self.format.clear()
+        self.format.addItem("Detect the format", None)
+        for known in formats_of(domain):
+            self.format.addItem(known.title, known.key)
+
+    def _ask_folder(self) -> None:
+        self.path.setText(
+            QFileDialog.getExistingDirectory(self._parent, "Choose a folder") or self.path.text()
+        )
+
+    def _ask_file(self) -> None:
+        chosen = QFileDialog.getOpenFileName(self._parent, "Choose a zip or a file")[0]
+        self.path.setText(chosen or self.path.text())
+
+
+class ScoreFields(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._protocols = all_protocols()
+        # Counts the changes, so that a job can tell whether it still matches the fields.
+        self.revision = 0
+        self.truth, self.result = _SideFields(self, "Truth"), _SideFields(self, "Results")
+        self.protocol = choice(*((one.metric.title, key) for key, one in self._protocols.items()))
+        self.protocol.setAccessibleName("Protocol")
+        self.protocol.setMinimumWidth(170)
+        self._about, self._grid = label(role="muted", wrap=True), QGridLayout()
+        self._grid.setHorizontalSpacing(20)
+        self._grid.setColumnStretch(_OPTIONS_IN_A_ROW, 1)
+        self.options: dict[str, QCheckBox | QComboBox | QLineEdit] = {}
+        layout, chosen = form(self), row(self.protocol, self._about, spacing=12)
+        chosen.setStretchFactor(self._about, 1)
+        add_row(layout, "Truth", self.truth.row)
+        add_row(layout, "Results", self.result.row)
+        add_row(layout, "Protocol", chosen)
+        add_row(layout, "", self._grid)
+        for side in (self.truth, self.result):
+            side.path.textChanged.connect(self._change)
+            side.format.activated.connect(self._change)
+        self.protocol.currentIndexChanged.connect(self._follow)
+        self._follow()
+
+    @property
+    def _chosen(self) -> Protocol:
+        return self._protocols[self.protocol.currentData()]
+
+    def request(self) -> ScoreRequest:
+        """Raises InputError if a field is empty or wrong."""
+        truth, result = typed_path(self.truth.path), typed_path(self.result.path)
+        if not (truth and result):
+            raise InputError("Choose the truth and the results first.")
+        metric = self._chosen.metric
+        titles = {option.name: f"“{option.title}”" for option in metric.options}
+        given = {name: _value(field) for name, field in self.options.items()}
+        parameters = parameters_of(metric, given, titles.__getitem__)
+        formats = (side.format.currentData() for side in (self.truth, self.result))
+        return ScoreRequest(truth, result, self._chosen, parameters, *formats)
+
+    def _change(self) -> None:
+        self.revision += 1
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        domain, metric = self._chosen
+        self._about.setText(metric.about)
+        for side in (self.truth, self.result):
+            side.offer_formats(domain)
+        empty(self._grid)
+        self.options = {option.name: self._field(option) for option in metric.options}
+        before: QWidget = self.protocol
+        for at, option in enumerate(metric.options):
+            field = self.options[option.name]
+            field.setAccessibleName(option.title)
+            field.setToolTip(tip(option.help))
+            cell = row(field) if option.type is bool else row(label(option.title), field, None)
+            self._grid.addLayout(cell, *divmod(at, _OPTIONS_IN_A_ROW))
+            QWidget.setTabOrder(before, field)
+            before = field
+        self._change()
+
+    def _field(self, option: Option) -> QCheckBox | QComboBox | QLineEdit:
+        if option.type is bool:
+            box = QCheckBox(caption(option.title))
+            box.toggled.connect(self._change)
+            return box
+        if option.choices:
+            menu = choice(*((text, text) for text in option.choices))
+            menu.setMinimumContentsLength(max(map(len, option.choices)))
+            menu.setCurrentIndex(menu.findData(option.default))
+            menu.currentIndexChanged.connect(self._change)
+            return menu
+        line = QLineEdit(str(option.default))
+        line.setFixedWidth(130 if option.type is str else 80)
+        line.textChanged.connect(self._change)
+        return line
+
+
+def _value(field: QCheckBox | QComboBox | QLineEdit) -> object:
+    if isinstance(field, QCheckBox):
+        return field.isChecked()
+    return field.currentData() if isinstance(field, QComboBox) else field.text().strip()

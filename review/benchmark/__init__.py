@@ -1,0 +1,1 @@
+"""Scoring results against ground truth. None of it needs a workspace."""

@@ -1,0 +1,81 @@
+"""Scores as JSON, as tables and text for people, and as a folder of files."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from annotators.core.files.decoding import json_bytes
+from annotators.core.files.output import open_output
+from annotators.core.metrics import Json, Table, csv_text, figure
+from annotators.core.report import Finding
+from review.benchmark.scoring import Scores
+
+
+def scores_json(scores: Scores, findings: Sequence[Finding]) -> Json:
+    return {
+        "protocol": scores.metric.key,
+        "version": scores.metric.version,
+        "parameters": dict(scores.parameters),
+        "notes": list(scores.notes),
+        "summary": scores.summary,
+        "items": scores.items,
+        "missing": list(scores.missing),
+        "findings": [{"severity": f.severity, "where": f.where, "message": f.message} for f in findings],
+    }
+
+
+def headline(scores: Scores) -> str:
+    count = len(scores.items)
+    missing = f", {len(scores.missing):,} without a result" if scores.missing else ""
+    return f"{scores.metric.title}: {count:,} item{'s' * (count != 1)}{missing}."
+
+
+def summary_tables(scores: Scores) -> Sequence[Table]:
+    if scores.metric.tables:
+        return scores.metric.tables(scores.summary)
+    return [Table(("Measure", "Value"), [(key, figure(value)) for key, value in _flat(scores.summary)])]
+
+
+def item_rows(scores: Scores, keys: Sequence[str] = ()) -> tuple[list[str], list[list[Any]]]:
+    """The keys, which by default are all that hold one figure, and each item's name and values."""
+    flat = {name: dict(_flat(item)) for name, item in scores.items.items()}
+    chosen = list(keys or dict.fromkeys(key for item in flat.values() for key in item))
+    return chosen, [[name, *map(item.get, chosen)] for name, item in flat.items()]
+
+
+def scores_text(scores: Scores) -> str:
+    metric = scores.metric
+    settings = "".join(f", {name} {figure(value)}" for name, value in scores.parameters.items())
+    notes = [f"Protocol {metric.key}, version {metric.version}{settings}.", *scores.notes]
+    return "\n\n".join([headline(scores), *map(_table_text, summary_tables(scores)), "\n".join(notes)])
+
+
+def write_scores(scores: Scores, findings: Sequence[Finding], out: Path) -> list[str]:
+    """To a new or empty folder, or a zip. Returns the files' names."""
+    keys, rows = item_rows(scores)
+    texts = {
+        "summary.txt": scores_text(scores) + "\n",
+        "items.csv": csv_text([["item", *keys], *rows]),
+        **scores.metric.files(scores.tallies, scores.parameters),
+    }
+    with open_output(out) as output:
+        output.write("scores.json", json_bytes(scores_json(scores, findings)))
+        for name, text in texts.items():
+            output.write(name, text.encode(errors="replace"))
+    return ["scores.json", *texts]
+
+
+def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{key}.")
+        elif not isinstance(value, list | tuple):
+            yield f"{prefix}{key}", value
+
+
+def _table_text(table: Table) -> str:
+    rows = [table.head, *table.rows]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join(
+        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows
+    )
