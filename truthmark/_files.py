@@ -74,11 +74,18 @@ def read(path: str | os.PathLike[str], format: str | None = None, *, strict: boo
 
 
 def write(
-    items: Iterable[Item], out: str | os.PathLike[str], format: str, *, images: bool = True
+    items: Iterable[Item],
+    out: str | os.PathLike[str],
+    format: str,
+    *,
+    images: bool = True,
+    anonymous: bool = False,
+    strict_tree: bool = False,
 ) -> tuple[Finding, ...]:
     """Writes items to a new or empty folder, or a .zip. The format "xml" loses nothing.
 
-    What another format loses is returned, and issued as FindingWarnings.
+    What another format loses is returned, and issued as FindingWarnings. For ink, `anonymous` leaves
+    the writers' details out, and `strict_tree` the second Inside edge of label graphs.
     """
     listed = list(items)
     if not listed:
@@ -93,9 +100,9 @@ def write(
     for origin in origins[1:]:
         labels = labels.merged(origin.labels)
     collection = replace(origins[0], samples=[i._sample for i in listed], labels=labels, size=len(listed))
-    report = Report()
+    report, options = Report(), WriteOptions(images=images, anonymous=anonymous, strict_tree=strict_tree)
     with translated(report):
-        write_collection(collection, Path(out), format, WriteOptions(images=images), report)
+        write_collection(collection, Path(out), format, options, report)
     findings = findings_of(report)
     raise_errors(findings, f"The rest was written to {os.fspath(out)}.")
     warn_of(findings)

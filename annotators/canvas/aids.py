@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from annotators.canvas import strokes
-from annotators.canvas.layer import Content
+from annotators.canvas.content import Content
 from annotators.canvas.scene import Figure, as_polygon
 from annotators.canvas.view import View
 from annotators.core.document import Handle, Mark
@@ -32,15 +32,15 @@ def paint_live(
         strokes.outline(painter, figures, strokes.pen(painter, "white", 0))
     else:
         for figure in figures:
-            strokes.outline(painter, [figure], strokes.pen(painter, strokes.HALO, width + 2))
-            strokes.outline(
-                painter, [figure], strokes.pen(painter, content.labels.colour(figure.element.label), width)
-            )
+            around = (content.glow, 9) if content.on_paper else (strokes.HALO, width + 2)
+            own = max(width, strokes.INK_PIXELS) if content.on_paper else width
+            strokes.outline(painter, [figure], strokes.pen(painter, *around))
+            strokes.outline(painter, [figure], strokes.pen(painter, content.colour_of(figure), own))
     painter.restore()
 
 
 def paint_overlays(painter: QPainter, view: View, marks: Sequence[Mark], colour: QColor) -> None:
-    """A closed overlay is a selection band; an open one is a line in the making."""
+    """A closed overlay is a selection band; an open one is a line in the making, or a guide."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for mark in marks:
         line = view.transform.map(as_polygon(mark))
@@ -48,6 +48,9 @@ def paint_overlays(painter: QPainter, view: View, marks: Sequence[Mark], colour:
             painter.setPen(QPen(colour, 1))
             painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 30))
             painter.drawPolygon(line)
+            continue
+        if mark.style != "plain":
+            strokes.line(painter, mark, line, strokes.pen(painter, colour, 2.6))
             continue
         for line_pen in (QPen(strokes.HALO, 3.5), QPen(colour, 1.6)):
             painter.setPen(line_pen)
@@ -143,9 +146,9 @@ def minimap(view: View, content: Content) -> tuple[QRectF, View] | None:
     return QRectF(*corner, small.width, small.height), small
 
 
-def paint_minimap(painter: QPainter, view: View, content: Content, colour: QColor) -> None:
+def paint_minimap(painter: QPainter, view: View, content: Content) -> None:
     if found := minimap(view, content):
-        frame, small = found
+        (frame, small), colour = found, content.colours.accent
         _begin_inset(painter, frame, small, content)
         painter.setPen(QPen(colour, 2))
         painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 40))
@@ -157,14 +160,12 @@ def _begin_inset(painter: QPainter, frame: QRectF, view: View, content: Content)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setClipRect(frame)
-    painter.fillRect(frame, content.surround)
+    painter.fillRect(frame, content.ground)
     painter.translate(frame.topLeft())
     if content.picture:
         painter.save()
         painter.setTransform(view.transform, True)
-        content.picture.paint(
-            painter, view.source_area(), view.scale * painter.device().devicePixelRatio(), content.tones
-        )
+        content.paint_source(painter, view.source_area(), view.scale * painter.device().devicePixelRatio())
         painter.restore()
 
 

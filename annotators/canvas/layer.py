@@ -3,20 +3,18 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QColor, QFont, QPainter, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from annotators.canvas import strokes
-from annotators.canvas.backdrop import Picture
-from annotators.canvas.scene import Figure, Scene
+from annotators.canvas.content import Content
+from annotators.canvas.scene import Figure
 from annotators.canvas.view import View, rectangle
-from annotators.core.document import Document
 from annotators.core.geometry import Bounds
-from annotators.core.labels import LabelSet
 
 # With more figures than these in sight, tags and then thick lines cost more than they tell.
 _MOST_TAGGED: Final = 150
@@ -25,26 +23,6 @@ _MOST_PATCHES: Final = 24
 _SMALLEST_OUTLINE_PIXELS: Final = 2.5
 _SMALLEST_TAGGED_PIXELS: Final = 16
 _FRAME_SECONDS: Final = 0.012
-
-
-@dataclass
-class Content:
-    """What the layer shows. Whoever changes it tells the layer what to paint again."""
-
-    extent: Bounds = (0.0, 0.0, 1.0, 1.0)
-    picture: Picture | None = None
-    scene: Scene = field(default_factory=lambda: Scene(Document()))
-    # Another version of the document, shown dashed.
-    other: Scene | None = None
-    labels: LabelSet = field(default_factory=LabelSet)
-    selected: frozenset[str] = frozenset()
-    # Hidden, or being dragged and so painted on top.
-    left_out: frozenset[str] = frozenset()
-    show_marks: bool = True
-    show_tags: bool = True
-    tones: bytes | None = None
-    surround: QColor = field(default_factory=QColor)
-    font: QFont = field(default_factory=QFont)
 
 
 class Layer:
@@ -77,7 +55,7 @@ class Layer:
         size = QSize(round(view.width * ratio), round(view.height * ratio))
         if self._pixmap.size() != size or self._pixmap.devicePixelRatio() != ratio:
             self._pixmap = QPixmap(size)
-            self._pixmap.fill(self._content.surround)
+            self._pixmap.fill(self._content.ground)
             self._pixmap.setDevicePixelRatio(ratio)
             self._view = None
         cached, exact = self._view, True
@@ -86,7 +64,7 @@ class Layer:
                 self._scroll(cached, view)
                 exact = False
             elif self._cost_seconds > _FRAME_SECONDS and cached.quarter_turns == view.quarter_turns:
-                painter.fillRect(0, 0, view.width, view.height, self._content.surround)
+                painter.fillRect(0, 0, view.width, view.height, self._content.ground)
                 painter.drawPixmap(
                     view.on_screen(cached.source_area()), self._pixmap, QRectF(self._pixmap.rect())
                 )
@@ -127,12 +105,12 @@ class Layer:
             return
         with QPainter(self._pixmap) as painter:
             painter.setClipRect(clip)
-            painter.fillRect(clip, content.surround)
+            painter.fillRect(clip, content.ground)
             painter.setTransform(view.transform)
             if content.picture:
                 device_scale = view.scale * self._pixmap.devicePixelRatio()
-                content.picture.paint(painter, view.source_area(QRectF(clip)), device_scale, content.tones)
-            else:
+                content.paint_source(painter, view.source_area(QRectF(clip)), device_scale)
+            elif not content.on_paper:
                 painter.fillRect(rectangle(content.extent), QColor(128, 128, 128, 40))
             if content.show_marks:
                 margin = strokes.TAG_WIDTH_PIXELS if self.shows_tags else 8
@@ -151,10 +129,11 @@ class Layer:
         sizes = np.max(scene.bounds[slots, 2:] - scene.bounds[slots, :2], axis=1) * view.scale
         tiny = np.zeros(len(slots), bool) if detailed else sizes < _SMALLEST_OUTLINE_PIXELS
         figures = [scene.figures[slot] for slot in slots[~tiny].tolist()]
-        if detailed:
+        if detailed and not content.on_paper:
             strokes.outline(painter, figures, strokes.pen(painter, strokes.HALO, 3.5))
+        width = strokes.INK_PIXELS if content.on_paper else 1.6 if detailed else 0
         for colour, group in self._by_colour(figures).items():
-            strokes.outline(painter, group, strokes.pen(painter, colour, 1.6 if detailed else 0))
+            strokes.outline(painter, group, strokes.pen(painter, colour, width))
         for colour, group in self._by_colour(scene.figures[slot] for slot in slots[tiny].tolist()).items():
             painter.setPen(strokes.pen(painter, colour, 0))
             xs, ys = np.array([figure.bounds[:2] for figure in group], dtype=float).T.copy()
@@ -169,12 +148,18 @@ class Layer:
             for figure in figures:
                 box = view.on_screen(figure.bounds)
                 if max(box.width(), box.height()) >= _SMALLEST_TAGGED_PIXELS or not figure.marks[0].closed:
-                    colour_of_tag = QColor(content.labels.colour(figure.element.label))
                     # The colour tells the label, so text gets the room.
-                    text = figure.element.text or strokes.caption(figure.element)
-                    strokes.tag(painter, view, figure, text, colour_of_tag, max(box.width() + 40, 96))
+                    text = figure.look.tag
+                    text = figure.element.text or strokes.caption(figure.element) if text is None else text
+                    own = QColor(content.colour_of(figure))
+                    strokes.tag(painter, view, figure, text, own, max(box.width() + 40, 96))
 
     def _paint_selected(self, painter: QPainter, figures: list[Figure]) -> None:
+        if self._content.on_paper:
+            strokes.outline(painter, figures, strokes.pen(painter, self._content.glow, 13))
+            for colour, group in self._by_colour(figures).items():
+                strokes.outline(painter, group, strokes.pen(painter, colour, strokes.INK_PIXELS + 0.8))
+            return
         if len(self._content.selected) > _MOST_DETAILED:
             strokes.outline(painter, figures, strokes.pen(painter, "white", 0))
             return
@@ -186,8 +171,8 @@ class Layer:
     def _by_colour(self, figures: Iterable[Figure]) -> dict[str, list[Figure]]:
         by_label = defaultdict(list)
         for figure in figures:
-            by_label[figure.element.label].append(figure)
+            by_label[figure.element.label, figure.look.colour].append(figure)
         by_colour: dict[str, list[Figure]] = defaultdict(list)
-        for label in sorted(by_label):
-            by_colour[self._content.labels.colour(label)] += by_label[label]
+        for key in sorted(by_label):
+            by_colour[self._content.colour_of(by_label[key][0])] += by_label[key]
         return by_colour

@@ -1,8 +1,8 @@
 """A document's marks, kept in arrays so that finding and culling them costs next to nothing."""
 
 import math
-from collections.abc import Iterable
-from typing import Final
+from collections.abc import Callable, Iterable
+from typing import Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,24 +11,32 @@ from PySide6.QtGui import QPolygonF
 
 from annotators.canvas.view import rectangle
 from annotators.core.changes import Change
-from annotators.core.document import Document, Element, Mark
-from annotators.core.geometry import Bounds, Point, corners, distance_to_path, ring_contains
+from annotators.core.document import Document, Element, Look, Mark
+from annotators.core.geometry import Bounds, Point, corners, distance_to_path, enclose, ring_contains
 
 # NaN fails every comparison, so a slot with these bounds is never found.
 _NOWHERE: Final = (math.nan,) * 4
 # A pick looks closely at this many elements at most, the smallest first.
 _PICK_CANDIDATES: Final = 64
+_PLAIN: Final = Look(())
+
+Looks: TypeAlias = Callable[[Element, Document], Look]
 
 
 class Figure:
     """One element as it is drawn."""
 
-    __slots__ = ("_polygons", "bounds", "element", "marks", "rectangle")
+    __slots__ = ("_polygons", "bounds", "element", "look", "marks", "rectangle")
 
-    def __init__(self, element: Element, document: Document) -> None:
+    def __init__(self, element: Element, document: Document, looks: Looks | None = None) -> None:
         self.element = element
-        self.marks = element.marks(document)
-        self.bounds: Bounds = element.extent(document) or _NOWHERE
+        if looks is None:
+            self.look, self.marks = _PLAIN, element.marks(document)
+            self.bounds: Bounds = element.extent(document) or _NOWHERE
+        else:
+            self.look = looks(element, document)
+            self.marks = self.look.marks
+            self.bounds = enclose(p for mark in self.marks for p in mark.points) if self.marks else _NOWHERE
         # Upright rectangles can be painted by the thousand in one call.
         upright = self.marks == (Mark(corners(self.bounds)),)
         self.rectangle: QRectF | None = rectangle(self.bounds) if upright else None
@@ -42,8 +50,9 @@ class Figure:
 
 
 class Scene:
-    def __init__(self, document: Document) -> None:
-        self.figures = [Figure(element, document) for element in document.elements]
+    def __init__(self, document: Document, looks: Looks | None = None) -> None:
+        self._looks = looks
+        self.figures = [Figure(element, document, looks) for element in document.elements]
         self.bounds = np.array([figure.bounds for figure in self.figures], dtype=float).reshape(-1, 4)
         self._slots = dict(document.positions)
 
@@ -53,10 +62,17 @@ class Scene:
     def slots(self, ids: Iterable[str]) -> list[int]:
         return [self._slots[one] for one in ids if one in self._slots]
 
-    def apply(self, change: Change, document: Document) -> None:
+    def altered(self, change: Change, document: Document) -> list[Figure]:
+        """How the elements look that a change placed, and those that link any of them."""
+        placed = {element.id: element for _, element in change.placed}
+        if self._looks and placed:
+            links = (e for e in document.elements if e.ends and not placed.keys().isdisjoint(e.ends))
+            placed |= {link.id: link for link in links}
+        return [Figure(element, document, self._looks) for element in placed.values()]
+
+    def apply(self, removed: Iterable[str], made: list[Figure]) -> None:
         """A removed element keeps its slot, for when it comes back."""
-        self.bounds[self.slots(change.removed)] = _NOWHERE
-        made = [Figure(element, document) for _, element in change.placed]
+        self.bounds[self.slots(removed)] = _NOWHERE
         for figure in made:
             slot = self._slots.setdefault(figure.element.id, len(self.figures))
             self.figures[slot : slot + 1] = [figure]

@@ -1,18 +1,24 @@
 """How figures and their tags are painted."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Final
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from annotators.canvas.scene import Figure
 from annotators.canvas.view import View
-from annotators.core.document import Element
+from annotators.core.document import Element, Mark
 
 HALO: Final = QColor(0, 0, 0, 175)
 TAG_WIDTH_PIXELS: Final = 220
+INK_PIXELS: Final = 2.8
 _DOT_PIXELS: Final = 6
+_ARROW_PIXELS: Final = 9
+_WAVE_PIXELS: Final = 12
+_MOST_WAVES: Final = 300
 
 
 def pen(painter: QPainter, colour: QColor | str, width: float, *, dashed: bool = False) -> QPen:
@@ -33,34 +39,70 @@ def outline(painter: QPainter, figures: Sequence[Figure], with_pen: QPen) -> Non
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.drawRects(rectangles)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, with_pen.widthF() > 0)
+    transform = painter.transform()
+    painter.resetTransform()
     for figure in figures:
         if figure.rectangle is None:
             for mark, polygon in zip(figure.marks, figure.polygons, strict=True):
-                if len(mark.points) == 1:
-                    _dot(painter, polygon.first(), with_pen)
-                elif mark.closed:
-                    painter.drawPolygon(polygon)
-                else:
-                    painter.drawPolyline(polygon)
+                line(painter, mark, transform.map(polygon), with_pen)
+    painter.setTransform(transform)
+
+
+def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen) -> None:
+    """The painter and `points` are in screen coordinates, in which waves and arrowheads have their size."""
+    ratio, own = painter.device().devicePixelRatio(), QPen(with_pen)
+    if not mark.closed:
+        own.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        own.setCapStyle(Qt.PenCapStyle.RoundCap)
+    if mark.style == "thin" and own.widthF():
+        own.setWidthF(max(own.widthF() - 1.2 * ratio, 0.9 * ratio))
+    if len(mark.points) == 1:
+        own.setWidthF(own.widthF() + _DOT_PIXELS * ratio)
+        own.setCapStyle(Qt.PenCapStyle.RoundCap)
+    painter.setPen(own)
+    if len(mark.points) == 1:
+        painter.drawPoint(points.first())
+        return
+    if mark.arrow:
+        painter.drawPolyline(_arrowhead(points))
+    if mark.style == "dashed":
+        # Qt counts dashes in pen widths, and a halo's must match those of the line on it.
+        width = max(own.widthF() / ratio, 1.0)
+        own.setDashPattern([6 / width, 5 / width])
+        own.setCapStyle(Qt.PenCapStyle.FlatCap)
+        painter.setPen(own)
+    if mark.closed:
+        painter.drawPolygon(points)
+    else:
+        painter.drawPolyline(_waves(points) if mark.style == "wiggly" else points)
 
 
 def caption(element: Element) -> str:
-    label = element.label or "no label"
+    label = element.label or ("no label" if element.own_labels is None else element.kind)
     return f"{label}: {' '.join(element.text.split())}" if element.text else label
 
 
 def tag(
     painter: QPainter, view: View, figure: Figure, text: str, colour: QColor, width: float = TAG_WIDTH_PIXELS
 ) -> None:
-    """On the figure's highest point. The painter is set to screen coordinates."""
+    """On the figure's highest point, unless its look says where. The painter is in screen coordinates."""
+    if not text:
+        return
     metrics = painter.fontMetrics()
     text = metrics.elidedText(
         " ".join(text.split()), Qt.TextElideMode.ElideRight, round(min(width, TAG_WIDTH_PIXELS)) - 8
     )
-    points = (point for polygon in figure.polygons for point in view.transform.map(polygon).toList())
-    top, left = min((round(point.y()), round(point.x())) for point in points)
-    plate = QRectF(left - 1, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 1)
-    plate.moveBottom(top - 1)
+    plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 1)
+    if figure.look.tag_at:
+        plate.moveCenter(view.transform.map(QPointF(*figure.look.tag_at)))
+    else:
+        points = (point for polygon in figure.polygons for point in view.transform.map(polygon).toList())
+        top, left = min((round(point.y()), round(point.x())) for point in points)
+        plate.moveBottomLeft(QPointF(left - 1, top - 1))
+    paint_plate(painter, plate, text, colour)
+
+
+def paint_plate(painter: QPainter, plate: QRectF, text: str, colour: QColor) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
@@ -70,10 +112,19 @@ def tag(
     painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def _dot(painter: QPainter, at: QPointF, line_pen: QPen) -> None:
-    fat = QPen(line_pen)
-    fat.setWidthF(line_pen.widthF() + _DOT_PIXELS * painter.device().devicePixelRatio())
-    fat.setCapStyle(Qt.PenCapStyle.RoundCap)
-    painter.setPen(fat)
-    painter.drawPoint(at)
-    painter.setPen(line_pen)
+def _arrowhead(points: QPolygonF) -> QPolygonF:
+    tip = points.last()
+    back = next((point for point in reversed(points.toList()) if point != tip), tip)
+    angle = QLineF(tip, back).angle()
+    left, right = (tip + QLineF.fromPolar(_ARROW_PIXELS, angle + turn).p2() for turn in (-26, 26))
+    return QPolygonF([left, tip, right])
+
+
+def _waves(points: QPolygonF) -> QPolygonF:
+    waved = []
+    for start, end in pairwise(points.toList()):
+        piece = QLineF(start, end)
+        steps = 8 * min(max(round(piece.length() / _WAVE_PIXELS), 1), _MOST_WAVES)
+        aside = QLineF.fromPolar(2.5, piece.angle() + 90).p2()
+        waved += [piece.pointAt(at / steps) + aside * math.sin(at * math.pi / 4) for at in range(steps + 1)]
+    return QPolygonF(waved)

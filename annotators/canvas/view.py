@@ -8,7 +8,7 @@ from PySide6.QtGui import QTransform
 
 from annotators.core.geometry import Bounds, Point, clamp, midpoint
 
-_MAX_SCALE: Final = 64.0
+_MAX_ZOOM: Final = 64.0
 _MARGIN_PIXELS: Final = 22
 
 
@@ -20,18 +20,30 @@ class View:
     centre: Point = (0.0, 0.0)
     scale: float = 1.0
     quarter_turns: int = 0
+    # The source's length that a zoom of 100% shows as one pixel. Ink comes in any unit.
+    unit: float = 1.0
+
+    @property
+    def zoom(self) -> float:
+        return self.scale * self.unit
 
     @property
     def transform(self) -> QTransform:
         moved = QTransform.fromTranslate(self.width / 2, self.height / 2).rotate(90 * self.quarter_turns)
         return moved.scale(self.scale, self.scale).translate(-self.centre[0], -self.centre[1])
 
+    @property
+    def _inverse(self) -> QTransform:
+        # Built up, because Qt refuses to invert a transform whose scale is tiny.
+        moved = QTransform.fromTranslate(*self.centre).scale(1 / self.scale, 1 / self.scale)
+        return moved.rotate(-90 * self.quarter_turns).translate(-self.width / 2, -self.height / 2)
+
     def to_source(self, position: QPointF) -> Point:
-        point = self.transform.inverted()[0].map(position)
+        point = self._inverse.map(position)
         return (point.x(), point.y())
 
     def source_area(self, on_screen: QRectF | None = None) -> Bounds:
-        area = self.transform.inverted()[0].mapRect(on_screen or QRectF(0, 0, self.width, self.height))
+        area = self._inverse.mapRect(on_screen or QRectF(0, 0, self.width, self.height))
         return (area.left(), area.top(), area.right(), area.bottom())
 
     def on_screen(self, bounds: Bounds) -> QRectF:
@@ -43,17 +55,19 @@ class View:
             dx, dy = dy, -dx
         return (dx, dy)
 
-    def fitted(self, bounds: Bounds, *, share: float = 1.0, at_most: float = _MAX_SCALE) -> "View":
-        across, down = max(bounds[2] - bounds[0], 1e-6), max(bounds[3] - bounds[1], 1e-6)
+    def fitted(self, bounds: Bounds, *, share: float = 1.0, at_most: float = _MAX_ZOOM) -> "View":
+        """`at_most` is a zoom."""
+        least = 1e-6 * self.unit
+        across, down = max(bounds[2] - bounds[0], least), max(bounds[3] - bounds[1], least)
         if self.quarter_turns % 2:
             across, down = down, across
         room = (max(self.width - 2 * _MARGIN_PIXELS, 16), max(self.height - 2 * _MARGIN_PIXELS, 16))
-        scale = min(share * room[0] / across, share * room[1] / down, at_most)
+        scale = min(share * room[0] / across, share * room[1] / down, at_most / self.unit)
         return replace(self, centre=midpoint(bounds[:2], bounds[2:]), scale=scale)
 
     def zoomed(self, factor: float, anchor: QPointF, extent: Bounds) -> "View":
         """The point under `anchor` stays where it is."""
-        scale = min(max(self.scale * factor, min(self.fitted(extent).scale / 4, 0.5)), _MAX_SCALE)
+        scale = min(max(self.zoom * factor, min(self.fitted(extent).zoom / 4, 0.5)), _MAX_ZOOM) / self.unit
         (x, y), kept = self.to_source(anchor), self.scale / scale
         return replace(
             self, scale=scale, centre=(x + (self.centre[0] - x) * kept, y + (self.centre[1] - y) * kept)

@@ -5,7 +5,6 @@ from typing import Final
 
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
-    QColor,
     QFocusEvent,
     QFont,
     QKeyEvent,
@@ -19,8 +18,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from annotators.canvas import aids
-from annotators.canvas.backdrop import Picture, tone_table
-from annotators.canvas.layer import Content, Layer
+from annotators.canvas.backdrop import tone_table
+from annotators.canvas.content import Backdrop, Colours, Content
+from annotators.canvas.layer import Layer
+from annotators.canvas.paper import Paper
 from annotators.canvas.view import View
 from annotators.core.geometry import Bounds, midpoint, overshoot
 
@@ -37,7 +38,6 @@ class Viewer(QWidget):
         super().__init__()
         self.content = Content()
         self.view = View()
-        self.accent = QColor("#2563eb")
         self.show_minimap = True
         self._layer = Layer(self.content)
         self._fitted = True
@@ -53,18 +53,22 @@ class Viewer(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
 
-    def set_source(self, extent: Bounds, picture: Picture | None) -> None:
-        self.content.extent = extent
+    def set_source(self, extent: Bounds, picture: Backdrop | None) -> None:
+        self.content.extent, self.view = extent, replace(self.view, unit=1.0)
         self.set_picture(picture)
         self.fit()
 
-    def set_picture(self, picture: Picture | None) -> None:
+    def set_picture(self, picture: Backdrop | None) -> None:
         self.content.picture = picture
         self._picture_is_new = picture is not None
+        if isinstance(picture, Paper):
+            # Only the ink itself knows where it lies.
+            self.content.extent, self.view = picture.extent, replace(self.view, unit=picture.unit)
+            self.fit()
         self.redraw()
 
-    def set_colours(self, surround: QColor, accent: QColor) -> None:
-        self.content.surround, self.accent = surround, accent
+    def set_colours(self, colours: Colours) -> None:
+        self.content.colours = colours
         self.redraw()
 
     def set_tones(self, brightness: int, contrast: int) -> None:
@@ -81,7 +85,7 @@ class Viewer(QWidget):
     def zoom_to(self, bounds: Bounds) -> None:
         """Close enough to judge an element, with some of its surroundings."""
         whole = self.view.fitted(self.content.extent, at_most=_LARGEST_FIT)
-        close = self.view.fitted(bounds, share=0.5, at_most=max(whole.scale * 2, 3.0))
+        close = self.view.fitted(bounds, share=0.5, at_most=max(whole.zoom * 2, 3.0))
         if close.scale <= whole.scale and not overshoot(bounds, whole.source_area()):
             self.fit()
         else:
@@ -158,7 +162,7 @@ class Viewer(QWidget):
                 self._settle.start()
             self._paint_over(painter)
             if self.show_minimap:
-                aids.paint_minimap(painter, self.view, self.content, self.accent)
+                aids.paint_minimap(painter, self.view, self.content)
         if self._picture_is_new:
             self._picture_is_new = False
             self.picture_shown.emit()

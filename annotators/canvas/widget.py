@@ -1,24 +1,31 @@
 """The canvas: shows an editor's document, and feeds pointer events to the armed tool."""
 
 import math
+from collections.abc import Callable, Iterable
 from typing import Final, Literal
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter
 
 from annotators.canvas import aids, strokes
-from annotators.canvas.scene import Figure, Scene
+from annotators.canvas.content import Backdrop
+from annotators.canvas.paper import Paper
+from annotators.canvas.scene import Figure, Looks, Scene
 from annotators.canvas.viewer import Viewer
 from annotators.core import edits
 from annotators.core.changes import Change, difference
 from annotators.core.document import Document, Handle
+from annotators.core.domain import Domain
 from annotators.core.editing import Editor
+from annotators.core.geometry import Bounds, union
+from annotators.core.ink import Ink
 from annotators.core.labels import LabelSet
 from annotators.core.selecting import SELECT
 from annotators.core.tools import Context, Event, Gesture, Key, Pointer, Preview, Tool
 
 _REACH_PIXELS: Final = 10.0
 _LOUPE_BELOW_SCALE: Final = 6.0
+_MOST_LIVE_TAGS: Final = 40
 
 
 class Canvas(Viewer):
@@ -30,12 +37,17 @@ class Canvas(Viewer):
     menu_wanted = Signal(object)
     # What a long gesture has made so far, or None once it is over.
     unfinished = Signal(object)
+    told = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
         self.editor = Editor(Document())
         self.tool: Tool = SELECT
-        self.label = ""
+        self.domain: Domain | None = None
+        self.label = self._label_at_start = ""
+        # A domain's panel paints through this, between the resting marks and the moving ones.
+        self.underlay: Callable[[QPainter], object] | None = None
+        self._other: Document | None = None
         self.read_only, self._waiting = True, False
         # Shown under the shape that was just drawn.
         self.next_step = ""
@@ -44,6 +56,7 @@ class Canvas(Viewer):
         self._gesture: Gesture | None = None
         self._preview: Preview | None = None
         self._live: list[Figure] = []
+        self._gone: tuple[str, ...] = ()
         self._hover: str | None = None
         self._grip: tuple[str, Handle] | None = None
         self.setAccessibleName("Canvas")
@@ -56,16 +69,47 @@ class Canvas(Viewer):
     def hint(self) -> str:
         return (self._preview and self._preview.hint) or self.tool.hint
 
+    @property
+    def ink(self) -> Ink | None:
+        return self.content.picture.ink if isinstance(self.content.picture, Paper) else None
+
+    @property
+    def context(self) -> Context:
+        editor, content = self.editor, self.content
+        return Context(
+            *(content.extent, self.label, editor.selection, self._hover, self._grip),
+            out_of_reach=editor.hidden | editor.locked,
+            ink=self.ink,
+            labels=content.labels,
+            movable=self._movable,
+        )
+
+    def bounds_of(self, ids: Iterable[str]) -> Bounds | None:
+        """As they are drawn."""
+        figures = (self.content.scene.figure(element.id) for element in self.editor.document.pick(ids))
+        boxes = [figure.bounds for figure in figures if figure.marks]
+        return union(boxes) if boxes else None
+
+    def set_domain(self, domain: Domain | None) -> None:
+        self.domain, self.content.on_paper = domain, domain is not None and domain.source == "ink"
+        self._make_scenes()
+
+    def set_picture(self, picture: Backdrop | None) -> None:
+        super().set_picture(picture)
+        if self.content.on_paper:
+            self._make_scenes()
+
     def set_editor(self, editor: Editor, other: Document | None = None) -> None:
         """`other` is a second version, shown dashed."""
-        self.content.other = None if other is None else Scene(other)
+        self._other = other
+        self.content.other = None if other is None else Scene(other, self._looks)
         if editor is not self.editor:
             self.finish()
             if self._on_edit in self.editor.listeners:
                 self.editor.listeners.remove(self._on_edit)
             self.editor = editor
             editor.listeners.insert(0, self._on_edit)
-            self.content.scene = Scene(editor.document)
+            self.content.scene = Scene(editor.document, self._looks)
             self._on_edit(None)
         self.redraw()
 
@@ -122,6 +166,20 @@ class Canvas(Viewer):
         return _REACH_PIXELS / self.view.scale
 
     @property
+    def _movable(self) -> bool:
+        return self.domain is None or "move" in self.domain.abilities
+
+    @property
+    def _looks(self) -> Looks | None:
+        look, ink = self.domain.look if self.domain else None, self.ink
+        return (lambda element, document: look(element, document, ink)) if look else None
+
+    def _make_scenes(self) -> None:
+        self.content.scene = Scene(self.editor.document, self._looks)
+        self.set_editor(self.editor, self._other)
+        self._look_under_pointer()
+
+    @property
     def _draws(self) -> bool:
         return self.tool.draws and not self.read_only
 
@@ -129,16 +187,18 @@ class Canvas(Viewer):
         if change:
             # A gesture works on the document that it began with.
             self.cancel()
-            self._layer.invalidate_figures(change.touched)
-            self.content.scene.apply(change, self.editor.document)
-            self._layer.invalidate_figures(change.touched)
+            made = self.content.scene.altered(change, self.editor.document)
+            touched = {*change.removed, *(figure.element.id for figure in made)}
+            self._layer.invalidate_figures(touched)
+            self.content.scene.apply(change.removed, made)
+            self._layer.invalidate_figures(touched)
         self._layer.invalidate_figures(self.content.selected ^ self.editor.selection)
         self.content.selected = self.editor.selection
         self._leave_out()
         self._look_under_pointer()
 
     def _leave_out(self) -> None:
-        left_out = self.editor.hidden.union(figure.element.id for figure in self._live)
+        left_out = self.editor.hidden.union(self._gone, (figure.element.id for figure in self._live))
         self._layer.invalidate_figures(left_out ^ self.content.left_out)
         self.content.left_out = left_out
 
@@ -182,9 +242,8 @@ class Canvas(Viewer):
             return Qt.CursorShape.WaitCursor
         if self._draws or self._grip:
             return Qt.CursorShape.CrossCursor
-        return (
-            Qt.CursorShape.SizeAllCursor if self._hover and not self.read_only else Qt.CursorShape.ArrowCursor
-        )
+        moves = self._hover and self._movable and self.tool is SELECT and not self.read_only
+        return Qt.CursorShape.SizeAllCursor if moves else Qt.CursorShape.ArrowCursor
 
     def _pointer_event(
         self, kind: Literal["press", "move", "release", "double"], event: QMouseEvent
@@ -197,16 +256,8 @@ class Canvas(Viewer):
         )
 
     def _begin(self, press: Pointer) -> None:
-        editor = self.editor
-        context = Context(
-            self.content.extent,
-            self.label,
-            editor.selection,
-            self._hover,
-            self._grip,
-            editor.hidden | editor.locked,
-        )
-        self._gesture = self.tool.begin(editor.document, context, press)
+        editor, self._label_at_start = self.editor, self.label
+        self._gesture = self.tool.begin(editor.document, self.context, press)
         self._hover = None
         if self.tool.draws:
             editor.select(())
@@ -222,7 +273,7 @@ class Canvas(Viewer):
             self._end()
             if edit := stop.value:
                 document = edit.document
-                if edit.drawn and document.get(edit.drawn).label != self.label:
+                if edit.drawn and self._label_at_start != self.label:
                     # The label was changed while drawing.
                     document = document.put(
                         *edits.relabelled([document.get(edit.drawn)], self.label, self.content.labels)
@@ -231,9 +282,11 @@ class Canvas(Viewer):
             self.unfinished.emit(None)
             if edit and edit.drawn:
                 self.drawn.emit(edit.drawn)
+            if edit and edit.news:
+                self.told.emit(edit.news)
             return
-        placed = difference(self.editor.document, preview.document).placed
-        self._live = [Figure(element, preview.document) for _, element in placed]
+        change = difference(self.editor.document, preview.document)
+        self._live, self._gone = self.content.scene.altered(change, preview.document), change.removed
         self._leave_out()
         if preview.so_far is not (earlier and earlier.so_far):
             self.unfinished.emit(preview.so_far)
@@ -242,7 +295,7 @@ class Canvas(Viewer):
         self.update()
 
     def _end(self) -> None:
-        self._gesture, self._preview, self._live = None, None, []
+        self._gesture, self._preview, self._live, self._gone = None, None, [], ()
         self._leave_out()
         self._look_under_pointer()
         self.gesture_changed.emit()
@@ -286,6 +339,7 @@ class Canvas(Viewer):
             self.mousePressEvent(event)
         else:
             # A quick drag from where the last shape ended is a new shape; a mere double click is none.
+            self._label_at_start = self.label
             self._gesture = self._after_double_click(self._pointer_event("press", event))
             self._send(None)
 
@@ -293,7 +347,7 @@ class Canvas(Viewer):
         document = self.editor.document
         while isinstance(event := (yield Preview(document, precise=False)), Pointer) and event.kind == "move":
             if math.dist(event.at, press.at) > event.reach:
-                return (yield from self.tool.begin(document, Context(self.content.extent, self.label), press))
+                return (yield from self.tool.begin(document, self.context, press))
         return None
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -310,17 +364,25 @@ class Canvas(Viewer):
 
     def _paint_over(self, painter: QPainter) -> None:
         view, content, preview = self.view, self.content, self._preview
-        colour = QColor(content.labels.colour(self.label)) if self._draws else self.accent
+        colour = QColor(content.labels.colour(self.label)) if self._draws else content.colours.accent
         overlays = preview.overlays if preview else ()
+        if self.underlay:
+            painter.save()
+            self.underlay(painter)
+            painter.restore()
         if self.pointer is not None and self._draws and self.show_crosshair:
             aids.paint_crosshair(painter, self.pointer, QRectF(self.rect()))
         aids.paint_live(painter, view, content, self._live, 1.6)
         aids.paint_overlays(painter, view, overlays, colour)
+        painter.setFont(content.font)
+        for figure in self._live[:_MOST_LIVE_TAGS]:
+            if figure.marks and figure.look.tag:
+                strokes.tag(painter, view, figure, figure.look.tag, QColor(content.colour_of(figure)))
         if self._hover:
             figure = content.scene.figure(self._hover)
             aids.paint_live(painter, view, content, [figure], 3)
             painter.setFont(content.font)
-            own = QColor(content.labels.colour(figure.element.label))
+            own = QColor(content.colour_of(figure))
             strokes.tag(painter, view, figure, strokes.caption(figure.element), own)
         if self._draws and self.next_step and len(self.editor.selection) == 1 and self.hasFocus():
             shape = view.on_screen(content.scene.figure(next(iter(self.editor.selection))).bounds)
@@ -328,7 +390,11 @@ class Canvas(Viewer):
             aids.paint_prompt(painter, self.next_step, shape.bottomLeft())
         if not self._live:
             aids.paint_handles(
-                painter, view, self._handles()[1], self._grip[1] if self._grip else None, self.accent
+                painter,
+                view,
+                self._handles()[1],
+                self._grip[1] if self._grip else None,
+                content.colours.accent,
             )
         if (
             preview

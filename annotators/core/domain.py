@@ -23,10 +23,6 @@ Looks: TypeAlias = Callable[[Element, Document, Ink | None], Look]
 Ability: TypeAlias = Literal["move", "copy", "turn", "group", "text"]
 
 
-def plain_look(element: Element, document: Document, ink: Ink | None) -> Look:
-    return Look(element.marks(document))
-
-
 @dataclass(frozen=True)
 class Domain:
     key: str
@@ -42,13 +38,16 @@ class Domain:
     source: Literal["image", "ink"] = "image"
     actions: tuple[Action, ...] = ()
     metrics: Callable[[], "tuple[Metric, ...]"] = tuple
-    look: Looks = plain_look
+    # None draws each element's marks in the colour of its label.
+    look: Looks | None = None
     abilities: frozenset[Ability] = frozenset({"move", "copy", "turn", "group", "text"})
     # What a new dataset starts with.
     labels: LabelSet = field(default_factory=LabelSet)
     guideline: str = ""
-    # A label as a palette shows it.
-    glyph: Callable[[str], str] = str
+    # For a domain whose labels are signs: each as a palette shows it.
+    glyph: Callable[[str], str] | None = None
+    # Completes a document that was read without its ink.
+    placed_on: Callable[[Document, Ink], Document] | None = None
     # For a domain whose datasets can have a grammar: raises InputError unless the text is one.
     check_grammar: Callable[[str], object] | None = None
 

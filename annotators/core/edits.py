@@ -1,7 +1,7 @@
 """Edits that work in every domain. Each takes elements and returns their replacements."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -42,15 +42,14 @@ def copies(
     document: Document, elements: Sequence[Element], extent: Bounds, offset: float = 0.0
 ) -> list[Element]:
     """With new ids and groups, and brought into `extent` if they came from a larger image."""
-    ids: dict[str | None, str] = {element.id: new_id() for element in elements}
+    copied = {element.id for element in elements}
+    elements = [element for element in elements if copied.issuperset(element.ends)]
+    ids = {element.id: new_id() for element in elements}
     free_group = _free_group(document)
     groups = {
         g: free_group + at for at, g in enumerate({e.group: None for e in elements if e.group is not None})
     }
-    made = [
-        replace(e, id=ids[e.id], parent=ids.get(e.parent), group=None if e.group is None else groups[e.group])
-        for e in elements
-    ]
+    made = [replace(renamed(e, ids), group=None if e.group is None else groups[e.group]) for e in elements]
     bounds = extent_of(document, made)
     if bounds is None:
         return made
@@ -58,6 +57,12 @@ def copies(
         max(min(offset, extent[axis + 2] - bounds[axis + 2]), extent[axis] - bounds[axis]) for axis in (0, 1)
     )
     return shifted(made, (dx, dy)) if dx or dy else made
+
+
+def renamed(element: Element, ids: Mapping[str, str]) -> Element:
+    """With other ids for itself and for those that it refers to. A parent that `ids` lacks is dropped."""
+    parent = None if element.parent is None else ids.get(element.parent)
+    return replace(element.relinked(ids), id=ids[element.id], parent=parent)
 
 
 def relabelled(elements: Sequence[Element], label: str, labels: LabelSet) -> list[Element]:
@@ -69,7 +74,7 @@ def relabelled(elements: Sequence[Element], label: str, labels: LabelSet) -> lis
 
     kept = declared(label)
     changed = []
-    for element in elements:
+    for element in (one for one in elements if one.own_labels is None):
         dropped = declared(element.label) - kept
         attributes = {name: value for name, value in element.attributes.items() if name not in dropped}
         changed.append(replace(element, label=label, attributes=attributes))

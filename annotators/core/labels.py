@@ -160,3 +160,9 @@ def declare(name: str, value: Value) -> Attribute:
     if isinstance(value, bool):
         return Attribute(name, "yes-no")
     return Attribute(name, "text" if isinstance(value, str) else "number")
+
+
+def own_labels_of(elements: Iterable[Element]) -> tuple[str, ...] | None:
+    """None unless they all have the same labels of their own."""
+    kinds = {element.own_labels for element in elements}
+    return kinds.pop() if len(kinds) == 1 else None

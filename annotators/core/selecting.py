@@ -13,7 +13,7 @@ from annotators.core.tools import Context, Edit, Event, Gesture, Pointer, Previe
 def select(document: Document, context: Context, press: Pointer) -> Gesture:
     if press.alt and context.hit and (handle := document.get(context.hit).handle_on_edge(press.at)):
         return (yield from _reshape(document, context, document.get(context.hit), handle, press))
-    pointer = yield from _until_dragged(document, press)
+    pointer = yield from until_dragged(document, press)
     hit = frozenset({context.hit} if context.hit else ())
     if pointer is None:
         if context.handle and not press.shift:
@@ -22,13 +22,13 @@ def select(document: Document, context: Context, press: Pointer) -> Gesture:
     if context.handle and not press.shift:
         element_id, handle = context.handle
         return (yield from _reshape(document, context, document.get(element_id), handle, pointer))
-    if hit and not press.shift:
+    if hit and context.movable and not press.shift:
         chosen = context.selection if hit <= context.selection else hit
         return (yield from _move(document, context, chosen, press, pointer))
     return (yield from _sweep(document, context, press, pointer))
 
 
-def _until_dragged(document: Document, press: Pointer) -> Generator[Preview, Event, Pointer | None]:
+def until_dragged(document: Document, press: Pointer) -> Generator[Preview, Event, Pointer | None]:
     """None for a click. A hand that slips a little must not move anything."""
     while True:
         event = yield Preview(document, precise=False)
@@ -39,7 +39,7 @@ def _until_dragged(document: Document, press: Pointer) -> Generator[Preview, Eve
                 return None
 
 
-def _next_pointer(preview: Preview) -> Generator[Preview, Event, Pointer]:
+def next_pointer(preview: Preview) -> Generator[Preview, Event, Pointer]:
     while not isinstance(event := (yield preview), Pointer):
         pass
     return event
@@ -62,7 +62,7 @@ def _reshape(
             return Edit(document.put(shape), frozenset({element.id}))
         x0, y0, x1, y1 = shape.extent(document) or context.extent
         hint = f"{x1 - x0:.0f} × {y1 - y0:.0f} px. Esc cancels."
-        pointer = yield from _next_pointer(
+        pointer = yield from next_pointer(
             Preview(document.put(shape), hint=hint, precise=handle.role != "turn")
         )
 
@@ -77,7 +77,7 @@ def _move(
         after = document.put(*edits.shifted(elements, edits.held_inside(by, bounds, context.extent)))
         if pointer.kind == "release":
             return Edit(after, chosen)
-        pointer = yield from _next_pointer(
+        pointer = yield from next_pointer(
             Preview(after, hint="Release to put it down. Esc cancels.", precise=False)
         )
 
@@ -85,7 +85,7 @@ def _move(
 def _sweep(document: Document, context: Context, press: Pointer, pointer: Pointer) -> Gesture:
     while pointer.kind != "release":
         band = Mark(corners(enclose([press.at, pointer.at])))
-        pointer = yield from _next_pointer(
+        pointer = yield from next_pointer(
             Preview(document, (band,), "Selects what lies wholly inside.", False)
         )
     area = enclose([press.at, pointer.at])

@@ -1,12 +1,13 @@
 """The contract between the canvas and drawing tools. Tools know no Qt."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from annotators.core.document import Document, Handle, Mark
 from annotators.core.geometry import Bounds, Point
 from annotators.core.ink import Ink
+from annotators.core.labels import LabelSet
 from annotators.core.report import Progress
 
 
@@ -40,6 +41,9 @@ class Context:
     out_of_reach: frozenset[str] = frozenset()
     # The source, in a domain whose sources are ink.
     ink: Ink | None = None
+    labels: LabelSet = field(default_factory=LabelSet)
+    # Whether elements can be moved in this domain.
+    movable: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,11 @@
 """Every command of the window, with its default keys. Menus and the list of shortcuts are made from this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
+from annotators.core.domain import Ability, Domain
 from annotators.core.selecting import SELECT
+from annotators.core.tools import Tool
 from annotators.domains import all_domains
 
 
@@ -22,14 +24,30 @@ class Command:
     switch: bool | None = None
     repeats: bool = False
     listed: bool = True
+    # It exists only in datasets of these domains, which may thus share keys. Empty for all.
+    domains: tuple[str, ...] = ()
 
 
-def _tools() -> list[Command]:
-    tools = {tool.name: tool for domain in all_domains().values() for tool in (SELECT, *domain.tools)}
+def _tool(tool: Tool, *domains: str) -> Command:
+    name = f"tool.{tool.name}"
+    return Command(name, f"{tool.name} tool", tool.shortcuts, name, "draw", domains=domains)
+
+
+def _actions(domain: Domain) -> list[Command]:
     return [
-        Command(f"tool.{name}", f"{name} tool", tool.shortcuts, f"tool.{name}", "draw")
-        for name, tool in tools.items()
+        Command(
+            *(f"{domain.key}.{action.name}", action.title, action.shortcuts, action.needs),
+            mode="" if action.needs in ("item", "contributor") else "draw",
+            switch=action.switch,
+            domains=(domain.key,),
+        )
+        for action in domain.actions
     ]
+
+
+def _where(ability: Ability, *commands: Command) -> list[Command]:
+    able = tuple(key for key, domain in all_domains().items() if ability in domain.abilities)
+    return [replace(command, domains=able) for command in commands]
 
 
 def _arrows(name: str, title: str, prefix: str, needs: str) -> list[Command]:
@@ -47,6 +65,8 @@ def _arrows(name: str, title: str, prefix: str, needs: str) -> list[Command]:
     ]
 
 
+_ON_IMAGES: Final = tuple(key for key, domain in all_domains().items() if domain.source == "image")
+
 # None parts a menu.
 MENUS: Final[dict[str, list[Command | None]]] = {
     "&File": [
@@ -60,6 +80,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("import", "Import…", ("Ctrl+I",), "workspace"),
         Command("page.export", "Export", ("Ctrl+4",), "workspace"),
         Command("convert", "Check or convert files…"),
+        Command("score", "Score results…"),
         Command("upkeep", "Back up, restore, copy or purge…"),
         None,
         Command("save", "Save the draft now", ("Ctrl+S",), "item"),
@@ -69,18 +90,24 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("undo", "Undo", ("Ctrl+Z",), "undo", repeats=True),
         Command("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", repeats=True),
         None,
-        Command("cut", "Cut", ("Ctrl+X",), "changeable"),
-        Command("copy", "Copy", ("Ctrl+C",), "selection"),
-        Command("paste", "Paste", ("Ctrl+V",), "editable"),
-        Command("duplicate", "Duplicate", ("Ctrl+D",), "changeable"),
+        *_where(
+            "copy",
+            Command("cut", "Cut", ("Ctrl+X",), "changeable"),
+            Command("copy", "Copy", ("Ctrl+C",), "selection"),
+            Command("paste", "Paste", ("Ctrl+V",), "editable"),
+            Command("duplicate", "Duplicate", ("Ctrl+D",), "changeable"),
+        ),
         Command("delete", "Delete", ("Del",), "changeable", on_canvas=True),
         None,
         Command("edit_label", "Type the label", ("L", "Ctrl+E"), "changeable", "draw"),
         Command(
             "edit_text", "Type the text, or finish the shape", ("Return",), "editable", "draw", on_canvas=True
         ),
-        Command("group", "Group as parts of one object", ("G",), "changeable", "draw"),
-        Command("ungroup", "Ungroup", ("U",), "changeable", "draw"),
+        *_where(
+            "group",
+            Command("group", "Group as parts of one object", ("G",), "changeable", "draw"),
+            Command("ungroup", "Ungroup", ("U",), "changeable", "draw"),
+        ),
         None,
         Command("select_all", "Select all", ("Ctrl+A",), "item"),
         Command("next_element", "Next element", ("Tab",), "item", on_canvas=True, repeats=True),
@@ -90,8 +117,8 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("show_all", "Show and unlock all", ("Shift+H",), "item"),
         Command("escape", "Cancel, or deselect", ("Esc",), "item", on_canvas=True, listed=False),
         Command("back", "Remove a vertex", ("Backspace",), "editable", on_canvas=True, listed=False),
-        *_arrows("nudge", "Move {} by 1 px", "", "changeable"),
-        *_arrows("leap", "Move {} by 10 px", "Shift+", "changeable"),
+        *_where("move", *_arrows("nudge", "Move {} by 1 px", "", "changeable")),
+        *_where("move", *_arrows("leap", "Move {} by 10 px", "Shift+", "changeable")),
         *_arrows("neighbour", "Select the neighbour: {}", "Ctrl+", "item"),
         *(
             Command(
@@ -101,13 +128,18 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         ),
     ],
     "&Tools": [
-        *_tools(),
-        Command("ask_label", "Ask for the label after each shape", switch=False),
+        _tool(SELECT),
+        *(_tool(tool, key) for key, domain in all_domains().items() for tool in domain.tools),
+        *_where("text", Command("ask_label", "Ask for the label after each shape", switch=False)),
         None,
-        Command("rotate.-5", "Rotate left by 5°", ("Z",), "changeable", "draw", repeats=True),
-        Command("rotate.-1", "Rotate left by 1°", ("X",), "changeable", "draw", repeats=True),
-        Command("rotate.1", "Rotate right by 1°", ("C",), "changeable", "draw", repeats=True),
-        Command("rotate.5", "Rotate right by 5°", ("V",), "changeable", "draw", repeats=True),
+        *(command for domain in all_domains().values() for command in _actions(domain)),
+        *_where(
+            "turn",
+            Command("rotate.-5", "Rotate left by 5°", ("Z",), "changeable", "draw", repeats=True),
+            Command("rotate.-1", "Rotate left by 1°", ("X",), "changeable", "draw", repeats=True),
+            Command("rotate.1", "Rotate right by 1°", ("C",), "changeable", "draw", repeats=True),
+            Command("rotate.5", "Rotate right by 5°", ("V",), "changeable", "draw", repeats=True),
+        ),
     ],
     "&View": [
         Command("page.annotate", "Annotate", ("Ctrl+1",), "workspace"),
@@ -121,12 +153,12 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("zoom_out", "Zoom out", ("Ctrl+-",), "item", repeats=True),
         Command("turn_left", "Turn the view left", ("[",), "item"),
         Command("turn_right", "Turn the view right", ("]",), "item"),
-        Command("tones", "Brightness and contrast", ("B",), "item"),
+        Command("tones", "Brightness and contrast", ("B",), "item", domains=_ON_IMAGES),
         None,
         Command("marks", "Shapes", ("T",), "item", switch=True),
         Command("tags", "Label tags", ("Shift+T",), "item", switch=True),
-        Command("crosshair", "Crosshair", (), "item", switch=True),
-        Command("loupe", "Loupe", ("M",), "item", switch=True),
+        Command("crosshair", "Crosshair", (), "item", switch=True, domains=_ON_IMAGES),
+        Command("loupe", "Loupe", ("M",), "item", switch=True, domains=_ON_IMAGES),
         Command("minimap", "Minimap", ("F9",), "item", switch=True),
         Command("item_list", "Item list", ("Ctrl+B",), "bench", switch=True),
         Command("focus", "Move the keyboard between canvas and panels", ("F6",), "bench", listed=False),

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QPushButton, QWidget
 
+from annotators.canvas.parts import tip
 from app.desktop import widgets
 from app.desktop.command_table import MENUS, Command
 from app.desktop.settings import Settings
@@ -32,6 +33,7 @@ class Commands(QObject):
                     menu.addAction(action)
                 if not command.on_canvas:
                     window.addAction(action)
+        self.set_domain("")
 
     def __getitem__(self, command_id: str) -> QAction:
         return self._actions[command_id]
@@ -50,6 +52,12 @@ class Commands(QObject):
             if command.needs in changed:
                 self[command.id].setEnabled(facts[command.needs])
 
+    def set_domain(self, key: str) -> None:
+        """A hidden action is off, and leaves its keys to the others."""
+        for command in self.table.values():
+            if command.domains:
+                self[command.id].setVisible(key in command.domains)
+
     def clear_facts(self) -> None:
         self.set_facts({name: False for name in self._facts if name})
 
@@ -61,12 +69,13 @@ class Commands(QObject):
 
     def rivals(self, command_id: str, key: str) -> list[Command]:
         """The commands that have this key at a time when this one could be on."""
-        mode = self.table[command_id].mode
+        mode, domains = self.table[command_id].mode, set(self.table[command_id].domains)
         return [
             other
             for other in self.table.values()
             if other.id != command_id
             and (not mode or other.mode in ("", mode))
+            and not (domains and other.domains and domains.isdisjoint(other.domains))
             and QKeySequence(key) in map(QKeySequence, self.keys(other.id))
         ]
 
@@ -126,7 +135,7 @@ class _CommandButton(QPushButton):
         self.setEnabled(action.isEnabled())
         if action.isCheckable():
             self.setChecked(action.isChecked())
-        self.setToolTip(widgets.tip(action.statusTip() or action.text() + (f"  ({key})" if key else "")))
+        self.setToolTip(tip(action.statusTip() or action.text() + (f"  ({key})" if key else "")))
 
 
 def key_name(key: str) -> str:

@@ -91,6 +91,9 @@ class Desk(QObject):
     def holds(self, *roles: Role) -> bool:
         return self.me.active and not self.me.roles.isdisjoint(roles)
 
+    def is_ink(self, item: Item) -> bool:
+        return any(one.id == item.dataset_id and one.rules.source == "ink" for one in self.overview.datasets)
+
     def report(self, error: Exception) -> None:
         self.problem.emit(explain(error))
 

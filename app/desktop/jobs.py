@@ -7,12 +7,13 @@ from typing import Final, TypeVar
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QFrame, QLabel, QProgressBar, QTextBrowser, QWidget
 
+from annotators.canvas.parts import ElidedLabel, column, label, row, set_tone, styled
 from annotators.core.errors import Cancelled
 from annotators.core.report import Finding, Report
 from app.desktop.background import Worker, explain
 from app.desktop.icons import set_icon
 from app.desktop.theme import application, colour
-from app.desktop.widgets import ElidedLabel, button, column, label, row, set_tone, styled
+from app.desktop.widgets import button
 from app.wording import counted
 
 T = TypeVar("T")
@@ -40,6 +41,13 @@ class JobBar(QWidget):
     @property
     def running(self) -> bool:
         return self._report is not None
+
+    def make_compact(self) -> None:
+        """As low as a line of text, so that nothing moves when it appears."""
+        self.cancel_button.setStyleSheet("padding: 0 8px; border: none")
+        self._stage.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._bar.setFixedWidth(120)
+        self.setFixedHeight(self.fontMetrics().height())
 
     def start(
         self,

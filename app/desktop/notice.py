@@ -6,8 +6,9 @@ from typing import Final
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
+from annotators.canvas.parts import label, row, set_tone, styled
 from app.desktop.icons import set_icon
-from app.desktop.widgets import Offer, Offers, button, label, row, set_tone, styled
+from app.desktop.widgets import Offer, Offers, button
 
 _SHOWN_MILLISECONDS: Final = 5000
 _WIDEST_PIXELS: Final = 560

@@ -4,8 +4,9 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from annotators.canvas.parts import label, row
 from app.desktop.file_fields import add_row, choice, form
-from app.desktop.widgets import button, label, row
+from app.desktop.widgets import button
 
 _TLS = (
     ("If the server offers it", ""),

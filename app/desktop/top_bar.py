@@ -7,11 +7,12 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
+from annotators.canvas.parts import label, row, rule, set_tone, styled, tip
 from annotators.core.labels import colour_for
 from app.desktop.commands import Commands
 from app.desktop.desk import Desk
 from app.desktop.theme import application
-from app.desktop.widgets import Choice, button, caption, empty, label, row, rule, set_tone, styled, tip
+from app.desktop.widgets import Choice, button, caption, empty
 from review.workflow.members import in_order
 from storage.records import Member
 

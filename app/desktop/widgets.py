@@ -1,70 +1,32 @@
 """Small building blocks. They all show their text as it is, never as markup."""
 
-import html
 from collections.abc import Callable, Sequence
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QCheckBox,
     QComboBox,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QLayout,
     QMessageBox,
     QPushButton,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
+from annotators.canvas.parts import Part, column, frame, label, row, styled, tip
 from app.desktop.icons import set_icon
 
-# None stands for stretch, and a number for a gap.
-Part: TypeAlias = QWidget | QLayout | int | None
-Margins: TypeAlias = int | tuple[int, int, int, int]
 Offer: TypeAlias = tuple[str, Callable[[], object]]
-W = TypeVar("W", bound=QWidget)
-L = TypeVar("L", bound=QBoxLayout)
-
-
-def styled(widget: W, role: str) -> W:
-    widget.setProperty("role", role)
-    return widget
-
-
-def set_tone(widget: QWidget, tone: str) -> None:
-    if (widget.property("tone") or "") != tone:
-        widget.setProperty("tone", tone)
-        widget.style().unpolish(widget)
-        widget.style().polish(widget)
-        widget.update()
-
-
-def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    made = styled(QLabel(), role)
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setWordWrap(wrap)
-    return made
 
 
 def icon_label(name: str, tone: str = "muted", size: int = 18) -> QLabel:
     made = QLabel()
     set_icon(made, name, tone, size)
     return made
-
-
-def tip(text: str) -> str:
-    """Tooltips guess whether text is markup, so they are always given markup."""
-    return (
-        f"<p style='white-space: {'pre' if len(text) < 70 else 'pre-wrap'}'>{html.escape(text)}</p>"
-        if text
-        else ""
-    )
 
 
 def caption(text: str) -> str:
@@ -99,31 +61,8 @@ def check_box(text: str = "", *, checked: bool) -> QCheckBox:
     return made
 
 
-def row(*parts: Part, margins: Margins = 0, spacing: int = 8) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, margins, spacing)
-
-
-def column(*parts: Part, margins: Margins = 0, spacing: int = 8) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, margins, spacing)
-
-
-def frame(layout: QLayout, role: str = "") -> QFrame:
-    made = styled(QFrame(), role)
-    made.setLayout(layout)
-    return made
-
-
 def card(title: str, *parts: Part) -> QFrame:
     return frame(column(label(title, "heading"), *parts, margins=16, spacing=10), "card")
-
-
-def rule(*, upright: bool = False) -> QFrame:
-    line = styled(QFrame(), "rule")
-    if upright:
-        line.setFixedSize(1, 20)
-    else:
-        line.setFixedHeight(1)
-    return line
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
@@ -162,28 +101,6 @@ class Choice(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
-
-
-class ElidedLabel(QLabel):
-    """One line that gives way when there is no room, and never makes the layout move."""
-
-    def __init__(self, text: str = "", role: str = "muted", width: int = 0) -> None:
-        super().__init__()
-        self._width = width
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setText(text)
-        styled(self, role)
-
-    def sizeHint(self) -> QSize:
-        return QSize(self._width, self.fontMetrics().height())
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, self.fontMetrics().height())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), self.alignment(), shown)
 
 
 class Offers(QWidget):
@@ -226,18 +143,3 @@ class EmptyState(QWidget):
         self.title.setText(title)
         self.text.setText(text)
         self._offers.set_offers(offers)
-
-
-def _filled(layout: L, parts: Sequence[Part], margins: Margins, spacing: int) -> L:
-    layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
-    layout.setSpacing(spacing)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        elif isinstance(part, int):
-            layout.addSpacing(part)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        else:
-            layout.addWidget(part)
-    return layout

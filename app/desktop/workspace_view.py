@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from annotators.canvas.parts import column
 from annotators.core.report import Report
 from app.desktop.bench.page import BenchPage
 from app.desktop.commands import Commands
@@ -16,7 +17,7 @@ from app.desktop.jobs import JobStrip
 from app.desktop.notice import Notice
 from app.desktop.settings import Settings
 from app.desktop.top_bar import TopBar
-from app.desktop.widgets import column, confirm
+from app.desktop.widgets import confirm
 from app.wording import counted, import_summary
 from review.workflow import audit, batches, datasets, members
 from review.workflow.datasets import Dataset

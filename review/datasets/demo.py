@@ -45,8 +45,8 @@ def _stage(workspace: Workspace, examples: Collection) -> None:
         return verdicts.approve(second, verdicts.approve(first, item))
 
     def lacking_one(truth: Document) -> tuple[Document, str]:
-        missed = truth.elements[-2]
-        return truth.remove({missed.id}), f"One {missed.label} at the bottom right is not marked."
+        missed = [element for element in truth.elements if not element.ends][-2:][0]
+        return truth.remove({missed.id}), f"One “{missed.label or missed.kind}” is not marked."
 
     # Validated at once, and validated after a correction.
     validate(submit(designer, *next(waiting)))

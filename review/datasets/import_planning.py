@@ -1,19 +1,21 @@
 """Decides what becomes of each sample of an import. It writes nothing, so a preview decides the same."""
 
 import unicodedata
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-import msgspec
-
 from annotators.core.document import Document
+from annotators.core.edits import renamed
 from annotators.core.errors import InputError
 from annotators.core.report import Report
 from review.datasets.import_loading import Loaded
 from review.datasets.import_request import Fate, ImportRequest
 from review.workflow.datasets import Dataset
 from review.workflow.items import document_at
+from review.workflow.revisions import ink_of
 from review.workflow.workspace import Actor
-from storage import items
+from storage import blobs, items
 from storage.records import Item
 from storage.store import Transaction
 
@@ -49,7 +51,8 @@ class Planner:
         names = [unicodedata.normalize("NFC", loaded.sample.name) for loaded in batch]
         known = items.named(tx, dataset.id, {*names, *(into + n for n in names)}) if dataset else {}
         steps = []
-        for name, loaded in zip(names, batch, strict=True):
+        for name, arriving in zip(names, batch, strict=True):
+            loaded = _on_known_ink(tx, dataset, known.get(into + name) or known.get(name), arriving)
             if into and self._fate(tx, dataset, known.get(name), loaded) != "unchanged":
                 name = into + name
             step = Step(self._fate(tx, dataset, known.get(name), loaded), name, known.get(name), loaded)
@@ -116,9 +119,17 @@ class Planner:
 
 def content(document: Document) -> Document:
     """The document with ids that depend only on order, since most formats keep none."""
-    ids: dict[str | None, str] = {element.id: str(at) for at, element in enumerate(document.elements)}
-    elements = (msgspec.structs.replace(e, id=ids[e.id], parent=ids.get(e.parent)) for e in document.elements)
-    return Document(tuple(elements), document.answer, document.properties)
+    ids = {element.id: str(at) for at, element in enumerate(document.elements)}
+    return Document(tuple(renamed(e, ids) for e in document.elements), document.answer, document.properties)
+
+
+def _on_known_ink(tx: Transaction, dataset: Dataset | None, known: Item | None, loaded: Loaded) -> Loaded:
+    """Annotations that came without their ink get their geometry from the dataset's."""
+    document, place = loaded.sample.document, dataset.rules.placed_on if dataset else None
+    if not (dataset and known and document and place) or loaded.sha256:
+        return loaded
+    ink = ink_of(dataset, known, partial(blobs.get, tx))
+    return loaded._replace(sample=replace(loaded.sample, document=place(document, ink))) if ink else loaded
 
 
 def _folder(into: str) -> str:

@@ -1,6 +1,7 @@
 """Writes one planned batch of an import: images, items, revisions and their authors."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from annotators.core.document import Document
 from annotators.core.report import Finding, Report
@@ -59,7 +60,7 @@ class Writer:
         """Returns whether the item was submitted."""
         sample, number, submitted = step.loaded.sample, item.head, False
         if step.changes or self._awaits_submission(item, document):
-            findings = revisions.check(self.dataset, item, document)
+            findings = revisions.check(self.dataset, item, document, partial(blobs.get, self.tx))
             submitted = self._may_submit(item, sample, findings)
             if step.changes or submitted:
                 number += 1

@@ -3,20 +3,22 @@
 from dataclasses import replace
 
 from annotators.core.errors import InputError
+from annotators.core.inkml import read_ink
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
-from annotators.core.samples import Collection
+from annotators.core.samples import Collection, Sample, Source
+from annotators.domains import domain_named
 from review.datasets.files import ReadRequest, reading
 from review.datasets.import_loading import Loaded, batches
 from review.datasets.import_planning import Planner, Step
 from review.datasets.import_request import Fate, ImportRequest, ImportResult
 from review.datasets.import_storing import Writer
-from review.workflow import datasets
+from review.workflow import datasets, items
 from review.workflow.datasets import Dataset
 from review.workflow.errors import Refused
 from review.workflow.workspace import Actor, clean_name
 
-__all__ = ["Fate", "ImportRequest", "ImportResult", "import_collection", "run_import"]
+__all__ = ["Fate", "ImportRequest", "ImportResult", "add_ink", "import_collection", "run_import"]
 
 
 def run_import(
@@ -59,7 +61,7 @@ def import_collection(
     else:
         clean_name(request.dataset, "A dataset")
         datasets.check_quorum(quorum)
-    labels = dataset.labels if dataset else LabelSet()
+    labels = dataset.labels if dataset else _first_labels(collection)
     report.progress.begin("Reading" if request.preview else "Importing", collection.size)
     for batch in batches(collection, report):
         if dataset is None and not request.preview and any(loaded.sha256 for loaded in batch):
@@ -81,6 +83,16 @@ def import_collection(
         _count(steps, result)
 
 
+def add_ink(actor: Actor, dataset: Dataset, name: str, data: bytes) -> int:
+    """Adds what was just written as an item, and returns its id."""
+    sample = Sample(name, *read_ink(data, name).size, None, Source(lambda: data))
+    report = Report()
+    import_collection(actor, ImportRequest(dataset.name), Collection(dataset.domain, [sample]), report)
+    for finding in report.findings:
+        raise InputError(finding.message, finding.where)
+    return items.named(actor.workspace, dataset, name).id
+
+
 def _check_target(dataset: Dataset, request: ImportRequest, collection: Collection, report: Report) -> None:
     if dataset.archived:
         raise Refused("archived", dataset.name)
@@ -99,8 +111,17 @@ def _create(actor: Actor, name: str, quorum: int, found: Collection, first: list
         with actor.reading() as tx:
             actor.require(tx, "designer")
     return datasets.create(
-        actor, name, found.domain, quorum=quorum, guideline=found.guideline, licence=found.licence
+        *(actor, name, found.domain),
+        quorum=quorum,
+        labels=_first_labels(found),
+        guideline=found.guideline or None,
+        licence=found.licence,
     )
+
+
+def _first_labels(found: Collection) -> LabelSet:
+    """Labels that the files declare take the place of the domain's."""
+    return LabelSet((), found.labels.grammar) if found.labels else domain_named(found.domain).labels
 
 
 def _grown(labels: LabelSet, collection: Collection, steps: list[Step]) -> LabelSet:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from typing import Final
 
 from annotators.core.errors import InputError
@@ -9,7 +10,7 @@ from review.workflow import datasets, revisions
 from review.workflow.errors import Refused
 from review.workflow.items import document_at
 from review.workflow.workspace import Actor
-from storage import drafts, history, items, members, procedures
+from storage import blobs, drafts, history, items, members, procedures
 from storage.store import Transaction
 
 # Small transactions, so that work can go on beside a large assignment.
@@ -43,7 +44,8 @@ def hand_over(tx: Transaction, actor: Actor, begun: list[tuple[int, int]]) -> No
             # A damaged draft must not stand in the way. `audit` will name it.
             with suppress(InputError):
                 document = document_at(tx, dataset, item, item.head)
-                rows = revisions.summary(document, revisions.check(dataset, item, document))
+                findings = revisions.check(dataset, item, document, partial(blobs.get, tx))
+                rows = revisions.summary(document, findings)
                 history.add_summary(tx, item.id, item.head, rows)
 
 

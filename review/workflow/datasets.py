@@ -81,21 +81,21 @@ def create(
     *,
     quorum: int = DEFAULT_QUORUM,
     labels: LabelSet | None = None,
-    guideline: str = "",
+    guideline: str | None = None,
     licence: str = "",
 ) -> Dataset:
-    name = clean_name(name, "A dataset")
+    """Without labels or a guideline, it starts with the domain's."""
+    name, rules = clean_name(name, "A dataset"), domain_named(domain)
+    labels = rules.labels if labels is None else labels
+    guideline = rules.guideline if guideline is None else guideline
+    _check_grammar(rules, labels)
     check_quorum(quorum)
     with actor.writing(name) as tx:
         actor.require(tx, "contributor")
         if any(folded(row.name) == folded(name) for row in datasets.all_datasets(tx)):
             raise InputError("There is a dataset of this name already.", name)
-        created = datasets.insert(
-            tx, name, domain_named(domain).key, quorum, clean_text(licence), actor.member_id
-        )
-        datasets.add_version(
-            tx, "label_set", created, 1, _encode_labels(labels or LabelSet()), actor.member_id
-        )
+        created = datasets.insert(tx, name, rules.key, quorum, clean_text(licence), actor.member_id)
+        datasets.add_version(tx, "label_set", created, 1, _encode_labels(labels), actor.member_id)
         datasets.add_version(tx, "guideline", created, 1, clean_text(guideline), actor.member_id)
         history.add_event(tx, "create", actor.member_id, str(quorum), dataset_id=created)
         return load(tx, created)
@@ -122,6 +122,7 @@ def revise(
             )
         if new_labels and labels is not None:
             _check_names_kept(now.labels, labels)
+            _check_grammar(now.rules, labels)
             store_labels(tx, actor, now, labels)
         if new_guideline and guideline is not None:
             version = now.guideline_version + 1
@@ -182,6 +183,13 @@ def _check_names_kept(before: LabelSet, after: LabelSet) -> None:
         for name in label.former_names:
             if after.get(name) != heir:
                 raise InputError(f"“{name}” is a former name of “{heir.name}”, and has to stay so.")
+
+
+def _check_grammar(rules: Domain, labels: LabelSet) -> None:
+    if labels.grammar and rules.check_grammar is None:
+        raise InputError(f"A dataset of {rules.key} cannot have a grammar.")
+    if labels.grammar and rules.check_grammar:
+        rules.check_grammar(labels.grammar)
 
 
 def _encode_labels(labels: LabelSet) -> str:

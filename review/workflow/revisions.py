@@ -1,10 +1,11 @@
 """Writing revisions: the only way in which work passes from one member to another."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
+from annotators.core.ink import Ink
 from annotators.core.report import Finding
 from review.workflow import datasets, drafts, items
 from review.workflow.datasets import Dataset
@@ -13,13 +14,24 @@ from review.workflow.errors import Incomplete, Refused
 from review.workflow.workspace import Actor, clean_text
 from storage import drafts as stored_drafts
 from storage import history
+from storage.blobs import PURGED
 from storage.history import NewRevision, SummaryRow
 from storage.records import Item
 from storage.store import Transaction
 
 
-def check(dataset: Dataset, item: Item, document: Document) -> list[Finding]:
-    return dataset.rules.check(document, item.width, item.height, dataset.labels)
+def check(dataset: Dataset, item: Item, document: Document, load: Callable[[str], bytes]) -> list[Finding]:
+    """`load` gives a source by its hash. Only ink is looked at."""
+    ink = ink_of(dataset, item, load)
+    return dataset.rules.check(document, item.width, item.height, dataset.labels, ink)
+
+
+def ink_of(dataset: Dataset, item: Item, load: Callable[[str], bytes]) -> Ink | None:
+    if dataset.rules.source != "ink" or item.source == PURGED:
+        return None
+    from annotators.core.inkml import read_ink
+
+    return read_ink(load(item.source), item.name)
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:
@@ -36,7 +48,7 @@ def submit(actor: Actor, work: Work) -> list[Finding]:
 
 def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Finding]:
     document = dataset.labels.current(work.document)
-    findings = check(dataset, item, document)
+    findings = check(dataset, item, document, actor.workspace.source_bytes)
     try:
         if errors := errors_in(findings):
             raise Incomplete(errors, item.name)

@@ -9,8 +9,12 @@ from annotators.core.domain import Domain
 from annotators.core.formats import Format
 from annotators.core.report import Finding
 from annotators.core.samples import Collection
+from annotators.domains.ink.actions import ACTIONS
 from annotators.domains.ink.classes import LABELS, glyph
 from annotators.domains.ink.elements import Relation, Symbol
+from annotators.domains.ink.grouping import placed_on
+from annotators.domains.ink.look import look
+from annotators.domains.ink.tools import TOOLS
 
 if TYPE_CHECKING:
     from annotators.core.metrics import Metric
@@ -50,14 +54,17 @@ DOMAIN = Domain(
     key="ink",
     title="Handwritten math",
     element_types=(Symbol, Relation),
-    tools=(),
+    tools=TOOLS,
     formats=_formats,
     findings=_findings,
     examples=_examples,
     source="ink",
+    actions=ACTIONS,
     metrics=_metrics,
+    look=look,
     abilities=frozenset(),
     labels=LABELS,
     glyph=glyph,
+    placed_on=placed_on,
     check_grammar=_check_grammar,
 )

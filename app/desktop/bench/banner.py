@@ -8,12 +8,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit
 
+from annotators.canvas.parts import label, row, set_tone, styled, tip
 from app.desktop.bench.autosave import OpenItem
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.flow import Flow
 from app.desktop.commands import Commands
 from app.desktop.icons import set_icon
-from app.desktop.widgets import Offer, Offers, label, row, set_tone, styled, tip
+from app.desktop.widgets import Offer, Offers
 from review.workflow.items import ItemView
 from storage.blobs import PURGED
 

@@ -45,7 +45,7 @@ class Bench(QObject):
     def __init__(self, parent: QObject, desk: Desk) -> None:
         super().__init__(parent)
         self.desk = desk
-        self.pictures = Pictures(self, desk.workspace, desk.link)
+        self.pictures = Pictures(self, desk.workspace, desk.link, desk.is_ink)
         self.stock = Stock(self, desk, self.pictures)
         self.task: Task = "draw"
         self.filter = Filter(desk.place.dataset_id, desk.place.member_id)

@@ -6,14 +6,18 @@ from typing import Final
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from annotators.canvas.parts import column, label
 from annotators.core.document import Document
+from annotators.core.errors import InputError
 from annotators.core.report import Finding
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
+from app.desktop.commands import Commands
 from app.desktop.icons import icon
-from app.desktop.widgets import column, label
+from app.desktop.widgets import Offers
 from app.wording import counted
 from review.workflow import revisions
+from storage.errors import Offline
 
 _PAUSE_MILLISECONDS: Final = 250
 # A larger document is checked only while this panel is in view, and on submission.
@@ -24,15 +28,17 @@ _MOST_LISTED: Final = 300
 class ChecksPanel(QWidget):
     changed = Signal()
 
-    def __init__(self, bench: Bench, drawing: Drawing) -> None:
+    def __init__(self, bench: Bench, drawing: Drawing, commands: Commands) -> None:
         super().__init__()
-        self._bench, self._drawing = bench, drawing
+        self._bench, self._drawing, self._commands = bench, drawing, commands
         self.findings: list[Finding] = []
         self._editor = bench.editor
         self.summary = label(role="muted", wrap=True)
         self.summary.setContentsMargins(12, 8, 12, 4)
         self.list = wrapped_list("Findings")
-        self.setLayout(column(self.summary, self.list, spacing=0))
+        self._fixes = Offers()
+        self._fixes.setContentsMargins(12, 2, 12, 6)
+        self.setLayout(column(self.summary, self._fixes, self.list, spacing=0))
         self.list.itemClicked.connect(self._jump)
         self.list.itemActivated.connect(self._jump)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
@@ -43,10 +49,13 @@ class ChecksPanel(QWidget):
     def check(self) -> None:
         item, dataset, document = self._bench.item, self._bench.desk.dataset, self._bench.editor.document
         if item and dataset and (self.isVisible() or len(document.elements) <= _MOST_CHECKED_UNASKED):
-            task = partial(revisions.check, dataset, item.view.item, document)
-            self._bench.desk.checker.run(task, partial(self._arrive, document))
+            task = partial(
+                revisions.check, dataset, item.view.item, document, self._bench.pictures.source_bytes
+            )
+            self._bench.desk.checker.run(task, partial(self._arrive, document), self._failed)
 
     def present(self, findings: list[Finding]) -> None:
+        self._offer_fixes(findings)
         if findings == self.findings and findings:
             return
         self.findings = findings
@@ -68,6 +77,22 @@ class ChecksPanel(QWidget):
         if self.list.count():
             self.list.setCurrentRow((self.list.currentRow() + 1) % self.list.count())
             self._jump()
+
+    def _offer_fixes(self, findings: list[Finding]) -> None:
+        dataset, codes, offers = self._bench.desk.dataset, {finding.code for finding in findings}, []
+        if dataset and self._bench.editable:
+            for action in (one for one in dataset.rules.actions if codes.intersection(one.fixes)):
+                command_id = f"{dataset.domain}.{action.name}"
+                key = self._commands.key_name(command_id)
+                offers.append(
+                    (action.title + (f" ({key})" if key else ""), self._commands[command_id].trigger)
+                )
+        self._fixes.set_offers(offers)
+
+    def _failed(self, error: Exception) -> None:
+        """The banner says why a source cannot be had."""
+        if not isinstance(error, Offline | InputError):
+            self._bench.desk.report(error)
 
     def _arrive(self, document: Document, findings: list[Finding]) -> None:
         if document is self._bench.editor.document:

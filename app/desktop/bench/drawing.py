@@ -10,11 +10,12 @@ from annotators.canvas.widget import Canvas
 from annotators.core import edits
 from annotators.core.document import Answer, Document, Element, Value
 from annotators.core.editing import Editor
-from annotators.core.labels import Label, LabelSet
+from annotators.core.labels import Label, LabelSet, own_labels_of
 from annotators.core.selecting import SELECT
 from annotators.core.tools import Tool
 from app.desktop.bench.autosave import Clip
 from app.desktop.bench.bench import Bench
+from app.desktop.bench.extras import Extras
 from app.desktop.bench.inline_editor import InlineEditor
 from app.desktop.commands import Commands
 from review.workflow import datasets
@@ -28,14 +29,16 @@ class Drawing(QObject):
     # The armed tool or the label for the next shape.
     changed = Signal()
 
-    def __init__(self, bench: Bench, canvas: Canvas, commands: Commands) -> None:
+    def __init__(self, bench: Bench, canvas: Canvas, commands: Commands, extras: Extras) -> None:
         super().__init__(bench)
+        self._extras = extras
         self._bench, self._canvas, self._commands = bench, canvas, commands
         self.inline = InlineEditor(canvas, self._describe_name, self._take_name)
         self.inline.text_typed.connect(self.set_text)
         self.inline.stepped.connect(self._type_in_next)
         self.tools: tuple[Tool, ...] = ()
         canvas.drawn.connect(self._on_drawn)
+        extras.drawn.connect(self._on_drawn)
         canvas.double_clicked.connect(lambda _: self._type(at_text=self._is_transcribed()))
         canvas.unfinished.connect(self._record_unfinished)
         bench.leaving.connect(self.finish)
@@ -52,6 +55,10 @@ class Drawing(QObject):
     def _editor(self) -> Editor:
         return self._bench.editor
 
+    def colour_of(self, element: Element) -> str:
+        content = self._canvas.content
+        return content.colour_of(content.scene.figure(element.id))
+
     def finish(self) -> None:
         self._canvas.finish()
         self.inline.finish()
@@ -62,11 +69,23 @@ class Drawing(QObject):
 
     def choose_label(self, name: str, *, relabel: bool = True) -> None:
         """For the next shape, and for the selection."""
+        if self._extras.panel and self._extras.panel.take_label(name):
+            return
         self._canvas.label = name
         if relabel and not self._canvas.is_drawing:
             self._put(edits.relabelled(self._editor.changeable, name, self.labels))
         self._canvas.update()
         self.changed.emit()
+
+    def pick_label(self, name: str) -> None:
+        """With a drawing tool in hand, a click on a label means the next shape, not the one just drawn."""
+        if self._canvas.tool.draws:
+            self._editor.select(())
+        self.choose_label(name)
+
+    def choose_own_label(self, name: str) -> None:
+        """For elements whose kind has labels of its own."""
+        self._put([replace(e, label=name) for e in self._editor.changeable if name in (e.own_labels or ())])
 
     def set_text(self, text: str) -> None:
         self._put([replace(element, text=text) for element in self._editor.changeable], typing="text")
@@ -88,9 +107,8 @@ class Drawing(QObject):
         if element_id in editor.hidden:
             editor.set_hidden(editor.hidden - {element_id})
         editor.select([element_id])
-        for element in editor.selected:
-            if bounds := element.extent(editor.document):
-                (self._canvas.zoom_to if zoom else self._canvas.reveal)(bounds)
+        if bounds := self._canvas.bounds_of(editor.selection):
+            (self._canvas.zoom_to if zoom else self._canvas.reveal)(bounds)
 
     def _bind(self) -> None:
         bind = self._commands.bind
@@ -128,6 +146,7 @@ class Drawing(QObject):
 
     def _follow_dataset(self) -> None:
         dataset = self._bench.desk.dataset
+        self._extras.follow_dataset()
         tools = (SELECT, *dataset.rules.tools) if dataset else (SELECT,)
         if tools != self.tools:
             self.tools = tools
@@ -151,8 +170,12 @@ class Drawing(QObject):
             item.record(so_far or item.editor.document)
 
     def _choose_numbered(self, number: int) -> None:
-        for label in self.labels.offered[number - 1 : number]:
-            self.choose_label(label.name)
+        if own := own_labels_of(self._editor.selected):
+            for name in own[number - 1 : number]:
+                self.choose_own_label(name)
+        else:
+            for label in self.labels.offered[number - 1 : number]:
+                self.choose_label(label.name)
 
     def _find_label(self, name: str) -> Label | None:
         return self.labels.get(name) or next(
@@ -184,6 +207,8 @@ class Drawing(QObject):
 
     def _on_drawn(self, element_id: str) -> None:
         key = self._commands.key_name
+        if self._extras.panel and self._extras.panel.ask_label():
+            return
         self._canvas.next_step = f"{key('edit_label')}: another label    {key('edit_text')}: text"
         labelled = (
             bool(self._editor.document.get(element_id).label) and not self._commands["ask_label"].isChecked()
@@ -192,7 +217,8 @@ class Drawing(QObject):
             self._type(at_text=labelled)
 
     def _type(self, *, at_text: bool) -> None:
-        if self._bench.editable:
+        panel = self._extras.panel
+        if self._bench.editable and not (panel and panel.ask_label()):
             for element in self._editor.changeable[:1]:
                 self.inline.open(element, at_text=at_text)
 
@@ -209,6 +235,8 @@ class Drawing(QObject):
     def _escape(self) -> None:
         if self._canvas.is_drawing:
             self._canvas.abandon()
+        elif self._extras.job.running:
+            self._extras.job.cancel()
         elif self._bench.past:
             self._bench.look_back(None)
         elif self._canvas.tool is not SELECT and self._bench.editable:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
 from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from annotators.canvas.parts import column, label
 from annotators.canvas.strokes import caption
 from annotators.core.changes import Change
 from app.desktop.bench.bench import Bench
@@ -13,7 +14,6 @@ from app.desktop.bench.drawing import Drawing
 from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.bench.rows import RowList, paint_ground, paint_swatch, paint_text
 from app.desktop.icons import glyph
-from app.desktop.widgets import column, label
 
 _SWITCH_PIXELS: Final = 22
 
@@ -97,8 +97,10 @@ class _ElementDelegate(QStyledItemDelegate):
             area = paint_ground(painter, option, element.id in editor.selection).adjusted(
                 14 if element.parent else 2, 0, 0, 0
             )
-            paint_swatch(painter, area, self._drawing.labels.colour(element.label))
-            text = caption(element) + ("" if element.group is None else f" (group {element.group})")
+            paint_swatch(painter, area, self._drawing.colour_of(element))
+            ends = [editor.document.get(end) for end in element.ends if end in editor.document.positions]
+            link = f"  {' → '.join(end.text or end.label or '?' for end in ends)}" if ends else ""
+            text = caption(element) + link + ("" if element.group is None else f" (group {element.group})")
             room = 2 * _SWITCH_PIXELS if hovered or hidden or locked else 0
             paint_text(painter, area.adjusted(20, 0, -room, 0), text, "faint" if hidden else "text")
             for slot, (on, names) in enumerate(

@@ -8,12 +8,13 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSizePolicy, QWidget
 
+from annotators.canvas.parts import ElidedLabel, column, rule, set_tone, tip
 from annotators.core.document import Element, Value
-from annotators.core.labels import Attribute, declare
+from annotators.core.labels import Attribute, declare, own_labels_of
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
 from app.desktop.bench.inline_editor import LONGEST_TEXT
-from app.desktop.widgets import Choice, ElidedLabel, column, rule, scrolling, set_tone, tip
+from app.desktop.widgets import Choice, scrolling
 
 T = TypeVar("T")
 
@@ -49,7 +50,10 @@ class FieldsPanel(QWidget):
         if not selected:
             return
         self._title.setText(self._describe(selected))
-        layout = (self._attributes_of(selected), [one.name for one in self._drawing.labels.offered])
+        own, dataset = own_labels_of(selected), self._bench.desk.dataset
+        names = [one.name for one in self._drawing.labels.offered] if own is None else list(own)
+        has_text = bool(dataset and "text" in dataset.rules.abilities) or any(e.text for e in selected)
+        layout = (self._attributes_of(selected), names, own is not None, has_text)
         if layout != self._built_for:
             self._built_for = layout
             self._build(*layout)
@@ -62,7 +66,9 @@ class FieldsPanel(QWidget):
         if len(selected) > 1:
             return f"{len(selected):,} selected"
         element = selected[0]
-        bounds = element.extent(self._bench.editor.document)
+        dataset = self._bench.desk.dataset
+        in_pixels = dataset and dataset.rules.source == "image"
+        bounds = element.extent(self._bench.editor.document) if in_pixels else None
         where = f", spanning {bounds[2] - bounds[0]:.0f} × {bounds[3] - bounds[1]:.0f} px" if bounds else ""
         return element.kind.replace("-", " ").capitalize() + where
 
@@ -76,7 +82,7 @@ class FieldsPanel(QWidget):
             *(declare(name, value) for name, value in carried if name not in declared),
         ]
 
-    def _build(self, attributes: list[Attribute], labels: list[str]) -> None:
+    def _build(self, attributes: list[Attribute], labels: list[str], own: bool, has_text: bool) -> None:
         while self._form.rowCount():
             taken = self._form.takeRow(0)
             for part in (taken.labelItem, taken.fieldItem):
@@ -84,11 +90,11 @@ class FieldsPanel(QWidget):
                     widget.hide()
                     widget.deleteLater()
         self._showers, self.fields = [], {}
-        self._add(
-            "Label",
-            self._choice(labels, lambda e: e.label, self._drawing.choose_label),
-        )
-        self._add("Text", self._line(lambda e: e.text, lambda _, text: self._drawing.set_text(text)))
+        if labels or not own:
+            choose = self._drawing.choose_own_label if own else self._drawing.choose_label
+            self._add("Label", self._choice(labels, lambda e: e.label, choose))
+        if has_text:
+            self._add("Text", self._line(lambda e: e.text, lambda _, text: self._drawing.set_text(text)))
         for attribute in attributes:
             name, change = attribute.name, partial(self._drawing.set_attribute, attribute.name)
             value = partial(_value_of, name)

@@ -89,7 +89,8 @@ class Flow(QObject):
             self._desk.report(error)
 
         bench.set_busy(True)
-        self._desk.checker.run(partial(revisions.check, dataset, view.item, work.document), checked, failed)
+        check = partial(revisions.check, dataset, view.item, work.document, bench.pictures.source_bytes)
+        self._desk.checker.run(check, checked, failed)
 
     def skip(self) -> None:
         if item := self._current:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from annotators.canvas.parts import ElidedLabel, column, row, set_tone, styled
 from annotators.canvas.widget import Canvas
 from annotators.core.document import Element
-from app.desktop.widgets import ElidedLabel, column, row, set_tone, styled
 
 LONGEST_TEXT = 1_000_000
 _GAP_PIXELS = 8

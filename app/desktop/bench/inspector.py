@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QFrame, QTabWidget, QTextBrowser, QWidget
 
+from annotators.canvas.parts import column, rule, styled
 from annotators.canvas.widget import Canvas
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.checks_panel import ChecksPanel
@@ -16,7 +17,6 @@ from app.desktop.bench.flow import Flow
 from app.desktop.bench.history_panel import HistoryPanel
 from app.desktop.bench.labels_panel import LabelsPanel
 from app.desktop.commands import Commands
-from app.desktop.widgets import column, rule, styled
 
 
 class Inspector(QFrame):
@@ -27,7 +27,7 @@ class Inspector(QFrame):
         self._bench = bench
         self.labels = LabelsPanel(bench, drawing, canvas, commands)
         self.elements = ElementsPanel(bench, drawing)
-        self.checks = ChecksPanel(bench, drawing)
+        self.checks = ChecksPanel(bench, drawing, commands)
         self.history = HistoryPanel(bench, flow)
         self.guideline = _Guideline()
         self.fields = FieldsPanel(bench, drawing)

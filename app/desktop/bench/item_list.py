@@ -18,13 +18,14 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from annotators.canvas.parts import ElidedLabel, column, row, styled
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.flow import Flow
 from app.desktop.bench.item_model import Index, ItemModel
 from app.desktop.bench.rows import RowList, paint_ground, paint_text
 from app.desktop.icons import glyph, set_icon
 from app.desktop.states import UNSENT, look_of
-from app.desktop.widgets import Choice, ElidedLabel, button, caption, column, row, styled
+from app.desktop.widgets import Choice, button, caption
 from app.wording import counted
 from review.workflow import queue
 from storage.listing import Filter

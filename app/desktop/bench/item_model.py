@@ -5,8 +5,8 @@ from typing import Any, Final, TypeAlias
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
+from annotators.canvas.parts import tip
 from app.desktop.desk import Desk
-from app.desktop.widgets import tip
 from review.workflow import queue
 from review.workflow.workspace import Actor
 from storage.listing import Filter

@@ -7,14 +7,15 @@ from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from annotators.canvas.parts import column, label, row
 from annotators.canvas.widget import Canvas
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
 from app.desktop.bench.item_model import Index
+from app.desktop.bench.label_grid import LabelGrid
 from app.desktop.bench.rows import RowList, paint_ground, paint_swatch, paint_text
 from app.desktop.commands import Commands
 from app.desktop.theme import colour
-from app.desktop.widgets import column, label, row
 
 _ROW_PIXELS: Final = 26
 _MOST_ROWS: Final = 6.5
@@ -28,6 +29,8 @@ class LabelsPanel(QWidget):
         self._delegate = _LabelDelegate(bench, canvas, commands)
         self.rows = RowList("Labels", self._names, self._delegate, _ROW_PIXELS)
         self.rows.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.grid = LabelGrid()
+        self.grid.chosen.connect(drawing.pick_label)
         self._none = label(role="muted", wrap=True)
         self._none.setContentsMargins(12, 0, 12, 4)
         head = row(
@@ -36,7 +39,7 @@ class LabelsPanel(QWidget):
             commands.button("labels", icon="tag-edit-outline"),
             margins=(12, 4, 6, 0),
         )
-        self.setLayout(column(head, self.rows, self._none, margins=(0, 0, 0, 4), spacing=0))
+        self.setLayout(column(head, self.rows, self.grid, self._none, margins=(0, 0, 0, 4), spacing=0))
         self.rows.clicked.connect(self._choose)
         self.rows.activated.connect(self._choose)
         drawing.changed.connect(self._refresh)
@@ -50,6 +53,12 @@ class LabelsPanel(QWidget):
             self._names.setStringList(names)
         if self._canvas.label in names:
             self.rows.scrollTo(self._names.index(names.index(self._canvas.label)))
+        dataset = self._bench.desk.dataset
+        glyphs = (
+            {name: dataset.rules.glyph(name) for name in names} if dataset and dataset.rules.glyph else {}
+        )
+        self.grid.offer(glyphs)
+        self.rows.setVisible(self.grid.isHidden())
         self.rows.setFixedHeight(round(min(len(names), _MOST_ROWS) * _ROW_PIXELS))
         admin = self._bench.desk.holds("admin")
         self._none.setText(
@@ -59,14 +68,14 @@ class LabelsPanel(QWidget):
         self.rows.viewport().update()
 
     def _recount(self) -> None:
-        self._delegate.counts = Counter(element.label for element in self._bench.editor.document.elements)
+        editor = self._bench.editor
+        self._delegate.counts = Counter(element.label for element in editor.document.elements)
+        if not self.grid.isHidden():
+            self.grid.mark(set(self._delegate.counts), {element.label for element in editor.selected})
         self.rows.viewport().update()
 
     def _choose(self, index: QModelIndex) -> None:
-        # With a drawing tool in hand, a click means the next shape, not the one just drawn.
-        if self._canvas.tool.draws:
-            self._bench.editor.select(())
-        self._drawing.choose_label(index.data())
+        self._drawing.pick_label(index.data())
 
 
 class _LabelDelegate(QStyledItemDelegate):

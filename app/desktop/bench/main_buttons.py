@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
+from annotators.canvas.parts import label, row, set_tone
 from app.desktop.bench.bench import Bench
 from app.desktop.commands import Commands
 from app.desktop.states import look_of
-from app.desktop.widgets import label, row, set_tone
 
 
 class MainButtons(QWidget):

@@ -5,12 +5,15 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
+from annotators.canvas.content import Colours
+from annotators.canvas.parts import column, frame
 from annotators.canvas.widget import Canvas
 from annotators.core.changes import Change
 from annotators.core.report import Finding
 from app.desktop.bench.banner import Banner, ReasonBar
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
+from app.desktop.bench.extras import Extras
 from app.desktop.bench.flow import Flow
 from app.desktop.bench.inspector import Inspector
 from app.desktop.bench.item_list import ItemList
@@ -24,7 +27,7 @@ from app.desktop.desk import Desk
 from app.desktop.notice import Notice
 from app.desktop.settings import Settings
 from app.desktop.theme import colour
-from app.desktop.widgets import EmptyState, column, frame
+from app.desktop.widgets import EmptyState
 from app.wording import counted
 from review.workflow import revisions
 from review.workflow.queue import Task
@@ -57,15 +60,17 @@ class BenchPage(QWidget):
         # First, so that the panels find the canvas and the commands up to date.
         bench.changed.connect(self._follow_bench)
         bench.edited.connect(self._follow_edit)
+        self.extras, self._stage = Extras(bench, canvas, commands), QStackedWidget()
+        self.extras.stage.addWidget(canvas)
         self.flow, self.drawing = (
             Flow(bench, notice, Notice(self, lift_pixels=54)),
-            Drawing(bench, canvas, commands),
+            Drawing(bench, canvas, commands, self.extras),
         )
         self.items = ItemList(bench, self.flow)
         self.inspector = Inspector(bench, self.flow, self.drawing, canvas, commands)
         self.tool_bar, self.status = (
             ToolBar(bench, self.drawing, canvas, commands),
-            StatusBar(bench, canvas, commands),
+            StatusBar(bench, canvas, commands, self.extras),
         )
         self.banner, self.reason = Banner(bench, self.flow, commands), ReasonBar()
         self.main_buttons, self.vacancy = MainButtons(bench, commands), EmptyState()
@@ -122,15 +127,16 @@ class BenchPage(QWidget):
 
     def put_away(self) -> None:
         self.drawing.finish()
+        self.extras.finish()
         self.bench.autosave.save()
 
     def follow_theme(self) -> None:
-        self.canvas.set_colours(colour("surround"), colour("button"))
+        self.canvas.set_colours(Colours(*map(colour, ("surround", "button", "surface", "text"))))
+        self.extras.refresh()
         self.inspector.history.refresh()
 
     def _lay_out(self) -> None:
-        self._stage = QStackedWidget()
-        self._stage.addWidget(self.canvas)
+        self._stage.addWidget(self.extras.stage)
         self._stage.addWidget(self.vacancy)
         middle = column(self.tool_bar, self.banner, self.reason, self._stage, spacing=0)
         middle.setStretchFactor(self._stage, 1)
@@ -198,6 +204,7 @@ class BenchPage(QWidget):
         elif picture is not canvas.content.picture:
             canvas.set_picture(picture)
         self._follow_editor()
+        self.extras.refresh()
         self.banner.refresh()
         self._refresh_buttons()
         self._show_vacancy()
@@ -274,12 +281,12 @@ class BenchPage(QWidget):
             )
             if self._stage.currentWidget() is not self.vacancy:
                 # The keyboard must not fall to a button, which Space, the key for panning, would press.
-                had_keyboard = self.canvas.hasFocus()
+                had_keyboard = self.extras.stage.isAncestorOf(self.window().focusWidget())
                 self._stage.setCurrentWidget(self.vacancy)
                 if had_keyboard:
                     self.vacancy.setFocus()
-        elif self.bench.item and self._stage.currentWidget() is not self.canvas:
-            self._stage.setCurrentWidget(self.canvas)
+        elif self.bench.item and self._stage.currentWidget() is self.vacancy:
+            self._stage.setCurrentWidget(self.extras.stage)
             self.canvas.setFocus()
 
     def _follow_reason(self) -> None:
@@ -337,7 +344,13 @@ class BenchPage(QWidget):
     def _show_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for command_id in _CONTEXT_MENU:
+        domain = self.canvas.domain
+        own = (
+            [f"{domain.key}.{one.name}" for one in domain.actions if one.needs == "changeable"]
+            if domain
+            else []
+        )
+        for command_id in (*own, "", *_CONTEXT_MENU):
             if command_id:
                 menu.addAction(self._commands[command_id])
             else:

@@ -1,7 +1,7 @@
 """Decodes images in the background: the one in view, those likely to come next, and thumbnails."""
 
 from collections import OrderedDict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Final, TypeAlias
 
@@ -9,6 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from annotators.canvas.backdrop import Picture, as_qimage
+from annotators.canvas.content import Backdrop
+from annotators.canvas.paper import Paper
 from annotators.core import images
 from annotators.core.errors import InputError
 from app.desktop.background import Worker
@@ -35,29 +37,36 @@ class Pictures(QObject):
     ready = Signal()
     thumbnail_ready = Signal()
 
-    def __init__(self, parent: QObject, workspace: Workspace, link: Link) -> None:
+    def __init__(
+        self, parent: QObject, workspace: Workspace, link: Link, is_ink: Callable[[Item], bool]
+    ) -> None:
         super().__init__(parent)
+        self._is_ink = is_ink
         self._files, self._link = ImageCache(workspace), link
         self._downloader = DatabaseWorker(link)
         self._downloaded: set[str] = set()
         link.restored.connect(self._try_again)
         self._decoder, self._thumbnailer = Worker(self, threads=2), Worker(self)
-        self._pictures: OrderedDict[Key, Picture] = OrderedDict()
+        self._pictures: OrderedDict[Key, Backdrop] = OrderedDict()
         self._problems: dict[Key, Exception] = {}
         self._shown: Item | None = None
         self._ahead: list[Item] = []
         self._decoding: set[Key] = set()
         self._thumbnails: OrderedDict[Key, QImage | None] = OrderedDict()
-        self._thumbnails_wanted: deque[Key] = deque(maxlen=_WANTED_THUMBNAILS)
+        self._thumbnails_wanted: deque[Item] = deque(maxlen=_WANTED_THUMBNAILS)
         self._thumbnailing = False
 
-    def show(self, item: Item) -> Picture | None:
+    def show(self, item: Item) -> Backdrop | None:
         """None until `ready`."""
         self._shown, key = item, key_of(item)
         if key in self._pictures:
             self._pictures.move_to_end(key)
         self._decode_wanted()
         return self._pictures.get(key)
+
+    def source_bytes(self, sha256: str) -> bytes:
+        """For any thread but the window's. It works offline for what was shown."""
+        return self._files.get(sha256)
 
     def problem(self, item: Item) -> str:
         error = self._problems.get(key_of(item))
@@ -71,7 +80,8 @@ class Pictures(QObject):
         """The likeliest first. Only as many as the cache can hold beside the one in view."""
         self._ahead, room = [], _CACHE_BYTES * 0.6
         for item in items:
-            room -= item.width * item.height * 4
+            # The size of ink is in its own units, and says nothing about memory.
+            room -= 0 if self._is_ink(item) else item.width * item.height * 4
             if room > 0:
                 self._ahead.append(item)
             elif self._link.remote and item.source not in self._downloaded:
@@ -81,8 +91,8 @@ class Pictures(QObject):
 
     def thumbnail(self, item: Item) -> QImage | None:
         key = key_of(item)
-        if key not in self._thumbnails and key not in self._thumbnails_wanted:
-            self._thumbnails_wanted.append(key)
+        if key not in self._thumbnails and key not in map(key_of, self._thumbnails_wanted):
+            self._thumbnails_wanted.append(item)
             self._make_next_thumbnail()
         return self._thumbnails.get(key)
 
@@ -103,7 +113,11 @@ class Pictures(QObject):
         for item in filter(None, (self._shown, *self._ahead)):
             key, awaited = key_of(item), item is self._shown
             held = self._pictures.get(key)
-            known = (held and held.reduction == 1) or key in self._problems or key in self._decoding
+            known = (
+                (held and not (isinstance(held, Picture) and held.reduction > 1))
+                or key in self._problems
+                or key in self._decoding
+            )
             # One thread stays free for the image that someone is waiting for.
             if not known and len(self._decoding) < (2 if awaited else 1):
                 self._decoding.add(key)
@@ -112,12 +126,14 @@ class Pictures(QObject):
                     partial(self._decode, item, first_look=awaited and not held), arrive, arrive
                 )
 
-    def _decode(self, item: Item, *, first_look: bool) -> Picture:
+    def _decode(self, item: Item, *, first_look: bool) -> Backdrop:
         at_least = _FIRST_LOOK_PIXELS if first_look else None
+        if self._is_ink(item):
+            return self._paper(item)
         image = images.decode(self._files.get(item.source), item.page, at_least=at_least)
         return Picture(images.displayable(image), (item.width, item.height))
 
-    def _arrive(self, key: Key, outcome: Picture | Exception) -> None:
+    def _arrive(self, key: Key, outcome: Backdrop | Exception) -> None:
         self._decoding.discard(key)
         if isinstance(outcome, Exception):
             self._problems[key] = outcome
@@ -136,19 +152,27 @@ class Pictures(QObject):
     def _make_next_thumbnail(self) -> None:
         awaited = self._shown and key_of(self._shown) in self._decoding
         if self._thumbnails_wanted and not (self._thumbnailing or awaited or self._link.offline):
-            self._thumbnailing, key = True, self._thumbnails_wanted[0]
-            keep = partial(self._keep_thumbnail, key)
-            self._thumbnailer.run(partial(self._shrink, key), keep, lambda _: keep(None))
+            self._thumbnailing, item = True, self._thumbnails_wanted[0]
+            keep = partial(self._keep_thumbnail, item)
+            self._thumbnailer.run(partial(self._shrink, item), keep, lambda _: keep(None))
 
-    def _shrink(self, key: Key) -> QImage:
-        image = images.displayable(images.decode(self._files.get(key[0]), key[1], at_least=_THUMBNAIL_PIXELS))
+    def _paper(self, item: Item) -> Paper:
+        from annotators.core.inkml import read_ink
+
+        return Paper(read_ink(self._files.get(item.source)))
+
+    def _shrink(self, item: Item) -> QImage:
+        if self._is_ink(item):
+            return self._paper(item).thumbnail(_THUMBNAIL_PIXELS)
+        data = self._files.get(item.source)
+        image = images.displayable(images.decode(data, item.page, at_least=_THUMBNAIL_PIXELS))
         image.thumbnail((_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
         return as_qimage(image).convertToFormat(QImage.Format.Format_RGB32)
 
-    def _keep_thumbnail(self, key: Key, thumbnail: QImage | None) -> None:
-        self._thumbnailing, self._thumbnails[key] = False, thumbnail
-        if key in self._thumbnails_wanted:
-            self._thumbnails_wanted.remove(key)
+    def _keep_thumbnail(self, item: Item, thumbnail: QImage | None) -> None:
+        self._thumbnailing, self._thumbnails[key_of(item)] = False, thumbnail
+        if item in self._thumbnails_wanted:
+            self._thumbnails_wanted.remove(item)
         if len(self._thumbnails) > _MOST_THUMBNAILS:
             self._thumbnails.popitem(last=False)
         self.thumbnail_ready.emit()

@@ -3,26 +3,30 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel
 
+from annotators.canvas.parts import ElidedLabel, label, row, set_tone, styled, tip
 from annotators.canvas.widget import Canvas
 from app.desktop.bench.bench import Bench
+from app.desktop.bench.extras import Extras
 from app.desktop.commands import Commands
 from app.desktop.icons import set_icon
-from app.desktop.widgets import ElidedLabel, label, row, set_tone, styled, tip
 from app.wording import counted
 
 
 class StatusBar(QFrame):
-    def __init__(self, bench: Bench, canvas: Canvas, commands: Commands) -> None:
+    def __init__(self, bench: Bench, canvas: Canvas, commands: Commands, extras: Extras) -> None:
         super().__init__()
+        self._extras = extras
         self._bench, self._canvas, self._key = bench, canvas, commands.key_name
         self.hint, self._name = ElidedLabel(), ElidedLabel(width=330)
         self._where, self.zoom = ElidedLabel(width=92), ElidedLabel(width=48)
         for part in (self._name, self._where, self.zoom):
             part.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        extras.job.make_compact()
         self._saved_icon, self.saved = QLabel(), label(role="muted")
         self.saved.setMinimumWidth(84)
         layout = row(
             self.hint,
+            extras.job,
             self._name,
             self._where,
             self.zoom,
@@ -34,7 +38,13 @@ class StatusBar(QFrame):
         )
         layout.setStretchFactor(self.hint, 1)
         styled(self, "foot").setLayout(layout)
-        for signal in (canvas.gesture_changed, bench.changed, bench.edited, commands.keys_changed):
+        for signal in (
+            canvas.gesture_changed,
+            extras.advised,
+            bench.changed,
+            bench.edited,
+            commands.keys_changed,
+        ):
             signal.connect(self._show_hint)
         for signal in (bench.saving_changed, bench.changed):
             signal.connect(self._show_saved)
@@ -44,7 +54,8 @@ class StatusBar(QFrame):
     def _show_hint(self) -> None:
         bench, key = self._bench, self._key
         item = bench.item.view.item if bench.item else None
-        self._name.setText(f"{item.name}  {item.width} × {item.height}" if item else "")
+        size = f"  {item.width} × {item.height}" if item and not self._canvas.content.on_paper else ""
+        self._name.setText(item.name + size if item else "")
         if bench.item is None:
             hint = ""
         elif bench.task == "review" and not bench.item.view.why_no_verdict:
@@ -56,6 +67,8 @@ class StatusBar(QFrame):
             hint = "Read-only. Ctrl and the wheel zoom, and then a drag pans."
         elif self._canvas.is_drawing:
             hint = self._canvas.hint
+        elif self._extras.advice:
+            hint = self._extras.advice
         elif bench.editor.selection:
             hint = (
                 f"{self._canvas.hint} For the selection: digits or {key('edit_label')} label it, "
@@ -70,9 +83,11 @@ class StatusBar(QFrame):
     def _show_place(self) -> None:
         view, pointer, shown = self._canvas.view, self._canvas.pointer, self._bench.item is not None
         self._where.setText(
-            "{:.0f}, {:.0f}".format(*view.to_source(pointer)) if shown and pointer is not None else ""
+            "{:.0f}, {:.0f}".format(*view.to_source(pointer))
+            if shown and pointer is not None and view.unit == 1
+            else ""
         )
-        self.zoom.setText(f"{view.scale:.0%}" if shown else "")
+        self.zoom.setText(f"{view.zoom:.0%}" if shown else "")
 
     def _show_saved(self) -> None:
         autosave, item = self._bench.autosave, self._bench.item

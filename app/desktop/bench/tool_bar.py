@@ -4,11 +4,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QSlider, QWidget
 
+from annotators.canvas.parts import ElidedLabel, frame, row, rule, styled
 from annotators.canvas.widget import Canvas
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
 from app.desktop.commands import Commands
-from app.desktop.widgets import ElidedLabel, button, empty, frame, row, rule, styled
+from app.desktop.widgets import button, empty
 
 
 class ToolBar(QFrame):
@@ -78,6 +79,7 @@ class ToolBar(QFrame):
         for answer, made in self._answers.items():
             made.setChecked(bench.editor.document.answer == answer)
         self._tones_button.setChecked(self._canvas.content.tones is not None)
+        self._tones_button.setVisible(commands["tones"].isVisible())
         self._for_drawing.setVisible(bench.task == "draw")
         self._by.setText(self._credit())
 

@@ -39,6 +39,15 @@ def explain_vacancy(
             text,
             [offer("Restore it", "archive_dataset"), browse],
         )
+    elif (
+        not sum(counts.values())
+        and desk.holds("contributor")
+        and desk.dataset
+        and desk.dataset.rules.source == "ink"
+    ):
+        text = "Import a folder or a zip of InkML files, or write new samples with a pen or the mouse."
+        offers = [offer("Import…", "import"), offer("Write…", f"{desk.dataset.domain}.write")]
+        state.present("draw-pen", "Add some ink", text, offers)
     elif not sum(counts.values()) and desk.holds("contributor"):
         text = (
             "Import a folder or a zip of images, with or without annotations. "

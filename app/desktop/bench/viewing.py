@@ -3,14 +3,13 @@
 from functools import partial
 
 from annotators.canvas.widget import Canvas
-from annotators.core import edits
 from app.desktop.commands import Commands
 from app.desktop.settings import Settings
 
 
 def bind_viewing(canvas: Canvas, commands: Commands, settings: Settings) -> None:
     def fit_selection() -> None:
-        if bounds := edits.extent_of(canvas.editor.document, canvas.editor.selected):
+        if bounds := canvas.bounds_of(canvas.editor.selection):
             canvas.zoom_to(bounds)
 
     def follow_switches() -> None:
@@ -23,7 +22,7 @@ def bind_viewing(canvas: Canvas, commands: Commands, settings: Settings) -> None
 
     commands.bind("fit", canvas.fit)
     commands.bind("fit_selection", fit_selection)
-    commands.bind("actual_size", lambda: canvas.zoom(1 / canvas.view.scale, canvas.pointer))
+    commands.bind("actual_size", lambda: canvas.zoom(1 / canvas.view.zoom, canvas.pointer))
     commands.bind("zoom_in", lambda: canvas.zoom(1.4, canvas.pointer))
     commands.bind("zoom_out", lambda: canvas.zoom(1 / 1.4, canvas.pointer))
     commands.bind("turn_left", partial(canvas.turn, -1))

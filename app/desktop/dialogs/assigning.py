@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
+from annotators.canvas.parts import label, row
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, choice, form
-from app.desktop.widgets import button, label, row
+from app.desktop.widgets import button
 from app.wording import counted
 from review.workflow import assigning
 

@@ -3,8 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
+from annotators.canvas.parts import Part, column, label, row, set_tone
 from app.desktop.jobs import JobBar
-from app.desktop.widgets import Part, button, column, label, row, set_tone
+from app.desktop.widgets import button
 
 
 class Dialog(QDialog):

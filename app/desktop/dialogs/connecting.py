@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from annotators.canvas.parts import frame, label, row
 from app.desktop.background import Worker, explain
 from app.desktop.desk import open_as_member
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, form
 from app.desktop.server_fields import ServerFields, password_field
-from app.desktop.widgets import button, check_box, frame, label, row
+from app.desktop.widgets import button, check_box
 from review.workflow import passwords
 from review.workflow.workspace import Workspace
 from storage.addresses import with_login

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSpinBox, QTabWidget, QWidget
 
+from annotators.canvas.parts import column, frame, label, row
 from annotators.core.labels import LabelSet
 from annotators.domains import all_domains
 from app.desktop.background import explain
@@ -11,7 +12,7 @@ from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.label_editor import LabelEditor
 from app.desktop.file_fields import add_row, choice, form
-from app.desktop.widgets import button, column, frame, label, row
+from app.desktop.widgets import button
 from review.workflow import datasets
 from review.workflow.datasets import Dataset
 

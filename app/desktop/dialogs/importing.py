@@ -7,12 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
+from annotators.canvas.parts import row
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import SourceFields, add_row, choice, form
 from app.desktop.jobs import JobBar, ReportView
-from app.desktop.widgets import button, row
+from app.desktop.widgets import button
 from app.wording import import_summary
 from review.datasets.files import ReadRequest, all_formats
 from review.datasets.importing import ImportRequest, ImportResult, run_import

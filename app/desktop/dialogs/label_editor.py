@@ -15,9 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annotators.canvas.parts import column, frame, label, row, styled
 from annotators.core.labels import Attribute, Label, LabelSet, colour_for
 from app.desktop.file_fields import add_row, choice, form
-from app.desktop.widgets import button, column, empty, frame, label, row, scrolling, styled
+from app.desktop.widgets import button, empty, scrolling
 
 _KINDS: Final = (("Yes or no", "yes-no"), ("Choice", "choice"), ("Number", "number"), ("Text", "text"))
 

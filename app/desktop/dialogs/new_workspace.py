@@ -5,9 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from annotators.canvas.parts import label, row
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, documents_folder, form, typed_path
-from app.desktop.widgets import button, label, row
+from app.desktop.widgets import button
 from review.home import SUFFIX, unused_path
 
 

@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHeaderView, QKeySequenceEdit, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from annotators.canvas.parts import label, row, styled
 from app.desktop.command_table import MENUS
 from app.desktop.commands import Commands, key_name
 from app.desktop.dialogs.base import Dialog
-from app.desktop.widgets import button, label, row, styled
+from app.desktop.widgets import button
 
 _MOUSE = (
     "Ctrl and the wheel zoom at the pointer. The middle button, "
@@ -25,13 +26,13 @@ class ShortcutsDialog(Dialog):
         self.list.setHeaderLabels(["Command", "Menu", "Keys"])
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.list.setColumnWidth(2, 180)
+        self.list.setColumnWidth(1, 140)
+        self.list.setColumnWidth(2, 160)
         self._rows: dict[str, QTreeWidgetItem] = {}
         for menu, listed in MENUS.items():
             for command in filter(None, listed):
-                self._rows[command.id] = QTreeWidgetItem(
-                    self.list, [command.title.rstrip("…"), menu.lstrip("&")]
-                )
+                place = menu.lstrip("&") + (f" ({command.domains[0]})" if len(command.domains) == 1 else "")
+                self._rows[command.id] = QTreeWidgetItem(self.list, [command.title.rstrip("…"), place])
                 self._rows[command.id].setData(0, Qt.ItemDataRole.UserRole, command.id)
         self.key = QKeySequenceEdit(maximumSequenceLength=1)
         self.key.setAccessibleName("New key")

@@ -7,6 +7,7 @@ from typing import Final
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
+from annotators.canvas.parts import label, row
 from annotators.core.errors import InputError
 from annotators.core.report import Report
 from app.desktop.desk import Desk
@@ -14,7 +15,7 @@ from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, choice, documents_folder, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.server_fields import password_field
-from app.desktop.widgets import button, confirm, label, row
+from app.desktop.widgets import button, confirm
 from review.datasets import backup, purge
 from review.home import unused_path
 from review.workflow import members

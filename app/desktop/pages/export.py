@@ -6,12 +6,13 @@ from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from annotators.canvas.parts import column, frame, label, row
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.file_fields import TargetFields, add_row, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.settings import Settings
-from app.desktop.widgets import button, card, column, frame, label, row
+from app.desktop.widgets import button, card
 from app.wording import export_summary, written_summary
 from review.datasets import exporting
 from review.datasets.exporting import Contents, Selection

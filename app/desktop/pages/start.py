@@ -8,9 +8,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLabel, QPushButton, QStackedLayout, QWidget
 
+from annotators.canvas.parts import ElidedLabel, column, frame, label, row, tip
 from app.desktop.commands import Commands
 from app.desktop.settings import Place
-from app.desktop.widgets import ElidedLabel, button, column, empty, frame, icon_label, label, row, tip
+from app.desktop.widgets import button, empty, icon_label
 from resources import FOLDER
 
 _MOST_SHOWN = 5

@@ -8,28 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
+from annotators.canvas.parts import ElidedLabel, column, frame, label, row, rule, set_tone, tip
 from app.desktop.commands import Commands
 from app.desktop.desk import Desk
 from app.desktop.dialogs.password import PasswordDialog
 from app.desktop.server_fields import password_field
 from app.desktop.states import LOOKS
-from app.desktop.widgets import (
-    ElidedLabel,
-    button,
-    card,
-    check_box,
-    column,
-    confirm,
-    empty,
-    frame,
-    icon_label,
-    label,
-    row,
-    rule,
-    scrolling,
-    set_tone,
-    tip,
-)
+from app.desktop.widgets import button, card, check_box, confirm, empty, icon_label, scrolling
 from app.wording import counted
 from review.workflow import members
 from storage.records import ROLES, Member, Role

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import product
 from typing import Final, TypeAlias
 
 from annotators.core.errors import InputError
@@ -20,6 +21,9 @@ MERGE_ERROR: Final = "MergeError"
 MATRIX_PARTS: Final = frozenset({"*M", "*R", "*C", "*Cell"})
 MAX_STROKES: Final = 20_000
 MAX_EDGES: Final = 500_000
+_MAX_LABELS: Final = 16
+# Symbols that do not overlap need at most 2 * MAX_EDGES.
+_MAX_WORK: Final = 6 * MAX_EDGES
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class LabelGraph:
         return {
             pair: shared
             for pair, labels in self.edges.items()
-            if (shared := labels & nodes[pair[0]] & nodes[pair[1]])
+            if not labels.isdisjoint(nodes[pair[0]]) and (shared := labels & nodes[pair[0]] & nodes[pair[1]])
         }
 
     @cached_property
@@ -56,7 +60,7 @@ class LabelGraph:
     def symbols(self) -> Mapping[Strokes, Labels]:
         found: dict[Strokes, Labels] = {}
         for (_, label), strokes in self.symbols_at.items():
-            found[strokes] = found.get(strokes, NOTHING) | {label}
+            found[strokes] = found[strokes] | {label} if strokes in found else _alone(label)
         return found
 
     @cached_property
@@ -65,24 +69,30 @@ class LabelGraph:
         owners = defaultdict(list)
         for (stroke, _), strokes in self.symbols_at.items():
             owners[stroke].append(strokes)
-        links = dict.fromkeys(
-            (parent, child)
-            for (first, second), labels in self.edges.items()
-            if labels != self.merges.get((first, second))
-            for parent in owners[first]
-            for child in owners[second]
-        )
-        return {link: labels for link in links if (labels := self._common(*link))}
+        merges, found, work = self.merges, dict[Link, Labels](), 0
+        for pair, labels in self.edges.items():
+            if labels == merges.get(pair):
+                continue
+            for link in product(owners[pair[0]], owners[pair[1]]):
+                work += 1
+                if link not in found:
+                    found[link], visited = self._common(link, labels)
+                    work += visited
+            if work > _MAX_WORK:
+                raise InputError("The graph's symbols overlap in too many ways to find their relations.")
+        return {link: labels for link, labels in found.items() if labels}
 
-    def _common(self, parent: Strokes, child: Strokes) -> Labels:
-        common = None
-        for first in parent:
-            for second in child:
-                labels = self.edges.get((first, second), NOTHING)
-                common = labels if common is None else common & labels
-                if not common:
-                    return NOTHING
-        return (common or NOTHING) - self.symbols[parent] - self.symbols[child]
+    def _common(self, link: Link, labels: Labels) -> tuple[Labels, int]:
+        """Those of `labels` that relate two symbols, and how many pairs it took to find out."""
+        visited = 0
+        for first in link[0]:
+            for second in link[1]:
+                visited += 1
+                if (own := self.edges.get((first, second), NOTHING)) is not labels:
+                    labels &= own
+                    if not labels:
+                        return NOTHING, visited
+        return labels - self.symbols[link[0]] - self.symbols[link[1]], visited
 
     @property
     def has_matrix(self) -> bool:
@@ -98,14 +108,14 @@ class Builder:
         self._spent = len(self.edges)
 
     def node(self, stroke: str, label: str) -> None:
-        self.nodes[stroke] = self.nodes.get(stroke, NOTHING) | {label}
-        if len(self.nodes[stroke]) > 16:
-            raise InputError("A stroke has more than 16 classes, which is the limit.")
+        known = self.nodes.get(stroke)
+        self.nodes[stroke] = _joined(known, label) if known else _alone(label)
 
     def symbol(self, strokes: Strokes | tuple[str, ...], label: str) -> None:
         for stroke in strokes:
             self.node(stroke, label)
-        self.relate(strokes, strokes, label)
+        if len(strokes) > 1:
+            self.relate(strokes, strokes, label)
 
     def relate(self, parent: Strokes | tuple[str, ...], child: Strokes | tuple[str, ...], label: str) -> None:
         self._spent += len(parent) * len(child)
@@ -113,14 +123,12 @@ class Builder:
             raise InputError(f"The graph labels more than {MAX_EDGES:,} stroke pairs, which is the limit.")
         if label == NO_LABEL:
             return
-        edges, labels = self.edges, frozenset({label})
+        edges, labels = self.edges, _alone(label)
         for first in parent:
             for second in child:
                 if first != second:
                     known = edges.get((first, second))
-                    if known and len(known) >= 16:
-                        raise InputError("A pair of strokes has more than 16 labels, which is the limit.")
-                    edges[first, second] = known | labels if known else labels
+                    edges[first, second] = _joined(known, label) if known else labels
 
     def finish(self) -> LabelGraph:
         for pair in self.edges:
@@ -130,6 +138,18 @@ class Builder:
         if len(self.nodes) > MAX_STROKES:
             raise InputError(f"The graph has more than {MAX_STROKES:,} strokes, which is the limit.")
         return LabelGraph(self.nodes, self.edges)
+
+
+@lru_cache(maxsize=1024)
+def _alone(label: str) -> Labels:
+    """Shared, since a set for each edge would take most of a graph's memory."""
+    return frozenset({label})
+
+
+def _joined(labels: Labels, label: str) -> Labels:
+    if len(labels) >= _MAX_LABELS and label not in labels:
+        raise InputError(f"A stroke or a pair of strokes has more than {_MAX_LABELS} labels, the limit.")
+    return labels | {label}
 
 
 def stroke_order(stroke: str) -> tuple[int, str]:

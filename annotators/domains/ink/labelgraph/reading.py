@@ -45,7 +45,7 @@ def _fields(line: str) -> list[str]:
         cells = next(csv.reader([line])) if '"' in line else line.split(",")
     except csv.Error as error:
         raise InputError("The line cannot be read as comma-separated values.") from error
-    fields = [cell.strip() for cell in cells]
+    fields = list(map(str.strip, cells))
     # A spreadsheet pads its short rows.
     while fields and not fields[-1]:
         fields.pop()

@@ -1,0 +1,75 @@
+"""How symbols and relations appear on their ink."""
+
+import math
+from typing import Final
+
+from annotators.core.document import Document, Element, Look, Mark
+from annotators.core.geometry import Bounds, Point, midpoint, overshoot
+from annotators.core.ink import Ink
+from annotators.domains.ink.classes import glyph
+from annotators.domains.ink.elements import Relation, Symbol
+
+# All hold on light and on dark paper, and each differs clearly from the next four.
+_COLOURS: Final = ("#2f86f0", "#e8710a", "#1aa251", "#e5397a", "#9560f0", "#0aa3b0", "#c08a00", "#e04343")
+_RIGHT, _OTHER = "#8791a1", "#64748b"
+_SHORTEST_SHARE: Final = 0.4
+
+
+def look(element: Element, document: Document, ink: Ink | None) -> Look:
+    if ink is None:
+        return Look(())
+    if isinstance(element, Symbol):
+        marks = tuple(Mark(stroke.curve, closed=False) for stroke in ink.pick(element.strokes))
+        return Look(marks, colour_of(element, ink), glyph(element.label) or "?")
+    ends = [document.get(end) for end in element.ends if end in document.positions]
+    boxes = [box for end in ends if isinstance(end, Symbol) and (box := ink.bounds_of(end.strokes))]
+    if not isinstance(element, Relation) or len(boxes) < 2:
+        return Look(())
+    start, end = _arrow(boxes[0], boxes[1], ink.stroke_size * 0.08)
+    mark = Mark((start, end), closed=False, style="thin", arrow=True)
+    # Most relations are Right, and the arrow says that well enough.
+    if element.label == "Right":
+        return Look((mark,), _RIGHT, "")
+    return Look((mark,), _OTHER, element.label, _beside(start, end, ink.stroke_size * 0.22))
+
+
+def colour_of(symbol: Symbol, ink: Ink) -> str:
+    """By writing order and not by class, so that neighbours such as the two digits of 11 differ."""
+    first = next((ink.positions[one] for one in symbol.strokes if one in ink.positions), 0)
+    return _COLOURS[first % len(_COLOURS)]
+
+
+def _arrow(start: Bounds, end: Bounds, gap: float) -> tuple[Point, Point]:
+    """Across the room between two symbols, and long enough to be seen and picked if they touch."""
+    a, b = midpoint(start[:2], start[2:]), midpoint(end[:2], end[2:])
+    if overshoot((*b, *b), start) == 0 and start[2] - start[0] > end[2] - end[0]:
+        a = (start[0] + (max(end[0], start[0]) - start[0]) / 2, b[1])
+        start = (*a, *a)
+    elif start[0] < b[0] < start[2]:
+        a = (b[0], a[1])
+    length = math.dist(a, b) or 1.0
+    leaves, arrives = _exit(start, a, b) + gap / length, 1 - _exit(end, b, a) - gap / length
+    half = max(arrives - leaves, min(_SHORTEST_SHARE, 6 * gap / length)) / 2
+    middle = min(max((leaves + arrives) / 2, half), 1 - half)
+    return _along(a, b, middle - half), _along(a, b, middle + half)
+
+
+def _exit(box: Bounds, inside: Point, towards: Point) -> float:
+    """The share of the way at which a line leaves the box."""
+    shares = (
+        (box[axis + 2 * (step > 0)] - inside[axis]) / step
+        for axis in (0, 1)
+        if (step := towards[axis] - inside[axis])
+    )
+    return min(1.0, *shares) if inside != towards else 0.0
+
+
+def _along(a: Point, b: Point, share: float) -> Point:
+    return (a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share)
+
+
+def _beside(start: Point, end: Point, distance: float) -> Point:
+    (x, y), length = midpoint(start, end), math.dist(start, end) or 1.0
+    dx, dy = (end[1] - start[1]) / length, (start[0] - end[0]) / length
+    side = -1 if (dx, dy) > (0, 0) else 1
+    return (x + side * dx * distance * 1.3, y + side * dy * distance * 0.7)
