@@ -92,6 +92,8 @@ class Canvas(Viewer):
 
     def set_domain(self, domain: Domain | None) -> None:
         self.domain, self.content.on_paper = domain, domain is not None and domain.source == "ink"
+        # A tag on ink is often a single sign, which needs more size to be read.
+        self.content.font.setPixelSize(13 if self.content.on_paper else 11)
         self._make_scenes()
 
     def set_picture(self, picture: Backdrop | None) -> None:

@@ -59,6 +59,8 @@ class ExportPage(QWidget):
         if self._for != (desk.place.dataset_id, desk.alone):
             self._for = (desk.place.dataset_id, desk.alone)
             self.unvalidated.setChecked(desk.alone)
+            if desk.dataset:
+                self.target.offer_for(desk.dataset.domain)
         self.target.suggest(desk.dataset.name if desk.dataset else None)
         self._settings.export_format = self.target.key
         if self.isVisible() and not self.job.running:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotators.canvas.panel import Host
-from annotators.canvas.parts import column, frame, label, row, rule, set_tone
+from annotators.canvas.parts import column, frame, label, row, set_tone
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.ink import Ink
@@ -62,7 +62,7 @@ class Reading(QWidget):
         left.setStretchFactor(self.ours, 1)
         right.setStretchFactor(self.theirs, 1)
         self._file = frame(right)
-        layout = row(left, rule(upright=True), self._file, spacing=12)
+        layout = row(left, self._file, spacing=24)
         layout.setStretchFactor(left, 1)
         layout.setStretchFactor(self._file, 1)
         self.setLayout(layout)
