@@ -3,6 +3,7 @@
 .venv/bin/python -m benchmarks.ink_scoring
 """
 
+import compileall
 import json
 import os
 import random
@@ -78,6 +79,8 @@ def one_pair(truth: str, result: str) -> float:
 
 
 def main() -> int:
+    for package in ROOT.glob("*/__init__.py"):
+        compileall.compile_dir(package.parent, quiet=1)
     chance = random.Random(1)
     long = expression(chance, 115)
     texts = (primitive_text(graph_of(document), "long") for document in (long, misread(chance, long)))

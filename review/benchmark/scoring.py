@@ -1,6 +1,7 @@
 """Reads the truth and the results, pairs them and measures each pair."""
 
 import zipfile
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -54,9 +55,14 @@ def score(request: ScoreRequest, report: Report) -> Scores:
         raise InputError("There is no ground truth here that can be scored.", str(request.truth))
     results = _load(request, "result", truth, report)
     pairs = pair_up(truth, results, report, two_files=_is_file(request.truth) and _is_file(request.result))
+    missing = [pair.name for pair in pairs if pair.result is None]
+    # Each pair is let go once it is measured, along with all that measuring it has cached.
+    waiting = deque(pairs)
+    del truth, results, pairs
     tallies = {}
-    report.progress.begin("Scoring", len(pairs))
-    for name, true, given in pairs:
+    report.progress.begin("Scoring", len(waiting))
+    while waiting:
+        name, true, given = waiting.popleft()
         try:
             tallies[name] = metric.measure(true.value, given and given.value, parameters, report.progress)
         except InputError as error:
@@ -70,7 +76,7 @@ def score(request: ScoreRequest, report: Report) -> Scores:
         metric.summarise(tallies, parameters),
         {name: metric.describe(tally) for name, tally in tallies.items()},
         tallies,
-        tuple(pair.name for pair in pairs if pair.result is None and pair.name in tallies),
+        tuple(name for name in missing if name in tallies),
     )
 
 

@@ -12,7 +12,14 @@ from annotators.core.errors import InputError
 from annotators.core.ink import Ink, Stroke
 from annotators.core.report import Report
 from annotators.domains.ink.elements import RELATIONS, Relation, Symbol
-from annotators.domains.ink.labelgraph import document_of, graph_of, object_text, parse_lg, primitive_text
+from annotators.domains.ink.labelgraph import (
+    LabelGraph,
+    document_of,
+    graph_of,
+    object_text,
+    parse_lg,
+    primitive_text,
+)
 from annotators.domains.ink.labelgraph.inheritance import with_inherited
 from tests.ink.graphs import ROOT, SQUARE, STRICT_ROOT
 
@@ -168,3 +175,12 @@ def test_the_reference_graphs_survive_writing_and_documents(corpus):
         found = graph(file.read_text(errors="replace"))
         assert graph(object_text(found, "")) == graph(primitive_text(found, "")) == found, file
         assert found.has_matrix or graph_of(document_of(found, None, "", Report())) == found, file
+
+
+def test_symbols_that_overlap_without_end_are_refused():
+    # Each stroke lacks one merge, so that each makes a large symbol of its own.
+    edges = {(f"{s}{a}", f"{s}{b}"): frozenset(s) for s in "xy" for a in range(60) for b in range(a - 1)}
+    edges |= {(f"x{a}", f"y{b}"): frozenset({"Sup"}) for a in range(60) for b in range(60)}
+    nodes = {f"{s}{a}": frozenset(s) for s in "xy" for a in range(60)}
+    with pytest.raises(InputError, match="overlap"):
+        document_of(LabelGraph(nodes, edges), None, "", Report())

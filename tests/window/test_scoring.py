@@ -1,9 +1,14 @@
 """The dialog that scores results."""
 
 import json
+import time
+from dataclasses import replace
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QProgressBar
 
+from tests.api import protocols
 from tests.api.protocols import with_counting, write_voc
 from tests.ink.graphs import MISNAMED, ROOT, SQUARE, STRICT_ROOT, write_files
 
@@ -75,3 +80,20 @@ def test_a_new_protocol_brings_its_own_fields(launch, tmp_path, monkeypatch):
     ui.fill(ui.dialog.fields.options["slack"], "2")
     ui.click("Score")
     assert (column(ui, 1), column(ui, 2)) == (["2"], ["yes"])
+
+
+def test_a_long_scoring_can_be_cancelled(launch, tmp_path, monkeypatch):
+    def endless(truth, result, parameters, progress):
+        while True:
+            progress.check()
+            time.sleep(0.002)
+
+    monkeypatch.setattr(protocols, "COUNTING", replace(protocols.COUNTING, measure=endless))
+    with_counting(monkeypatch)
+    folder = write_voc(tmp_path / "t", a=1)
+    ui = opened(launch, folder, folder, "Counting")
+    QTest.keyClick(ui.dialog.windowHandle(), Qt.Key.Key_Return)
+    ui.until(lambda: ui.dialog.findChild(QProgressBar).maximum() == 1)
+    ui.click("Cancel")
+    assert ui.dialog.report.isVisible()
+    assert not ui.button("Save the report…").isEnabled()

@@ -34,7 +34,7 @@ CROHME: Final = Metric(
     key="crohme",
     title="CROHME",
     version=1,
-    about="Handwritten math as label graphs (.lg), InkML or Truthmark XML, with the measures of LgEval.",
+    about="Handwritten math in .lg, InkML or Truthmark XML, measured as LgEval does.",
     options=(
         Option("inherited", "Add inherited relations", False, "Add inherited relations to both sides."),
         Option(

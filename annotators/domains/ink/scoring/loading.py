@@ -18,6 +18,7 @@ from annotators.domains.ink.labelgraph import LabelGraph, graph_of, parse_lg
 from annotators.domains.ink.labelgraph.inheritance import with_inherited, without_inherited
 
 _FORMATS: Final = ("lg", "lg-primitive", "inkml", "xml")
+_SURELY_SIMPLE: Final = 500
 
 
 def load_graphs(side: Side) -> list[Loaded]:
@@ -116,4 +117,9 @@ def _note_oddities(graph: LabelGraph, file: str, report: Report) -> None:
 def _in_form(graph: LabelGraph, side: Side) -> LabelGraph:
     if side.parameters["strict_tree"]:
         graph = without_inherited(graph)
-    return with_inherited(graph) if side.parameters["inherited"] else graph
+    if side.parameters["inherited"]:
+        graph = with_inherited(graph)
+    if len(graph.edges) > _SURELY_SIMPLE:
+        # A result too tangled to compare has to fail here, where it still counts as an empty one.
+        _ = graph.relations
+    return graph

@@ -91,9 +91,9 @@ def tables(summary: Json) -> Sequence[Table]:
 
     return [
         Table(
-            ("Expression rate", "Exact", "≤ 1 error", "≤ 2 errors", "≤ 3 errors"),
+            ("Expressions", "Exact", "Up to 1 error", "Up to 2", "Up to 3"),
             [
-                ("By stroke labels", *within("at_most_stroke_errors")),
+                ("Expression rate, by stroke labels", *within("at_most_stroke_errors")),
                 ("By symbol and relation labels", *within("at_most_symbol_errors")),
             ],
         ),
