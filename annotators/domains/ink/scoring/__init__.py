@@ -25,8 +25,8 @@ def _notes(parameters: Parameters) -> list[str]:
         form,
         "The old relation names R, A, B and I are "
         + ("compared as written." if parameters["as_written"] else "read as Right, Above, Below and Inside."),
-        "The expression rate is the share with D_B = 0. Errors by stroke labels are D_B, as in LgEval. Errors "
-        "by symbol and relation labels count only where the structure is right, as in the 2014 task.",
+        "The expression rate is the share with D_B = 0. Errors by stroke labels are D_B, as in LgEval. "
+        "Errors by symbol and relation labels count only if the structure is right, as in CROHME 2014.",
     ]
 
 
