@@ -39,6 +39,8 @@ class Content:
     on_paper: bool = False
     show_marks: bool = True
     show_tags: bool = True
+    # Where a panel paints the resting tags itself: the elements for which it has found room.
+    tagged: frozenset[str] | None = None
     tones: bytes | None = None
     colours: Colours = field(default_factory=Colours)
     font: QFont = field(default_factory=QFont)

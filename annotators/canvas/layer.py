@@ -142,7 +142,7 @@ class Layer:
             self._paint_selected(
                 painter, [figure for figure in figures if figure.element.id in content.selected]
             )
-        if self.shows_tags:
+        if self.shows_tags and content.tagged is None:
             painter.resetTransform()
             painter.setFont(content.font)
             for figure in figures:

@@ -92,6 +92,7 @@ class Canvas(Viewer):
 
     def set_domain(self, domain: Domain | None) -> None:
         self.domain, self.content.on_paper = domain, domain is not None and domain.source == "ink"
+        self.content.tagged = None
         # A tag on ink is often a single sign, which needs more size to be read.
         self.content.font.setPixelSize(13 if self.content.on_paper else 11)
         self._make_scenes()
@@ -385,7 +386,8 @@ class Canvas(Viewer):
             aids.paint_live(painter, view, content, [figure], 3)
             painter.setFont(content.font)
             own = QColor(content.colour_of(figure))
-            strokes.tag(painter, view, figure, strokes.caption(figure.element), own)
+            if self._hover not in (content.tagged or ()):
+                strokes.tag(painter, view, figure, strokes.caption(figure.element), own)
         if self._draws and self.next_step and len(self.editor.selection) == 1 and self.hasFocus():
             shape = view.on_screen(content.scene.figure(next(iter(self.editor.selection))).bounds)
             painter.setFont(content.font)
