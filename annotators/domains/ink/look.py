@@ -13,6 +13,7 @@ from annotators.domains.ink.elements import Relation, Symbol
 _COLOURS: Final = ("#2f86f0", "#e8710a", "#1aa251", "#e5397a", "#9560f0", "#0aa3b0", "#c08a00", "#e04343")
 _RIGHT, _OTHER = "#8791a1", "#64748b"
 _SHORTEST_SHARE: Final = 0.4
+_ROOT: Final = r"\sqrt"
 
 
 def look(element: Element, document: Document, ink: Ink | None) -> Look:
@@ -22,10 +23,17 @@ def look(element: Element, document: Document, ink: Ink | None) -> Look:
         marks = tuple(Mark(stroke.curve, closed=False) for stroke in ink.pick(element.strokes))
         return Look(marks, colour_of(element, ink), glyph(element.label) or "?")
     ends = [document.get(end) for end in element.ends if end in document.positions]
-    boxes = [box for end in ends if isinstance(end, Symbol) and (box := ink.bounds_of(end.strokes))]
+    symbols = [end for end in ends if isinstance(end, Symbol)]
+    boxes = [box for symbol in symbols if (box := ink.bounds_of(symbol.strokes))]
     if not isinstance(element, Relation) or len(boxes) < 2:
         return Look(())
-    start, end = _arrow(boxes[0], boxes[1], ink.stroke_size * 0.08)
+    if symbols[1].label == _ROOT:
+        boxes[1] = _hook(boxes[1])
+    if symbols[0].label == _ROOT and element.label == "Above":
+        # The index lies within the root's bounds, so the arrow rises from just under it.
+        x, y = (boxes[1][0] + boxes[1][2]) / 2, boxes[1][3] + ink.stroke_size * 0.4
+        boxes[0] = (x, y, x, y)
+    start, end = _arrow(boxes[0], boxes[1], ink.stroke_size * 0.08, element.label in ("Above", "Below"))
     mark = Mark((start, end), closed=False, style="thin", arrow=True)
     # Most relations are Right, and the arrow says that well enough.
     if element.label == "Right":
@@ -39,10 +47,18 @@ def colour_of(symbol: Symbol, ink: Ink) -> str:
     return _COLOURS[first % len(_COLOURS)]
 
 
-def _arrow(start: Bounds, end: Bounds, gap: float) -> tuple[Point, Point]:
+def _hook(root: Bounds) -> Bounds:
+    """An arrow to the middle of a root would seem to mean what is inside it."""
+    x0, y0, x1, y1 = root
+    return (x0, y0, min(x1, x0 + (y1 - y0) / 2), y1)
+
+
+def _arrow(start: Bounds, end: Bounds, gap: float, upright: bool) -> tuple[Point, Point]:
     """Across the room between two symbols, and long enough to be seen and picked if they touch."""
     a, b = midpoint(start[:2], start[2:]), midpoint(end[:2], end[2:])
-    if overshoot((*b, *b), start) == 0 and start[2] - start[0] > end[2] - end[0]:
+    if upright:
+        a = (min(max(b[0], start[0]), start[2]), a[1])
+    elif overshoot((*b, *b), start) == 0 and start[2] - start[0] > end[2] - end[0]:
         a = (start[0] + (max(end[0], start[0]) - start[0]) / 2, b[1])
         start = (*a, *a)
     elif start[0] < b[0] < start[2]:

@@ -116,17 +116,16 @@ def _symbol_at(symbols: list[Symbol], ink: Ink, at: Point, reach: float) -> Symb
     return around[0][1] if around else None
 
 
-TOOLS: Final = (
-    Tool(
-        *("Group", "lasso", ("G",)),
-        "Click a stroke, swipe across strokes or circle them. Shift adds to the selected symbol.",
-        group,
-        draws=False,
-    ),
-    Tool(
-        *("Relate", "arrow-top-right-thin", ("R",)),
-        "Drag from a symbol to the one that hangs on it.",
-        relate,
-        draws=False,
-    ),
+GROUP: Final = Tool(
+    *("Group", "lasso", ("G",)),
+    "Click a stroke, swipe across strokes or circle them. Shift adds to the selected symbol.",
+    group,
+    draws=False,
 )
+RELATE: Final = Tool(
+    *("Relate", "arrow-top-right-thin", ("R",)),
+    "Drag from a symbol to the one that hangs on it.",
+    relate,
+    draws=False,
+)
+TOOLS: Final = (GROUP, RELATE)

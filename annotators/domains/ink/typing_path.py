@@ -7,7 +7,7 @@ from annotators.core.document import Document, new_id
 from annotators.core.ink import Ink
 from annotators.core.labels import LabelSet
 from annotators.core.tools import Edit
-from annotators.domains.ink.classes import ALIASES
+from annotators.domains.ink.classes import ALIASES, is_math
 from annotators.domains.ink.elements import Symbol, ungrouped
 from annotators.domains.ink.grouping import regrouped
 
@@ -77,9 +77,16 @@ def completions(typed: str, labels: LabelSet, offers: list[str]) -> list[str]:
 
 def finished(typed: str, labels: LabelSet, offers: list[str]) -> str | None:
     """The class, if more keys could not make it another. "s" waits while the file calls for \\sin."""
-    name = _exact(typed, labels)
+    name = _exact(typed, labels) or _numbered(typed, labels)
     longer = [*(label.name for label in labels.offered), *(one.removeprefix("\\") for one in offers[:1])]
     return None if any(other != typed and other.startswith(typed) for other in longer) else name
+
+
+def _numbered(typed: str, labels: LabelSet) -> str | None:
+    """Where classes are words, as in diagrams, a digit means what the list of labels shows beside it."""
+    if is_math(labels):
+        return None
+    return dict(zip("1234567890", (label.name for label in labels.offered), strict=False)).get(typed)
 
 
 def _exact(typed: str, labels: LabelSet) -> str | None:

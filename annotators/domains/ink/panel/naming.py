@@ -10,7 +10,7 @@ from annotators.canvas.panel import Host
 from annotators.canvas.parts import ElidedLabel, row, set_tone, styled
 from annotators.core.errors import InputError
 from annotators.domains.ink.classes import glyph, is_math
-from annotators.domains.ink.elements import Symbol
+from annotators.domains.ink.elements import KEPT_LAYOUT, Relation, Symbol
 from annotators.domains.ink.typing_path import TypingPath, completions, finished
 
 _MOST_CHOICES: Final = 5
@@ -50,7 +50,9 @@ class _Field(QLineEdit):
             if key == _K.Key_Space and text.startswith("\\"):
                 command = "accept"
             if command and event.type() == QEvent.Type.KeyPress and not chord:
-                self.commanded.emit(command)
+                # A key held to empty the field must not go on to undo the work.
+                if not (event.isAutoRepeat() and command in ("undo", "delete")):
+                    self.commanded.emit(command)
                 return True
         return super().event(event)
 
@@ -74,6 +76,9 @@ class Naming(QWidget):
         self._offers: list[str] = []
         self._choices: list[str] = []
         self._current = 0
+        self._editor = host.canvas.editor
+        # A name of several letters was taken as soon as it was whole, and its Enter or Space may still come.
+        self._ended_early = False
         self.proposal: list[str] = []
         self.field = _Field(placeholderText="Class")
         self.field.setAccessibleName("Class")
@@ -106,13 +111,28 @@ class Naming(QWidget):
     def chosen(self) -> list[Symbol]:
         return [one for one in self._canvas.editor.changeable if isinstance(one, Symbol)]
 
+    @property
+    def would_relate(self) -> bool:
+        """Whether Enter proposes the relations, once nothing is left to name."""
+        document = self._canvas.editor.document
+        bare = len(document.of_kind(Symbol)) > 1 and not document.of_kind(Relation)
+        return bare and is_math(self._canvas.content.labels) and KEPT_LAYOUT not in document.properties
+
+    def leave(self) -> None:
+        self.field.clear()
+        if self.active:
+            self._canvas.setFocus()
+
     def refresh(self) -> None:
+        self._ended_early &= self.active
         ink = None if self._canvas.read_only else self._canvas.ink
         if ink is not (self._path and self._path.ink):
             self._path = TypingPath(ink) if ink else None
             self.field.clear()
-        if self._path is None and self.active:
-            self._canvas.setFocus()
+        # Each item begins on the canvas, so that what a key does never depends on how fast it loaded.
+        if self._path is None or self._editor is not self._canvas.editor:
+            self._editor = self._canvas.editor
+            self.leave()
         self.field.setEnabled(self._path is not None)
         self._offers, self._current = self._offered(), 0
         self._follow()
@@ -147,7 +167,10 @@ class Naming(QWidget):
 
     def _follow(self) -> None:
         typed, labels, path = self.field.text().strip(), self._canvas.content.labels, self._path
-        self._choices = (completions(typed, labels, self._offers) if typed else self._offers)[:_MOST_CHOICES]
+        # Enter alone keeps the class that a symbol has.
+        own = [one.label for one in self.chosen if one.label] if len(self.chosen) == 1 else []
+        choices = completions(typed, labels, self._offers) if typed else dict.fromkeys([*own, *self._offers])
+        self._choices = list(choices)[:_MOST_CHOICES]
         is_new = bool(typed) and not labels.get(typed) and self._host.may_add_labels
         if is_new and len(self._choices) < _MOST_CHOICES:
             self._choices.append(typed)
@@ -163,7 +186,8 @@ class Naming(QWidget):
             made.setChecked(at == self._current and self.active)
             if at < len(shown):
                 name = shown[at]
-                text = f"New: {name}" if not labels.get(name) else name if typed else glyph(name)
+                adds = self._host.may_add_labels and not labels.get(name)
+                text = f"New: {name}" if adds else name if typed else glyph(name)
                 made.setText(text[:18].replace("&", "&&"))
         self.note.setText("No such class." if typed and not shown else "")
         set_tone(self.note, "bad" if self.note.text() else "")
@@ -176,11 +200,13 @@ class Naming(QWidget):
         set_tone(self.note, "bad")
 
     def _on_text(self, typed: str) -> None:
-        self._current = 0
+        self._current, self._ended_early = 0, False
         if not (self.chosen or self.proposal):
             self.field.clear()
+            self._complain("Nothing is left to name. Esc leaves this field.")
         elif name := finished(typed.strip(), self._canvas.content.labels, self._offers):
             self.take(name)
+            self._ended_early = len(typed) > 1 and bool(self.chosen or self.proposal)
         else:
             self._follow()
 
@@ -188,18 +214,20 @@ class Naming(QWidget):
         editor, path = self._canvas.editor, self._path
         if path is None:
             return
+        ended_early, self._ended_early = self._ended_early, False
         match command:
+            case "accept" if ended_early:
+                pass
             case "accept" if self.chosen or self.proposal:
                 if self.choice:
                     self.take(self.choice)
             case "accept":
                 self._canvas.setFocus()
-                if is_math(self._canvas.content.labels) and not any(e.ends for e in editor.document.elements):
+                if self.would_relate:
                     self._host.trigger("Relate")
                     self._host.trigger("propose")
             case "leave":
-                self.field.clear()
-                self._canvas.setFocus()
+                self.leave()
             case "next" | "previous":
                 self._current += 1 if command == "next" else -1
                 self._follow()

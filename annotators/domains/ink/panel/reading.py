@@ -10,7 +10,7 @@ from annotators.canvas.parts import column, frame, label, row, set_tone
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.ink import Ink
-from annotators.domains.ink.elements import Relation, Symbol, ungrouped
+from annotators.domains.ink.elements import KEPT_LAYOUT, Relation, Symbol, ungrouped
 from annotators.domains.ink.look import colour_of
 from annotators.domains.ink.panel.formula import Formula
 
@@ -42,7 +42,9 @@ def _set(document: Document, ink: Ink) -> _Set:
     # Half-done work differs from the file as a matter of course.
     begun = bool(document.of_kind(Relation)) or (len(symbols) == 1 and not ungrouped(document, ink))
     verdict = agrees(document, ink.latex) if begun else None
-    return _Set(ours, problem, to_latex(document), typeset_latex(ink.latex), verdict)
+    # Relations cannot express a matrix, so their LaTeX would be a heap of symbols.
+    latex = "" if KEPT_LAYOUT in document.properties else to_latex(document)
+    return _Set(ours, problem, latex, typeset_latex(ink.latex), verdict)
 
 
 class Reading(QWidget):

@@ -1,23 +1,37 @@
 """The strip under the ink: naming, the count of what is left, and the typeset expression."""
 
+from typing import Final
+
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSplitter
 
 from annotators.canvas.panel import Host, Panel
 from annotators.canvas.paper import Paper
 from annotators.canvas.parts import column, label, row, set_tone, styled
 from annotators.canvas.strokes import paint_plate
+from annotators.core.editing import Editor
+from annotators.core.selecting import SELECT
 from annotators.domains.ink.classes import glyph, is_math
-from annotators.domains.ink.elements import RELATIONS, Relation, ungrouped
+from annotators.domains.ink.elements import KEPT_LAYOUT, RELATIONS, Relation, ungrouped
 from annotators.domains.ink.panel.naming import Naming
 from annotators.domains.ink.panel.order import Replay, paint_numbers
 from annotators.domains.ink.panel.reading import Reading
+from annotators.domains.ink.panel.tags import Tags
+from annotators.domains.ink.tools import GROUP, RELATE
+
+_HEIGHT_PIXELS: Final = 204
+_BARE_PIXELS: Final = 44
+_TALLEST_PIXELS: Final = 600
 
 
 class InkPanel(Panel):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.naming, self.reading, self.replay = Naming(host), Reading(host), Replay(self, self.canvas)
+        self.tags = Tags(self.canvas)
+        self._tool = self.canvas.tool
+        self._begun: Editor | None = None
         self.left = label(role="chip")
         self.left.setFixedHeight(22)
         self._propose = host.button("propose", "Relate all", "file-tree")
@@ -48,18 +62,18 @@ class InkPanel(Panel):
         styled(self, "side").setLayout(layout)
         self.naming.changed.connect(self._advise)
         self.naming.changed.connect(self.canvas.update)
-        self.canvas.gesture_changed.connect(self._advise)
+        self.canvas.gesture_changed.connect(self._follow_tool)
 
     def sizeHint(self) -> QSize:
-        return QSize(600, 204)
+        return QSize(600, _HEIGHT_PIXELS)
 
     def refresh(self) -> None:
         ink, math = self.canvas.ink, is_math(self.canvas.content.labels)
         for part in self._editing:
             part.setVisible(not self.host.reviewing)
-        self._propose.setVisible(math and not self.host.reviewing)
+        self._propose.setVisible(self._is_tree and not self.host.reviewing)
         self.reading.setVisible(math)
-        self.setMaximumHeight(600 if math else 44)
+        self._make_room(math)
         count = len(ungrouped(self.canvas.editor.document, ink)) if ink else 0
         self.left.setVisible(ink is not None)
         self.left.setText(f"{count:,} ungrouped" if count else "All grouped")
@@ -67,6 +81,12 @@ class InkPanel(Panel):
         self.naming.refresh()
         if math:
             self.reading.refresh()
+        editor = self.canvas.editor
+        if ink and not self.canvas.read_only and editor is not self._begun:
+            self._begun = editor
+            # The last item ended with relating, and bare ink has nothing to relate.
+            if self.canvas.tool is RELATE and not editor.document.elements:
+                self.host.trigger(GROUP.name)
 
     def perform(self, name: str) -> None:
         if name == "replay":
@@ -80,7 +100,8 @@ class InkPanel(Panel):
     def ask_label(self) -> bool:
         if not self.naming.chosen:
             self.canvas.editor.select(())
-            self.host.trigger("Group")
+            if self.canvas.ink and ungrouped(self.canvas.editor.document, self.canvas.ink):
+                self.host.trigger(GROUP.name)
         self.naming.field.setFocus()
         return True
 
@@ -103,10 +124,32 @@ class InkPanel(Panel):
         if self.replay.running:
             self.replay.paint(painter, paper.ink)
             return
+        self.tags.paint(painter, paper.ink)
         if self.naming.proposal:
             self._paint_proposal(painter, paper)
         if self.host.is_on("order"):
             paint_numbers(painter, self.canvas, paper.ink)
+
+    @property
+    def _is_tree(self) -> bool:
+        """Neither a diagram nor a matrix."""
+        kept = KEPT_LAYOUT in self.canvas.editor.document.properties
+        return is_math(self.canvas.content.labels) and not kept
+
+    def _make_room(self, math: bool) -> None:
+        most, stage = _TALLEST_PIXELS if math else _BARE_PIXELS, self.parentWidget()
+        if most != self.maximumHeight():
+            self.setMaximumHeight(most)
+            if isinstance(stage, QSplitter):
+                # A splitter would keep the old share, and leave it blank.
+                height = min(most, _HEIGHT_PIXELS)
+                stage.setSizes([max(stage.height() - height, 1), height])
+
+    def _follow_tool(self) -> None:
+        if self.canvas.tool is not self._tool:
+            self._tool = self.canvas.tool
+            self.naming.leave()
+        self._advise()
 
     def _paint_proposal(self, painter: QPainter, paper: Paper) -> None:
         content, view, strokes = self.canvas.content, self.canvas.view, paper.ink.pick(self.naming.proposal)
@@ -127,12 +170,17 @@ class InkPanel(Panel):
 
     def _advise(self) -> None:
         key, naming, editor = self.host.key, self.naming, self.canvas.editor
+        # Ink does not move.
+        hint = "Click to select. Shift adds one." if self.canvas.tool is SELECT else self.canvas.tool.hint
         if naming.active and (naming.proposal or naming.chosen):
             enter = f", or Enter for {naming.choice}" if naming.choice else ""
-            text = f"Type the class{enter}. → and ← grow and shrink, Tab skips, Backspace undoes, Esc leaves."
+            more = "→ and ← grow and shrink, Tab skips, Backspace undoes"
+            if naming.field.text():
+                more = "↓ and ↑ choose another"
+            text = f"Type the class{enter}. {more}, Esc leaves."
         elif naming.active:
-            relates = not editor.document.of_kind(Relation) and is_math(self.canvas.content.labels)
-            text = f"All strokes are grouped. {'Enter proposes the relations' if relates else 'Esc leaves'}."
+            then = "Enter proposes the relations" if naming.would_relate else "Esc leaves"
+            text = f"All strokes are grouped. {then}."
         elif any(isinstance(element, Relation) for element in editor.selected):
             kinds = ", ".join(f"{key(f'label.{at}')} {name}" for at, name in enumerate(RELATIONS, start=1))
             text = f"{key('next_relation')} changes the relation: {kinds}."
@@ -142,7 +190,9 @@ class InkPanel(Panel):
                 f"{key('next_relation')} changes how it hangs, {key('delete')} frees its strokes."
             )
         elif self.canvas.ink and ungrouped(editor.document, self.canvas.ink):
-            text = f"{key('edit_text')} groups by keyboard. {self.canvas.tool.hint}"
+            text = f"{key('edit_text')} groups by keyboard. {hint}"
+        elif self._is_tree and not editor.document.of_kind(Relation):
+            text = f"{key('propose')} proposes all relations. {hint}"
         else:
-            text = f"{self.canvas.tool.hint} {key('propose')} proposes all relations."
+            text = f"{hint} {key('submit')} submits."
         self.host.advise(text)
