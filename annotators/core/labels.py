@@ -106,6 +106,12 @@ class LabelSet(Struct, frozen=True, dict=True, omit_defaults=True):
             labels.append(replace(label, colour=colour, former_names=former))
         return LabelSet(tuple(labels), self.grammar)
 
+    def replaced(self, names: Iterable[str]) -> "LabelSet":
+        """Offers exactly these. The others are retired, because stored documents may use them."""
+        wanted = [self.renames.get(name, name) for name in names]
+        grown, offered = self.merged(LabelSet.named(wanted)), set(wanted)
+        return LabelSet(tuple(replace(one, retired=one.name not in offered) for one in grown), self.grammar)
+
     def covering(self, elements: Iterable[Element]) -> "LabelSet":
         """Adds the labels and attributes that `elements` use and this set does not declare."""
         grown = self

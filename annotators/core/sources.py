@@ -4,24 +4,16 @@ from typing import Final
 
 from PIL import Image, ImageDraw
 
-from annotators.core.files.decoding import decode_start, root_tag
 from annotators.core.files.placing import load_source
 from annotators.core.ink import Ink
 from annotators.core.inkml import read_ink
 from annotators.core.samples import Sample
 
-_START_BYTES: Final = 4096
 _SIDE: Final = 1024
 _MARGIN: Final = 16
 _PEN: Final = 3
 # Pillow draws no smooth lines, so they are drawn larger and reduced.
 _OVERSAMPLING: Final = 3
-
-
-def is_ink(data: bytes) -> bool:
-    """Whether a source's bytes are InkML. No image starts as XML does."""
-    starts_as_xml = decode_start(data[:_START_BYTES]).lstrip().startswith("<")
-    return starts_as_xml and root_tag(decode_start(data)) == "ink"
 
 
 def ink_of(sample: Sample) -> Ink | None:

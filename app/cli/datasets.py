@@ -1,14 +1,15 @@
 """import, status, export, audit and dataset."""
 
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
+from annotators.core.labels import LabelSet
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
 from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
 from app.wording import counted, export_summary, import_summary, written_summary
-from review.datasets import exporting
+from review.datasets import exporting, label_files
 from review.datasets.importing import Fate, ImportRequest, run_import
 from review.workflow import audit as auditing
 from review.workflow import datasets, queue
@@ -148,13 +149,21 @@ def set_rules(
     quorum: int | None = None,
     guideline: str | None = None,
     licence: str | None = None,
+    labels: Annotated[
+        Path | None, Parameter(help="A file with a label on each line. Others are retired.")
+    ] = None,
+    grammar: Annotated[Path | None, Parameter(help="For ink: a grammar in CROHME's XML form.")] = None,
+    no_grammar: bool = False,
     common: Common = NO_OPTIONS,
 ) -> int:
-    """Change the quorum, guideline or licence, on record. A new quorum holds for later submissions."""
+    """Change a dataset's rules, on record. A new quorum holds for later submissions."""
     _check_quorum(quorum)
     with common.actor() as actor:
         seen = datasets.named(actor.workspace, dataset)
-        now = datasets.revise(actor, seen, quorum=quorum, guideline=guideline, licence=licence)
+        new = seen.labels.replaced(label_files.read_label_list(labels)) if labels else seen.labels
+        if grammar or no_grammar:
+            new = LabelSet(new.labels, label_files.read_grammar(grammar, seen.rules) if grammar else "")
+        now = datasets.revise(actor, seen, labels=new, quorum=quorum, guideline=guideline, licence=licence)
     return common.finish(table([_as_row(now)]), {"dataset": _as_json(now)})
 
 

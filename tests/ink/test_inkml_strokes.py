@@ -6,8 +6,6 @@ from annotators.core.errors import InputError
 from annotators.core.ink import Ink, Stroke
 from annotators.core.inkml import read_ink, write_ink
 from annotators.core.report import Report
-from annotators.core.sources import is_ink
-from tests.formats.making import picture
 from tests.ink.ink_files import ink, inkml, said
 
 
@@ -98,7 +96,6 @@ def test_traces_without_an_id_get_one_that_is_free():
 def test_encodings_and_line_ends_do_not_matter(encoding):
     text = inkml(latex="$a·b$")
     assert read_ink(text.replace("\n", "\r\n").encode(encoding)) == read_ink(text.encode())
-    assert (is_ink(text.encode(encoding)), is_ink(picture())) == (True, False)
 
 
 def test_unescaped_signs_are_repaired_with_a_warning():

@@ -1,11 +1,14 @@
 import zipfile
+from functools import partial
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from annotators.domains import all_domains
 from app.desktop.command_table import MENUS
 from app.desktop.jobs import ReportView
+from review.workflow import datasets
 from tests.window.driver import LEFT, NONE
 from tests.window.scenes import boxes_in, make_team, stored, submit, write_images
 
@@ -183,7 +186,10 @@ def test_a_shortcut_is_found_remapped_and_remembered(launch, team):
 
 
 def test_every_command_has_a_handler_and_no_two_share_a_key(ui):
-    commands = ui.window.commands
+    commands, desk = ui.window.commands, ui.window.view.desk
+    for key in all_domains():
+        desk.change(partial(datasets.create, desk.actor, key, key), lambda made: desk.open_dataset(made.id))
+        ui.settle()
     for command in (one for menu in MENUS.values() for one in menu if one):
         assert command.id in commands._handlers
         assert not [rival.id for key in command.keys for rival in commands.rivals(command.id, key)]

@@ -1,10 +1,14 @@
 """Creates a dataset, or changes its labels, guideline and quorum."""
 
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSpinBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QSpinBox, QTabWidget, QWidget
 
-from annotators.canvas.parts import column, frame, label, row
+from annotators.canvas.parts import ElidedLabel, column, frame, label, row
+from annotators.core.domain import Domain
 from annotators.core.labels import LabelSet
 from annotators.domains import all_domains
 from app.desktop.background import explain
@@ -13,8 +17,12 @@ from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.label_editor import LabelEditor
 from app.desktop.file_fields import add_row, choice, form
 from app.desktop.widgets import button
+from app.wording import counted
+from review.datasets import label_files
 from review.workflow import datasets
 from review.workflow.datasets import Dataset
+
+T = TypeVar("T")
 
 
 class DatasetDialog(Dialog):
@@ -46,19 +54,77 @@ class DatasetDialog(Dialog):
         add_row(fields, "Guideline", self.guideline)
         self.tabs = QTabWidget()
         self.tabs.addTab(frame(column(fields, margins=(0, 12, 0, 0))), "Guideline and quorum")
-        self.tabs.addTab(self.labels, "Labels")
+        self._from_list = button(
+            "Replace from a list…", self._ask_list, about="A text file with a label on each line"
+        )
+        self._grammar = button("", self._ask_grammar)
+        self._news = ElidedLabel()
+        files = row(self._from_list, self._grammar, self._news)
+        files.setStretchFactor(self._news, 1)
+        self.tabs.addTab(frame(column(self.labels, files)), "Labels")
         self.tabs.setCurrentIndex(int(labels_first))
         self.save = button("Save" if dataset else "Create", self._save, role="primary")
         self.lay_out(self.tabs, buttons=[self.save])
         self.resize(780, 540)
+        self._domain_before = self._domain
+        self.domain.currentIndexChanged.connect(self._follow_domain)
+        self._follow_grammar()
         if dataset is None:
             self.name.setFocus()
         if dataset and not desk.holds("admin"):
-            for part in (self.save, self.quorum, self.licence):
+            for part in (self.save, self.quorum, self.licence, self._from_list, self._grammar):
                 part.setEnabled(False)
             self.guideline.setReadOnly(True)
             self.labels.make_read_only()
             self.problem.setText("Only an admin can change these.")
+
+    @property
+    def _domain(self) -> Domain:
+        return self._dataset.rules if self._dataset else all_domains()[self.domain.currentData()]
+
+    def _follow_domain(self) -> None:
+        """What the member has changed stays."""
+        before, self._domain_before = self._domain_before, self._domain
+        if self.labels.labels().labels == before.labels.labels:
+            self.labels.start_from(self._domain.labels)
+        if self.guideline.toPlainText() == before.guideline:
+            self.guideline.setPlainText(self._domain.guideline)
+        self.labels.grammar = ""
+        self._follow_grammar()
+
+    def _follow_grammar(self) -> None:
+        self._grammar.setVisible(self._domain.check_grammar is not None)
+        self._grammar.setText("Remove the grammar" if self.labels.grammar else "Load a grammar…")
+
+    def _ask_list(self) -> None:
+        def take(names: list[str]) -> None:
+            self.labels.replace_with(names)
+            self._news.setText(f"{counted(len(names), 'label')} will be offered.")
+
+        self._read("A list of labels", label_files.read_label_list, take)
+
+    def _ask_grammar(self) -> None:
+        def take(text: str) -> None:
+            self.labels.grammar = text
+            self._news.setText("Expressions outside the grammar will get a warning." if text else "")
+            self._follow_grammar()
+
+        if self.labels.grammar:
+            take("")
+        else:
+            self._read(
+                "A grammar in CROHME’s XML form", partial(label_files.read_grammar, domain=self._domain), take
+            )
+
+    def _read(self, title: str, read: Callable[[Path], T], take: Callable[[T], None]) -> None:
+        def done(content: T) -> None:
+            self.setEnabled(True)
+            self.problem.clear()
+            take(content)
+
+        if chosen := QFileDialog.getOpenFileName(self, title)[0]:
+            self.setEnabled(False)
+            self._desk.checker.run(partial(read, Path(chosen)), done, self._failed)
 
     def _save(self) -> None:
         desk, labels, quorum = self._desk, self.labels.labels(), self.quorum.value()

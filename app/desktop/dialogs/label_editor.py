@@ -28,6 +28,7 @@ class LabelEditor(QWidget):
         super().__init__()
         # Each label with the name that it is stored under; a new one has none.
         self._labels: list[tuple[str, Label]] = [(one.name, one) for one in labels]
+        self.grammar = labels.grammar
         self.list = styled(QListWidget(), "boxed")
         self.list.setAccessibleName("Labels")
         self.list.setFixedWidth(220)
@@ -80,7 +81,19 @@ class LabelEditor(QWidget):
             former = [name for name in (*one.former_names, stored) if name and name != one.name]
             return replace(one, former_names=tuple(former))
 
-        return LabelSet(tuple(finished(stored, one) for stored, one in self._labels))
+        return LabelSet(tuple(finished(stored, one) for stored, one in self._labels), self.grammar)
+
+    def start_from(self, labels: LabelSet) -> None:
+        """For a dataset that is not saved yet."""
+        self._labels, self.grammar = [("", one) for one in labels], labels.grammar
+        self._relist(0)
+
+    def replace_with(self, names: list[str]) -> None:
+        """A label that is not saved yet can simply go."""
+        self._labels = [(stored, one) for stored, one in self._labels if stored or one.name in names]
+        stored = dict(enumerate(name for name, _ in self._labels))
+        self._labels = [(stored.get(at, ""), one) for at, one in enumerate(self.labels().replaced(names))]
+        self._relist(next(at for at, (_, one) in enumerate(self._labels) if not one.retired))
 
     def make_read_only(self) -> None:
         for part in (*self.findChildren(QAbstractButton), self.name, self._attribute_area):

@@ -1,0 +1,55 @@
+"""Reads the files that set a dataset's labels and grammar."""
+
+import re
+from pathlib import Path
+from typing import Final
+
+from annotators.core.domain import Domain
+from annotators.core.errors import InputError
+from annotators.core.files.decoding import decode_text
+from annotators.core.limits import MAX_LABELS
+from annotators.core.report import Report
+from review.workflow.datasets import label_name
+
+_MAX_BYTES: Final = 4_000_000
+
+
+def read_label_list(path: Path) -> list[str]:
+    """One name on each line."""
+    names = []
+    for number, line in enumerate(_text_of(path).split("\n"), start=1):
+        try:
+            names += [label_name(line)] if line.strip() else []
+        except InputError as error:
+            raise InputError(error.message, f"{path}:{number}") from error
+    if not 0 < len(names) <= MAX_LABELS:
+        raise InputError(f"The file must list 1 to {MAX_LABELS:,} labels, one on each line.", str(path))
+    return list(dict.fromkeys(names))
+
+
+def read_grammar(path: Path, domain: Domain) -> str:
+    if domain.check_grammar is None:
+        raise InputError(f"A dataset of {domain.key} cannot have a grammar.")
+    text = _text_of(path)
+    try:
+        domain.check_grammar(text)
+    except InputError as error:
+        line = re.search(r"[0-9]+$", error.where)
+        raise InputError(error.message, f"{path}:{line[0]}" if line else str(path)) from error
+    return text
+
+
+def _text_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"The file cannot be read ({error.strerror}).", str(path)) from error
+    if len(data) > _MAX_BYTES:
+        raise InputError(f"The file has more than {_MAX_BYTES:,} bytes, which is the limit.", str(path))
+    report = Report()
+    text = decode_text(data, str(path), report)
+    if report.findings:
+        # A label that was guessed wrongly could never be removed again.
+        raise InputError("The text is not Unicode. Save the file as UTF-8.", str(path))
+    return text
