@@ -4,13 +4,14 @@ import math
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from annotators.core.geometry import Bounds
+from annotators.core.pixels import Pixels
 
-_SMALLEST_LEVEL: Final = 256
 # Beyond this zoom, pixels are shown as squares, so that edges can be placed on them.
 _SHARP_FROM_SCALE: Final = 3.0
 
@@ -21,11 +22,9 @@ class Picture:
     def __init__(self, image: Image.Image, size: tuple[int, int]) -> None:
         """`image` may be `size` halved a few times: a first look, until the whole is decoded."""
         self.width, self.height = size
-        self.reduction = 2 ** max(round(math.log2(self.width / image.width)), 0)
-        self._levels = [as_qimage(image)]
-        while max(image.size) > _SMALLEST_LEVEL:
-            image = image.reduce(2)
-            self._levels.append(as_qimage(image))
+        self.pixels = Pixels(image, size)
+        self.reduction = round(self.pixels.levels[0].step)
+        self._levels = [qimage_of(level.array) for level in self.pixels.levels]
 
     @property
     def size_in_bytes(self) -> int:
@@ -57,11 +56,13 @@ class Picture:
         )
 
 
-def as_qimage(image: Image.Image) -> QImage:
-    """Of an 8-bit grey or RGB image. PySide keeps the bytes alive as long as the QImage."""
-    grey = image.mode == "L"
-    layout = QImage.Format.Format_Grayscale8 if grey else QImage.Format.Format_RGB888
-    return QImage(image.tobytes(), image.width, image.height, image.width * (1 if grey else 3), layout)
+def qimage_of(array: NDArray[np.uint8]) -> QImage:
+    """Of grey or RGB pixels, which it shares. PySide keeps them alive as long as the QImage."""
+    array = np.ascontiguousarray(array)
+    height, width = array.shape[:2]
+    channels = 1 if array.ndim == 2 else array.shape[2]
+    layout = QImage.Format.Format_Grayscale8 if channels == 1 else QImage.Format.Format_RGB888
+    return QImage(array.reshape(-1).data, width, height, width * channels, layout)
 
 
 def tone_table(brightness: int, contrast: int) -> bytes | None:

@@ -8,18 +8,20 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter
 
 from annotators.canvas import aids, strokes
+from annotators.canvas.backdrop import Picture
 from annotators.canvas.content import Backdrop
 from annotators.canvas.paper import Paper
 from annotators.canvas.scene import Figure, Looks, Scene
 from annotators.canvas.viewer import Viewer
 from annotators.core import edits
 from annotators.core.changes import Change, difference
-from annotators.core.document import Document, Handle
+from annotators.core.document import Document, Element, Handle
 from annotators.core.domain import Domain
 from annotators.core.editing import Editor
 from annotators.core.geometry import Bounds, union
 from annotators.core.ink import Ink
 from annotators.core.labels import LabelSet
+from annotators.core.pixels import Pixels
 from annotators.core.selecting import SELECT
 from annotators.core.tools import Context, Event, Gesture, Key, Pointer, Preview, Tool
 
@@ -74,12 +76,27 @@ class Canvas(Viewer):
         return self.content.picture.ink if isinstance(self.content.picture, Paper) else None
 
     @property
+    def pixels(self) -> Pixels | None:
+        return self.content.picture.pixels if isinstance(self.content.picture, Picture) else None
+
+    @property
+    def shown(self) -> Document:
+        """With what a gesture has made of it so far."""
+        return self._preview.document if self._preview else self.editor.document
+
+    @property
+    def in_hand(self) -> list[Element]:
+        """What a gesture is making or changing, or else the selection."""
+        return [figure.element for figure in self._live] or self.editor.selected
+
+    @property
     def context(self) -> Context:
         editor, content = self.editor, self.content
         return Context(
             *(content.extent, self.label, editor.selection, self._hover, self._grip),
             out_of_reach=editor.hidden | editor.locked,
             ink=self.ink,
+            pixels=self.pixels,
             labels=content.labels,
             movable=self._movable,
         )

@@ -98,6 +98,10 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
     def dragged(self, handle: Handle, to: Point) -> Self:
         return self
 
+    def trimmed(self, extent: Bounds, before: Self) -> Self:
+        """Without what dragging a side has added beyond the source, for a kind that grows by parts."""
+        return self
+
     def without_handle(self, handle: Handle) -> Self:
         return self
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from annotators.core.document import Document, Handle, Mark
 from annotators.core.geometry import Bounds, Point
 from annotators.core.ink import Ink
 from annotators.core.labels import LabelSet
 from annotators.core.report import Progress
+
+if TYPE_CHECKING:
+    from annotators.core.pixels import Pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,8 @@ class Context:
     out_of_reach: frozenset[str] = frozenset()
     # The source, in a domain whose sources are ink.
     ink: Ink | None = None
+    # The source, in a domain whose sources are images, once it is decoded.
+    pixels: "Pixels | None" = None
     labels: LabelSet = field(default_factory=LabelSet)
     # Whether elements can be moved in this domain.
     movable: bool = True
@@ -83,6 +88,10 @@ class Tool:
     begin: Callable[[Document, Context, Pointer], Gesture]
     # A drawing tool gets a crosshair and picks nothing.
     draws: bool = True
+    # The selection's handles can be dragged without putting this tool away.
+    grips: bool = False
+    # Another way to draw what the tool before it draws. Its button has no text.
+    minor: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Final, TypeAlias
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from annotators.canvas.backdrop import Picture, as_qimage
+from annotators.canvas.backdrop import Picture, qimage_of
 from annotators.canvas.content import Backdrop
 from annotators.canvas.paper import Paper
 from annotators.core import images
@@ -167,7 +168,7 @@ class Pictures(QObject):
         data = self._files.get(item.source)
         image = images.displayable(images.decode(data, item.page, at_least=_THUMBNAIL_PIXELS))
         image.thumbnail((_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
-        return as_qimage(image).convertToFormat(QImage.Format.Format_RGB32)
+        return qimage_of(np.asarray(image)).convertToFormat(QImage.Format.Format_RGB32)
 
     def _keep_thumbnail(self, item: Item, thumbnail: QImage | None) -> None:
         self._thumbnailing, self._thumbnails[key_of(item)] = False, thumbnail
