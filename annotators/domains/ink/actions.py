@@ -11,6 +11,7 @@ from annotators.core.ink import Ink
 from annotators.core.report import Progress
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.ink import grouping
+from annotators.domains.ink.classes import is_math
 from annotators.domains.ink.elements import KEPT_LAYOUT, RELATIONS, Relation, Symbol, ungrouped
 
 
@@ -36,6 +37,8 @@ def propose(document: Document, context: Context, progress: Progress) -> Edit:
 
     if KEPT_LAYOUT in document.properties:
         raise InputError("This keeps the layout of its file, such as a matrix, which no tree can express.")
+    if not is_math(context.labels):
+        raise InputError("Relations are proposed for mathematics only, and these labels are not its classes.")
     symbols = grouping.placed_on(document, _ink(context)).of_kind(Symbol)
     if len(symbols) < 2:
         raise InputError("There is nothing to relate yet. Group the strokes into symbols first.")

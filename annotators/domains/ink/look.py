@@ -27,8 +27,10 @@ def look(element: Element, document: Document, ink: Ink | None) -> Look:
     boxes = [box for symbol in symbols if (box := ink.bounds_of(symbol.strokes))]
     if not isinstance(element, Relation) or len(boxes) < 2:
         return Look(())
-    if symbols[1].label == _ROOT:
-        boxes[1] = _hook(boxes[1])
+    if symbols[1].label == _ROOT or element.label not in ("Above", "Below"):
+        boxes[1] = _beginning(boxes[1])
+    if element.label == "Right":
+        boxes[0] = _ending(boxes[0])
     if symbols[0].label == _ROOT and element.label == "Above":
         # The index lies within the root's bounds, so the arrow rises from just under it.
         x, y = (boxes[1][0] + boxes[1][2]) / 2, boxes[1][3] + ink.stroke_size * 0.4
@@ -47,10 +49,15 @@ def colour_of(symbol: Symbol, ink: Ink) -> str:
     return _COLOURS[first % len(_COLOURS)]
 
 
-def _hook(root: Bounds) -> Bounds:
-    """An arrow to the middle of a root would seem to mean what is inside it."""
-    x0, y0, x1, y1 = root
+def _beginning(box: Bounds) -> Bounds:
+    """An arrow to the middle of a root or a bar would run along it, and seem to mean what stands there."""
+    x0, y0, x1, y1 = box
     return (x0, y0, min(x1, x0 + (y1 - y0) / 2), y1)
+
+
+def _ending(box: Bounds) -> Bounds:
+    x0, y0, x1, y1 = box
+    return (max(x0, x1 - (y1 - y0) / 2), y0, x1, y1)
 
 
 def _arrow(start: Bounds, end: Bounds, gap: float, upright: bool) -> tuple[Point, Point]:

@@ -14,6 +14,7 @@ from annotators.domains.ink.elements import KEPT_LAYOUT, Relation, Symbol
 from annotators.domains.ink.typing_path import TypingPath, completions, finished
 
 _MOST_CHOICES: Final = 5
+_PASSING: Final = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 _K = Qt.Key
 _ALWAYS: Final = {
     _K.Key_Return: "accept",
@@ -62,6 +63,9 @@ class _Field(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
+        # Half a name must not run into that of the next symbol. A look at another window keeps it.
+        if event.reason() not in _PASSING:
+            self.clear()
         self.focus_changed.emit()
 
 
@@ -189,7 +193,7 @@ class Naming(QWidget):
                 adds = self._host.may_add_labels and not labels.get(name)
                 text = f"New: {name}" if adds else name if typed else glyph(name)
                 made.setText(text[:18].replace("&", "&&"))
-        self.note.setText("No such class." if typed and not shown else "")
+        self.note.setText("No such class. An admin can add it." if typed and not shown else "")
         set_tone(self.note, "bad" if self.note.text() else "")
         if self.proposal and path and (bounds := path.ink.bounds_of(self.proposal)):
             self._canvas.reveal(bounds)

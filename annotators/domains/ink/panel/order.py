@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import Final
 
-from PySide6.QtCore import QAbstractAnimation, QObject, QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtCore import QAbstractAnimation, QLineF, QObject, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from annotators.canvas.paper import draw_line
@@ -17,13 +17,15 @@ _PAUSE_POINTS: Final = 24
 
 
 def paint_numbers(painter: QPainter, canvas: Canvas, ink: Ink) -> None:
-    """Each where its stroke begins, which also tells its direction."""
+    """Each just before its stroke begins, which tells its direction and leaves a dot in sight."""
     colours, transform = canvas.content.colours, canvas.view.transform
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(canvas.content.font)
     for number, stroke in enumerate(ink.strokes, start=1):
         plate = QRectF(0, 0, max(painter.fontMetrics().horizontalAdvance(str(number)) + 7, 16), 16)
-        plate.moveCenter(transform.map(QPointF(*stroke.points[0])))
+        first, later = (transform.map(QPointF(*stroke.points[at])) for at in (0, len(stroke.points) // 3))
+        angle = QLineF(later, first).angle() if later != first else 135
+        plate.moveCenter(first + QLineF.fromPolar(plate.width() / 2 + 4, angle).p2())
         painter.setPen(colours.ink)
         painter.setBrush(colours.paper)
         painter.drawRoundedRect(plate, 8, 8)

@@ -96,6 +96,7 @@ class Reading(QWidget):
 
     def _select(self, symbol_id: str) -> None:
         canvas = self._host.canvas
+        canvas.setFocus()
         canvas.editor.select([symbol_id])
         if bounds := canvas.bounds_of([symbol_id]):
             canvas.reveal(bounds)

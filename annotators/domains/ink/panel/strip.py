@@ -124,7 +124,7 @@ class InkPanel(Panel):
         if self.replay.running:
             self.replay.paint(painter, paper.ink)
             return
-        self.tags.paint(painter, paper.ink)
+        self.tags.paint(painter, paper.ink, wanted=not self.host.is_on("order"))
         if self.naming.proposal:
             self._paint_proposal(painter, paper)
         if self.host.is_on("order"):
@@ -176,7 +176,7 @@ class InkPanel(Panel):
             enter = f", or Enter for {naming.choice}" if naming.choice else ""
             more = "→ and ← grow and shrink, Tab skips, Backspace undoes"
             if naming.field.text():
-                more = "↓ and ↑ choose another"
+                more = "↓ and ↑ choose another" if naming.choice else "Backspace corrects it"
             text = f"Type the class{enter}. {more}, Esc leaves."
         elif naming.active:
             then = "Enter proposes the relations" if naming.would_relate else "Esc leaves"

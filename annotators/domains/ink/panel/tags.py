@@ -39,11 +39,11 @@ class Tags:
         self._placed_for: tuple[object, ...] = ()
         canvas.content.tagged = frozenset()
 
-    def paint(self, painter: QPainter, ink: Ink) -> None:
+    def paint(self, painter: QPainter, ink: Ink, *, wanted: bool) -> None:
         content, view = self._canvas.content, self._canvas.view
         scene, whole = content.scene, view.transform
         figures = [scene.figures[slot] for slot in scene.within(view.source_area()).tolist()]
-        if not (content.show_marks and content.show_tags) or len(figures) > _MOST_TAGS:
+        if not (wanted and content.show_marks and content.show_tags) or len(figures) > _MOST_TAGS:
             figures = []
         zoom = QTransform(whole.m11(), whole.m12(), whole.m21(), whole.m22(), 0, 0)
         if (figures, zoom) != self._placed_for:
