@@ -6,11 +6,15 @@ from itertools import combinations
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 import truthmark
 from annotators.core.labels import LabelSet
+from annotators.core.report import Report
 from annotators.domains.ink.elements import Relation
+from review.datasets.files import ReadRequest
+from review.datasets.importing import ImportRequest, run_import
+from review.workflow.workspace import Workspace
 from tests.ink.written import DERIVATIVE, ENERGY, EULER, LIMIT, PYTHAGORAS, meaning, truth_of, write_bare
 from tests.window.driver import NONE
 from tests.window.ink_scenes import hint, make_ink_team, named, on, panel, proposal, scribble, trace
@@ -237,6 +241,23 @@ def test_the_next_item_begins_with_grouping_and_the_keyboard_on_the_canvas(writi
     ui.type("a\\al")
     ui.click("Skip")
     assert (ui.name, ui.canvas.hasFocus(), panel(ui).naming.field.text()) == ("ink-3.inkml", True, "")
+
+
+def test_a_dataset_of_boxes_takes_the_place_of_ink_and_gives_it_back(launch, tmp_path, scans):
+    path = make_ink_team(tmp_path / "team.truthmark", write_bare(tmp_path / "ink", ENERGY))
+    with Workspace.open(path) as workspace:
+        run_import(workspace.acting_as("lead"), ImportRequest("plans"), ReadRequest(scans), Report())
+    ui = launch(path, "lead")
+    ui.keys("Return")
+    ui.type("E=mc2")
+    (chooser,) = (
+        box for box in ui.window.findChildren(QComboBox) if box.findText("plans") >= 0 and box.isVisible()
+    )
+    ui.choose(chooser, "plans")
+    assert (panel(ui), ui.canvas.tool.name, ui.canvas.content.tagged) == (None, "Box", None)
+    assert "Drag a box" in hint(ui)
+    ui.choose(chooser, "math")
+    assert ("".join(name for name, *_ in named(ui)), panel(ui).left.text()) == ("E=mc2", "All grouped")
 
 
 def test_stroke_order_is_numbered_and_replayed(writing):

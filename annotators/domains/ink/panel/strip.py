@@ -30,7 +30,7 @@ class InkPanel(Panel):
         super().__init__(host)
         self.naming, self.reading, self.replay = Naming(host), Reading(host), Replay(self, self.canvas)
         self.tags = Tags(self.canvas)
-        self._tool = self.canvas.tool
+        self._domain, self._tool = self.canvas.domain, self.canvas.tool
         self._begun: Editor | None = None
         self.left = label(role="chip")
         self.left.setFixedHeight(22)
@@ -169,6 +169,9 @@ class InkPanel(Panel):
             )
 
     def _advise(self) -> None:
+        # Signals still arrive between a change of dataset and this panel's deletion.
+        if self.canvas.domain is not self._domain:
+            return
         key, naming, editor = self.host.key, self.naming, self.canvas.editor
         # Ink does not move.
         hint = "Click to select. Shift adds one." if self.canvas.tool is SELECT else self.canvas.tool.hint
