@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from annotators.core.curves import Chart
 from annotators.core.document import Value
 from annotators.core.errors import InputError
 from annotators.core.report import Progress, Report
@@ -119,8 +120,10 @@ class Metric:
     load: Callable[[Side], list[Loaded]] = lambda side: side.samples(side.format_key)
     # The constants and choices behind the figures, printed with each report.
     notes: Callable[[Parameters], Sequence[str]] = lambda parameters: ()
-    # More report files, such as CSV and SVG, as text by file name.
+    # More report files, such as CSV, as text by file name.
     files: Callable[[Tallies, Parameters], Mapping[str, str]] = lambda tallies, parameters: {}
+    # Curves from the summary, by file name without .svg. The window shows them too.
+    charts: Callable[[Json], Mapping[str, Chart]] = lambda summary: {}
     # The summary for people. Without this its figures are listed by key.
     tables: Callable[[Json], Sequence[Table]] | None = None
     # The keys of an item that the window shows, each with its meaning. Without these it shows all.

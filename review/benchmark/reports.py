@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from annotators.core.curves import chart_svg
 from annotators.core.files.decoding import json_bytes
 from annotators.core.files.output import open_output
 from annotators.core.metrics import Json, Table, csv_text, figure
@@ -45,7 +46,9 @@ def item_rows(scores: Scores, keys: Sequence[str] = ()) -> tuple[list[str], list
 
 def scores_text(scores: Scores) -> str:
     metric = scores.metric
-    settings = "".join(f", {name} {figure(value)}" for name, value in scores.parameters.items())
+    settings = "".join(
+        f", {name} {figure(value)}" for name, value in scores.parameters.items() if value != ""
+    )
     notes = [f"Protocol {metric.key}, version {metric.version}{settings}.", *scores.notes]
     return "\n\n".join([headline(scores), *map(_table_text, summary_tables(scores)), "\n".join(notes)])
 
@@ -57,6 +60,7 @@ def write_scores(scores: Scores, findings: Sequence[Finding], out: Path) -> list
         "summary.txt": scores_text(scores) + "\n",
         "items.csv": csv_text([["item", *keys], *rows]),
         **scores.metric.files(scores.tallies, scores.parameters),
+        **{f"{name}.svg": chart_svg(chart) for name, chart in scores.metric.charts(scores.summary).items()},
     }
     with open_output(out) as output:
         output.write("scores.json", json_bytes(scores_json(scores, findings)))

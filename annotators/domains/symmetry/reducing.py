@@ -23,7 +23,7 @@ _Steps: TypeAlias = tuple[Index, Index]
 _SAME: Final[_Steps] = ((1, 0), (0, 1))
 # The share of its length that the longer vector must shrink to. A square's side is 0.71 of its diagonal.
 _SHORTER: Final = 0.9
-_SHORTER_IN_PERSPECTIVE: Final = 0.78
+_SHORTER_IN_PERSPECTIVE: Final = 0.8
 # Tiles whose areas differ by more than this are seen in perspective.
 _EVEN_AREAS: Final = 1.15
 _NEARLY_ALL: Final = 0.9
@@ -37,7 +37,7 @@ def is_shortest(lattice: Lattice) -> bool:
 
 
 def reduced(lattice: Lattice) -> Lattice:
-    """The same vertices, indexed on the shortest pair. If under half the tiles would remain, more are added."""
+    """The same vertices on the shortest pair, and more if under half of the tiles would remain."""
     steps = _shorter(lattice)
     if steps is None:
         return lattice

@@ -8,6 +8,7 @@ from annotators.canvas.parts import set_tone
 from annotators.core.errors import InputError
 from annotators.core.report import Finding, Report
 from app.desktop.dialogs.base import Dialog
+from app.desktop.dialogs.scoring_curves import CurveView
 from app.desktop.dialogs.scoring_fields import ScoreFields
 from app.desktop.dialogs.scoring_views import ItemTable, SummaryView
 from app.desktop.file_fields import documents_folder
@@ -27,10 +28,12 @@ class ScoreDialog(Dialog):
         self.tabs = QTabWidget()
         for view, title in ((self.summary, "Summary"), (self.items, "Items"), (self.report, "Notes")):
             self.tabs.addTab(view, title)
+        self.curves = CurveView()
+        self.tabs.addTab(self.curves, "Curves")
         self._scores: Scores | None = None
         self._findings: list[Finding] = []
         self._save = button(
-            "Save the report…", self._ask_folder, about="As JSON, text and CSV, in a new folder"
+            "Save the report…", self._ask_folder, about="As JSON, text, CSV and SVG, in a new folder"
         )
         buttons = [self._save, button("Score", self._score, role="primary")]
         self.lay_out(self.fields, self.tabs, self._job, buttons=buttons, closing="Close")
@@ -47,6 +50,7 @@ class ScoreDialog(Dialog):
         for at, title in ((1, "Items"), (2, "Notes")):
             self.tabs.setTabText(at, title)
             self.tabs.setTabEnabled(at, False)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.curves), False)
 
     def _outdate(self) -> None:
         """Figures must never stand under settings that did not give them."""
@@ -84,6 +88,8 @@ class ScoreDialog(Dialog):
         for at, title, count in ((1, "Items", len(scores.items)), (2, "Notes", len(self._findings))):
             self.tabs.setTabText(at, f"{title} ({count:,})")
             self.tabs.setTabEnabled(at, count > 0)
+        self.curves.present(list(scores.metric.charts(scores.summary).values()))
+        self.tabs.setTabVisible(self.tabs.indexOf(self.curves), bool(self.curves.charts))
         self._save.setEnabled(True)
         if errors := sum(finding.severity == "error" for finding in self._findings):
             self._say(f"{counted(errors, 'problem')} with the files: see “Notes”. The rest was scored.")
