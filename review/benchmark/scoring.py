@@ -59,7 +59,7 @@ def score(request: ScoreRequest, report: Report) -> Scores:
     # Each pair is let go once it is measured, along with all that measuring it has cached.
     waiting = deque(pairs)
     del truth, results, pairs
-    tallies = {}
+    tallies, cause = {}, ""
     report.progress.begin("Scoring", len(waiting))
     while waiting:
         name, true, given = waiting.popleft()
@@ -67,9 +67,10 @@ def score(request: ScoreRequest, report: Report) -> Scores:
             tallies[name] = metric.measure(true.value, given and given.value, parameters, report.progress)
         except InputError as error:
             report.error(error.where or name, f"Not scored. {error.message}")
+            cause = cause or f" {name}: {error.message}"
         report.progress.step()
     if not tallies:
-        raise InputError("No item could be scored.", str(request.truth))
+        raise InputError(f"No item could be scored.{cause}", str(request.truth))
     return Scores(
         metric,
         parameters,
