@@ -245,6 +245,6 @@ def test_real_axes(corpus):
 def test_real_lattices_match_themselves(corpus):
     folder = corpus / "symmetry/corpus/park-lattice"
     scores = truthmark.score(folder, folder, "lattice", strict=False)
-    assert [item["tsr"] for item in scores.items.values()] == [1] * 6
+    assert [tsr for item in scores.items.values() for tsr in item["tsr_by_truth"]] == [1] * 6
     errors = [finding for finding in scores.findings if finding.severity == "error"]
     assert [(error.where, "no tile" in error.message) for error in errors] == [("strange_7", True)]
