@@ -79,5 +79,9 @@ class Panel(QFrame):
         """A label was picked by key or click. Returns whether it has dealt with that."""
         return False
 
+    def take_number(self, number: int) -> bool:
+        """The key of label 1 to 10 was pressed. Returns whether it has dealt with that."""
+        return False
+
     def finish(self) -> None:
         """The item is about to go."""

@@ -110,6 +110,7 @@ class Canvas(Viewer):
     def set_domain(self, domain: Domain | None) -> None:
         self.domain, self.content.on_paper = domain, domain is not None and domain.source == "ink"
         self.content.tagged = None
+        self.next_step = ""
         # A tag on ink is often a single sign, which needs more size to be read.
         self.content.font.setPixelSize(13 if self.content.on_paper else 11)
         self._make_scenes()
@@ -225,7 +226,7 @@ class Canvas(Viewer):
     def _handles(self) -> tuple[str, tuple[Handle, ...]]:
         if (
             self.read_only
-            or self.tool.draws
+            or (self.tool.draws and not self.tool.grips)
             or len(self.editor.selection) != 1
             or not self.content.show_marks
         ):
@@ -241,13 +242,13 @@ class Canvas(Viewer):
 
     def _look_under_pointer(self) -> None:
         self._hover = self._grip = None
-        if self.pointer is not None and not self._gesture and not self._draws:
+        if self.pointer is not None and not self._gesture and (self.tool.grips or not self._draws):
             at = self.view.to_source(self.pointer)
             element_id, handles = self._handles()
             nearest = min(handles, key=lambda handle: math.dist(handle.at, at), default=None)
             if nearest and math.dist(nearest.at, at) <= self._grip_reach(element_id):
                 self._grip = (element_id, nearest)
-            else:
+            elif not self._draws:
                 self._hover = self._pick(self.pointer)
         self._update_cursor()
         self.update()
@@ -277,9 +278,10 @@ class Canvas(Viewer):
 
     def _begin(self, press: Pointer) -> None:
         editor, self._label_at_start = self.editor, self.label
-        self._gesture = self.tool.begin(editor.document, self.context, press)
+        tool = SELECT if self._grip else self.tool
+        self._gesture = tool.begin(editor.document, self.context, press)
         self._hover = None
-        if self.tool.draws:
+        if tool.draws:
             editor.select(())
         self._send(None)
 
@@ -355,7 +357,7 @@ class Canvas(Viewer):
         elif left and self._hover and not self.read_only:
             self.cancel()
             self.double_clicked.emit(self._hover)
-        elif not (left and self._draws):
+        elif self._grip or not (left and self._draws):
             self.mousePressEvent(event)
         else:
             # A quick drag from where the last shape ended is a new shape; a mere double click is none.
@@ -384,13 +386,17 @@ class Canvas(Viewer):
 
     def _paint_over(self, painter: QPainter) -> None:
         view, content, preview = self.view, self.content, self._preview
-        colour = QColor(content.labels.colour(self.label)) if self._draws else content.colours.accent
+        colour = (
+            QColor(content.labels.colour(self.label))
+            if self._draws and self.label
+            else content.colours.accent
+        )
         overlays = preview.overlays if preview else ()
         if self.underlay:
             painter.save()
             self.underlay(painter)
             painter.restore()
-        if self.pointer is not None and self._draws and self.show_crosshair:
+        if self.pointer is not None and self._draws and self.show_crosshair and not self._grip:
             aids.paint_crosshair(painter, self.pointer, QRectF(self.rect()))
         aids.paint_live(painter, view, content, self._live, 1.6)
         aids.paint_overlays(painter, view, overlays, colour)
@@ -409,7 +415,7 @@ class Canvas(Viewer):
             shape = view.on_screen(content.scene.figure(next(iter(self.editor.selection))).bounds)
             painter.setFont(content.font)
             aids.paint_prompt(painter, self.next_step, shape.bottomLeft())
-        if not self._live:
+        if not (self._live or (self._gesture and self._draws)):
             aids.paint_handles(
                 painter,
                 view,

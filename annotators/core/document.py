@@ -80,6 +80,10 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
         points = [point for mark in self.marks(document) for point in mark.points]
         return enclose(points) if points else None
 
+    def footing(self, document: "Document") -> Bounds | None:
+        """The part that edits keep within the source."""
+        return self.extent(document)
+
     def transformed(self, matrix: Matrix) -> "Element":
         return self
 

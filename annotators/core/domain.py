@@ -51,6 +51,10 @@ class Domain:
     # For a domain whose datasets can have a grammar: raises InputError unless the text is one.
     check_grammar: Callable[[str], object] | None = None
 
+    @property
+    def has_labels(self) -> bool:
+        return any(kind.own_labels is None for kind in self.element_types)
+
     @cached_property
     def codec(self) -> Codec:
         return Codec(self.element_types)

@@ -10,8 +10,8 @@ from annotators.core.geometry import Bounds, Matrix, Point, union
 from annotators.core.labels import LabelSet
 
 
-def extent_of(document: Document, elements: Sequence[Element]) -> Bounds | None:
-    extents = [extent for element in elements if (extent := element.extent(document))]
+def footing_of(document: Document, elements: Sequence[Element]) -> Bounds | None:
+    extents = [extent for element in elements if (extent := element.footing(document))]
     return union(extents) if extents else None
 
 
@@ -35,7 +35,7 @@ def shifted(elements: Sequence[Element], by: Point) -> list[Element]:
 
 
 def moved(document: Document, elements: Sequence[Element], by: Point, extent: Bounds) -> list[Element]:
-    return shifted(elements, held_inside(by, extent_of(document, elements), extent))
+    return shifted(elements, held_inside(by, footing_of(document, elements), extent))
 
 
 def copies(
@@ -50,7 +50,7 @@ def copies(
         g: free_group + at for at, g in enumerate({e.group: None for e in elements if e.group is not None})
     }
     made = [replace(renamed(e, ids), group=None if e.group is None else groups[e.group]) for e in elements]
-    bounds = extent_of(document, made)
+    bounds = footing_of(document, made)
     if bounds is None:
         return made
     dx, dy = (

@@ -54,7 +54,7 @@ class Pixels:
         return Patch(array[top:bottom, left:right], step, left * step, top * step)
 
     def sample(self, xs: Floats, ys: Floats, step: float = 1.0) -> Floats:
-        """Interpolated values from `level(step)`, with a last axis of 1 or 3 channels. NaN outside the image."""
+        """Interpolated from `level(step)`, with a last axis of 1 or 3 channels. NaN outside the image."""
         array, step, _, _ = self.level(step)
         array = array.reshape(*array.shape[:2], -1)
         inside = (xs >= 0) & (xs <= self.width) & (ys >= 0) & (ys <= self.height)

@@ -49,15 +49,17 @@ def _reshape(
     document: Document, context: Context, element: Element, handle: Handle, pointer: Pointer
 ) -> Gesture:
     def outside(shape: Element) -> float:
-        bounds = shape.extent(document)
+        bounds = shape.footing(document)
         return overshoot(bounds, context.extent) if bounds else 0.0
 
     shape, allowed = element, outside(element) + 0.01
     while True:
         if handle.role == "turn":
             shape = element.dragged(handle, pointer.at)
-        elif outside(tried := element.dragged(handle, clamp(pointer.at, context.extent))) <= allowed:
-            shape = tried
+        else:
+            tried = element.dragged(handle, clamp(pointer.at, context.extent))
+            tried = tried.trimmed(context.extent, element) if handle.role == "side" else tried
+            shape = tried if outside(tried) <= allowed else shape
         if pointer.kind == "release":
             return Edit(document.put(shape), frozenset({element.id}))
         x0, y0, x1, y1 = shape.extent(document) or context.extent
@@ -71,7 +73,7 @@ def _move(
     document: Document, context: Context, chosen: frozenset[str], press: Pointer, pointer: Pointer
 ) -> Gesture:
     elements = document.pick(chosen - context.out_of_reach)
-    bounds = edits.extent_of(document, elements)
+    bounds = edits.footing_of(document, elements)
     while True:
         by = rounded((pointer.at[0] - press.at[0], pointer.at[1] - press.at[1]), 0)
         after = document.put(*edits.shifted(elements, edits.held_inside(by, bounds, context.extent)))

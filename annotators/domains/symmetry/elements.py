@@ -88,6 +88,10 @@ class Ellipse(Symmetry, frozen=True, tag="ellipse"):
         across, down = math.hypot(onto.a, onto.b), math.hypot(onto.c, onto.d)
         return enclose([(x - across, y - down), (x + across, y + down), self.centre])
 
+    def footing(self, document: Document) -> Bounds:
+        """The image's frame may well cut a wheel."""
+        return (*self.centre, *self.centre)
+
     def transformed(self, matrix: Matrix) -> Self:
         moved = replace(self, centre=matrix.apply(self.centre), middle=matrix.apply(self.middle))
         if matrix[:4] == Matrix()[:4]:

@@ -27,6 +27,11 @@ def mapped(matrix: Floats, points: Sequence[Point] | Floats) -> Floats:
     return flat
 
 
+def inverted(matrix: Floats) -> Floats:
+    """It does not fail on a map that flattens the plane."""
+    return np.linalg.pinv(matrix).astype(np.float64)
+
+
 def from_disc(ellipse: Ellipse) -> Floats:
     """Maps the unit disc onto the ellipse and its origin onto the centre, as a camera would."""
     onto, point = ellipse.from_circle, np.array(ellipse.centre_in_circle)
@@ -36,7 +41,8 @@ def from_disc(ellipse: Ellipse) -> Floats:
     boost = np.diag([1.0, 1.0, gamma])
     boost[:2, :2] += gamma**2 / (gamma + 1) * np.outer(point, point)
     boost[:2, 2] = boost[2, :2] = gamma * point
-    return np.array([[onto.a, onto.b, onto.dx], [onto.c, onto.d, onto.dy], [0, 0, 1]]) @ boost
+    matrix: Floats = np.array([[onto.a, onto.b, onto.dx], [onto.c, onto.d, onto.dy], [0, 0, 1]]) @ boost
+    return matrix
 
 
 def turning(ellipse: Ellipse, angle_degrees: float) -> Floats:

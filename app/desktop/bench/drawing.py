@@ -170,6 +170,8 @@ class Drawing(QObject):
             item.record(so_far or item.editor.document)
 
     def _choose_numbered(self, number: int) -> None:
+        if self._extras.panel and self._extras.panel.take_number(number):
+            return
         if own := own_labels_of(self._editor.selected):
             for name in own[number - 1 : number]:
                 self.choose_own_label(name)
@@ -219,7 +221,8 @@ class Drawing(QObject):
     def _type(self, *, at_text: bool) -> None:
         panel = self._extras.panel
         if self._bench.editable and not (panel and panel.ask_label()):
-            for element in self._editor.changeable[:1]:
+            typable = (e for e in self._editor.changeable[:1] if e.own_labels != ())
+            for element in typable:
                 self.inline.open(element, at_text=at_text)
 
     def _type_in_next(self, step: int) -> None:

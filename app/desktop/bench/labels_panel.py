@@ -58,6 +58,7 @@ class LabelsPanel(QWidget):
             {name: dataset.rules.glyph(name) for name in names} if dataset and dataset.rules.glyph else {}
         )
         self.grid.offer(glyphs)
+        self.setHidden(dataset is not None and not dataset.rules.has_labels)
         self.rows.setVisible(self.grid.isHidden())
         self.rows.setFixedHeight(round(min(len(names), _MOST_ROWS) * _ROW_PIXELS))
         admin = self._bench.desk.holds("admin")

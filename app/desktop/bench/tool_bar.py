@@ -11,6 +11,8 @@ from app.desktop.bench.drawing import Drawing
 from app.desktop.commands import Commands
 from app.desktop.widgets import button, empty
 
+_MOST_WITH_KEYS = 5
+
 
 class ToolBar(QFrame):
     def __init__(self, bench: Bench, drawing: Drawing, canvas: Canvas, commands: Commands) -> None:
@@ -70,7 +72,8 @@ class ToolBar(QFrame):
             self._built_for, self._tools = tools, {}
             empty(self._tool_row)
             for tool, key in tools:
-                text = f"{tool.name} ({key})" if len(key) == 1 else tool.name
+                keyed = len(key) == 1 and len(tools) <= _MOST_WITH_KEYS
+                text = "" if tool.minor else f"{tool.name} ({key})" if keyed else tool.name
                 made = self._tools[tool.name] = commands.button(f"tool.{tool.name}", text, tool.icon)
                 made.setCheckable(True)
                 self._tool_row.addWidget(made)

@@ -1,0 +1,5 @@
+"""The symmetry domain's part of the window."""
+
+from annotators.domains.symmetry.panel.strip import SymmetryPanel
+
+PANEL = SymmetryPanel
