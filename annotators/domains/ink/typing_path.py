@@ -21,6 +21,8 @@ class TypingPath:
     _skipped: list[str] = field(default_factory=list)
     # The first stroke of the proposal, and the size that the member gave it.
     _sized: tuple[str, int] = ("", 0)
+    # The last question to the segmenter and its answer, which each key asks for several times.
+    _guessed: tuple[list[str] | None, str, int] = (None, "", 0)
 
     def proposal(self, document: Document, expected: str) -> list[str]:
         from annotators.domains.ink.segmenting import next_group
@@ -28,7 +30,11 @@ class TypingPath:
         free = self._free(document)
         if not free:
             return []
-        return free[: self._sized[1] if self._sized[0] == free[0] else next_group(self.ink, free, expected)]
+        if self._sized[0] == free[0]:
+            return free[: self._sized[1]]
+        if self._guessed[:2] != (free, expected):
+            self._guessed = (free, expected, next_group(self.ink, free, expected))
+        return free[: self._guessed[2]]
 
     def resize(self, document: Document, proposal: list[str], step: int) -> None:
         if proposal:

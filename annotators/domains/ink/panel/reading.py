@@ -1,5 +1,6 @@
 """What the symbols and relations say, typeset beside what the file says."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt
@@ -29,9 +30,17 @@ class _Set(NamedTuple):
 _BLANK = _Set(None, "", "", None, None)
 
 
+@lru_cache(maxsize=1)
+def _set_latex(latex: str) -> "Typeset | None":
+    """The file's own, which no edit changes."""
+    from annotators.domains.ink.typeset import typeset_latex
+
+    return typeset_latex(latex)
+
+
 def _set(document: Document, ink: Ink) -> _Set:
     from annotators.domains.ink.latex import agrees, to_latex
-    from annotators.domains.ink.typeset import typeset, typeset_latex
+    from annotators.domains.ink.typeset import typeset
 
     ours, problem = None, "The expression appears here as you name its symbols."
     try:
@@ -44,7 +53,7 @@ def _set(document: Document, ink: Ink) -> _Set:
     verdict = agrees(document, ink.latex) if begun else None
     # Relations cannot express a matrix, so their LaTeX would be a heap of symbols.
     latex = "" if KEPT_LAYOUT in document.properties else to_latex(document)
-    return _Set(ours, problem, latex, typeset_latex(ink.latex), verdict)
+    return _Set(ours, problem, latex, _set_latex(ink.latex), verdict)
 
 
 class Reading(QWidget):

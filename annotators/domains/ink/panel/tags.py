@@ -37,6 +37,8 @@ class Tags:
         self._canvas = canvas
         self.placed: list[Tag] = []
         self._placed_for: tuple[object, ...] = ()
+        self._inked: _Cells = set()
+        self._inked_for: tuple[object, ...] = ()
         canvas.content.tagged = frozenset()
 
     def paint(self, painter: QPainter, ink: Ink, *, wanted: bool) -> None:
@@ -48,7 +50,7 @@ class Tags:
         zoom = QTransform(whole.m11(), whole.m12(), whole.m21(), whole.m22(), 0, 0)
         if (figures, zoom) != self._placed_for:
             self._placed_for = (figures, zoom)
-            self.placed = _placed(figures, ink, zoom, QFontMetrics(content.font)) if figures else []
+            self.placed = self._place(figures, ink, zoom) if figures else []
         content.tagged = frozenset(tag.figure.element.id for tag in self.placed)
         painter.save()
         painter.setFont(content.font)
@@ -58,11 +60,17 @@ class Tags:
                 paint_plate(painter, plate.translated(whole.dx(), whole.dy()), text, colour)
         painter.restore()
 
+    def _place(self, figures: list[Figure], ink: Ink, zoom: QTransform) -> list[Tag]:
+        matrix = np.array([[zoom.m11(), zoom.m12()], [zoom.m21(), zoom.m22()]])
+        if (ink, zoom) != self._inked_for:
+            self._inked_for = (ink, zoom)
+            self._inked = _cells_on((stroke.points for stroke in ink.strokes), matrix)
+        return _placed(figures, self._inked, matrix, QFontMetrics(self._canvas.content.font))
 
-def _placed(figures: list[Figure], ink: Ink, zoom: QTransform, metrics: QFontMetrics) -> list[Tag]:
-    matrix = np.array([[zoom.m11(), zoom.m12()], [zoom.m21(), zoom.m22()]])
+
+def _placed(figures: list[Figure], inked: _Cells, matrix: np.ndarray, metrics: QFontMetrics) -> list[Tag]:
     arrows = [mark.points for figure in figures for mark in figure.marks if mark.arrow]
-    inked = _cells_on((*(stroke.points for stroke in ink.strokes), *arrows), matrix)
+    inked = inked | _cells_on(arrows, matrix)
     taken: _Cells = set()
     tags = []
     # Symbols first: an arrow's direction mostly tells its relation.
