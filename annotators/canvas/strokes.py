@@ -55,7 +55,7 @@ def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen) -> No
         own.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         own.setCapStyle(Qt.PenCapStyle.RoundCap)
     if mark.style == "thin" and own.widthF():
-        own.setWidthF(max(own.widthF() - 1.2 * ratio, 0.9 * ratio))
+        own.setWidthF(max(own.widthF() * 0.55, 1.2 * ratio))
     if len(mark.points) == 1:
         own.setWidthF(own.widthF() + _DOT_PIXELS * ratio)
         own.setCapStyle(Qt.PenCapStyle.RoundCap)

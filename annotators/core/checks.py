@@ -23,7 +23,9 @@ class Setting:
 
 def finding_on(element: Element, severity: Severity, code: str, problem: str) -> Finding:
     kind = element.kind.replace("-", " ")
-    subject = f"The {kind} “{element.label}”" if element.label else f"A {kind}"
+    subject = (
+        f"The {kind} “{element.label}”" if element.label else f"{'An' if kind[0] in 'aeiou' else 'A'} {kind}"
+    )
     return Finding(severity, f"{subject} {problem}", code=code, element_id=element.id)
 
 

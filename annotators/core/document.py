@@ -12,6 +12,7 @@ from annotators.core.geometry import Bounds, Matrix, Point, enclose
 
 Value: TypeAlias = bool | int | float | str
 Answer: TypeAlias = Literal["", "nothing", "unusable"]
+LineStyle: TypeAlias = Literal["plain", "dashed", "wiggly", "thin"]
 
 
 class Mark(NamedTuple):
@@ -19,7 +20,7 @@ class Mark(NamedTuple):
 
     points: tuple[Point, ...]
     closed: bool = True
-    style: Literal["plain", "dashed", "wiggly", "thin"] = "plain"
+    style: LineStyle = "plain"
     # An arrowhead at the last point.
     arrow: bool = False
 

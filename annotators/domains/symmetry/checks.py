@@ -8,10 +8,10 @@ from typing import Final
 
 import numpy as np
 
-from annotators.core.checks import Setting
+from annotators.core.checks import Setting, finding_on
 from annotators.core.document import Document
 from annotators.core.geometry import Bounds, Point, midpoint, overshoot, ring_contains
-from annotators.core.report import Finding, Severity
+from annotators.core.report import Finding
 from annotators.domains.symmetry.elements import UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Frieze, Lattice
 from annotators.domains.symmetry.reducing import corner_areas, is_shortest
@@ -27,7 +27,7 @@ _PARALLEL: Final = math.sin(math.radians(0.5))
 def findings(document: Document, setting: Setting) -> Iterator[Finding]:
     for element in document.of_kind(Symmetry):
         if isinstance(element, Axis) and not element.length:
-            yield _finding(element, "error", "zero-length", "has no length.")
+            yield finding_on(element, "error", "zero-length", "has no length.")
         elif isinstance(element, Ellipse):
             yield from _of_ellipse(element)
         elif isinstance(element, Lattice):
@@ -37,45 +37,40 @@ def findings(document: Document, setting: Setting) -> Iterator[Finding]:
     yield from _duplicates(document)
 
 
-def _finding(element: Symmetry, severity: Severity, code: str, problem: str) -> Finding:
-    article = "An" if element.kind[0] in "aeiou" else "A"
-    return Finding(severity, f"{article} {element.kind} {problem}", code=code, element_id=element.id)
-
-
 def _of_ellipse(ellipse: Ellipse) -> Iterator[Finding]:
     if not any(ellipse.semi_axes):
-        yield _finding(ellipse, "warning", "no-rim", "has a centre but no rim.")
+        yield finding_on(ellipse, "warning", "no-rim", "has a centre but no rim.")
     elif min(ellipse.semi_axes) <= 0:
-        yield _finding(ellipse, "error", "flat-ellipse", "has no area. Both semi-axes must be above 0.")
+        yield finding_on(ellipse, "error", "flat-ellipse", "has no area. Both semi-axes must be above 0.")
     elif math.hypot(*ellipse.centre_in_circle) >= 1:
-        yield _finding(ellipse, "warning", "centre-outside", "has its centre outside its rim.")
+        yield finding_on(ellipse, "warning", "centre-outside", "has its centre outside its rim.")
     if ellipse.fold == UNKNOWN_FOLD:
-        yield _finding(ellipse, "warning", "no-fold", "does not state its fold.")
+        yield finding_on(ellipse, "warning", "no-fold", "does not state its fold.")
 
 
 def _of_lattice(lattice: Lattice) -> Iterator[Finding]:
     if len(lattice.points) < len(lattice.vertices):
-        yield _finding(lattice, "error", "repeated-index", "has two vertices with the same row and column.")
+        yield finding_on(lattice, "error", "repeated-index", "has two vertices with the same row and column.")
         return
     if not lattice.tiles:
-        yield _finding(lattice, "error", "no-tile", "has no tile.")
+        yield finding_on(lattice, "error", "no-tile", "has no tile.")
         return
     if isinstance(lattice, Frieze) and (rows := len({row for row, _ in lattice.tiles})) > 1:
-        yield _finding(
+        yield finding_on(
             lattice, "error", "several-rows", f"has {rows:,} rows of tiles, and can have only one."
         )
     quads = np.array(list(lattice.tiles.values()), dtype=float)
     areas, sides = corner_areas(quads), np.linalg.norm(np.roll(quads, -1, axis=1) - quads, axis=2)
     if np.all(np.abs(areas) <= _PARALLEL * sides * np.roll(sides, 1, axis=1)):
-        yield _finding(lattice, "error", "parallel", "has parallel vectors, so its tiles have no area.")
+        yield finding_on(lattice, "error", "parallel", "has parallel vectors, so its tiles have no area.")
         return
     sense = 1 if np.sign(areas).sum() >= 0 else -1
     if folded := np.flatnonzero((sense * areas <= 0).any(axis=1)).tolist():
         x, y = quads[folded[0]].mean(axis=0)
         count = "a folded tile" if len(folded) == 1 else f"{len(folded):,} folded tiles, the first"
-        yield _finding(lattice, "warning", "folded", f"has {count} near ({x:.0f}, {y:.0f}).")
+        yield finding_on(lattice, "warning", "folded", f"has {count} near ({x:.0f}, {y:.0f}).")
     elif not is_shortest(lattice):
-        yield _finding(lattice, "warning", "not-shortest", "has vectors that are not the shortest pair.")
+        yield finding_on(lattice, "warning", "not-shortest", "has vectors that are not the shortest pair.")
 
 
 def _of_place(element: Symmetry, document: Document, image: Bounds) -> Iterator[Finding]:
@@ -88,9 +83,9 @@ def _of_place(element: Symmetry, document: Document, image: Bounds) -> Iterator[
         or (mark.closed and ring_contains(mark.points, middle))
         for mark in element.marks(document)
     ):
-        yield _finding(element, "error", "outside", "lies outside the image.")
+        yield finding_on(element, "error", "outside", "lies outside the image.")
     elif past > _EDGE_SLACK:
-        yield _finding(element, "warning", "past-edge", f"reaches {past:,.0f} px past the image.")
+        yield finding_on(element, "warning", "past-edge", f"reaches {past:,.0f} px past the image.")
 
 
 def _crosses(start: Point, end: Point, bounds: Bounds) -> bool:
@@ -117,7 +112,7 @@ def _duplicates(document: Document) -> Iterator[Finding]:
             for earlier in seen.get((element.kind, sort, *cell), ())
             for shape in shapes
         ):
-            yield _finding(element, "warning", "duplicate", "repeats another in the same place.")
+            yield finding_on(element, "warning", "duplicate", "repeats another in the same place.")
         else:
             seen.setdefault((element.kind, sort, x, y), deque(maxlen=_REMEMBERED)).append(shapes[0])
 

@@ -1,9 +1,9 @@
 """How symmetries appear on their image."""
 
 from collections.abc import Iterator
-from typing import Final, Literal
+from typing import Final
 
-from annotators.core.document import Document, Element, Look, Mark
+from annotators.core.document import Document, Element, LineStyle, Look, Mark
 from annotators.core.ink import Ink
 from annotators.domains.symmetry.elements import CONTINUOUS, UNKNOWN_FOLD, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Lattice
@@ -15,7 +15,8 @@ _MOST_OUTLINED: Final = 60
 
 def look(element: Element, document: Document, ink: Ink | None) -> Look:
     ambiguous = isinstance(element, Symmetry) and element.ambiguous
-    style: Literal["plain", "dashed"] = "dashed" if ambiguous else "plain"
+    # A lattice's lines must not hide the pattern that they are checked against.
+    style: LineStyle = "dashed" if ambiguous else "thin" if isinstance(element, Lattice) else "plain"
     many = isinstance(element, Lattice) and len(element.tiles) > _MOST_OUTLINED
     own = _grid(element) if isinstance(element, Lattice) and many else element.marks(document)
     marks = [mark._replace(style=style) for mark in own]

@@ -185,7 +185,10 @@ class Bench(QObject):
                 self._stop_loading()
                 self.notify()
             if isinstance(error, LookupError):
+                # The item that was remembered is gone.
                 self.desk.place.item_id = 0
+                if latest and self.item is None:
+                    self.refresh()
             elif not isinstance(error, Offline):
                 self.desk.report(error)
             elif latest and if_offline:

@@ -34,7 +34,7 @@ class FieldsPanel(QWidget):
         self._form.setSpacing(5)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._area = scrolling(self._form)
-        self.setLayout(column(rule(), 2, _inset(self._title), self._area, spacing=6))
+        self.setLayout(column(rule(), 2, _inset(self._title), self._area, margins=(0, 0, 0, 4), spacing=6))
         self._built_for: object = None
         self._showers: list[Callable[[Sequence[Element]], None]] = []
         self.fields: dict[str, QWidget] = {}
@@ -109,6 +109,7 @@ class FieldsPanel(QWidget):
                 )
             else:
                 self._add(name, self._line(value, partial(self._type_attribute, attribute)))
+        self._area.setVisible(bool(self.fields))
         self._area.setFixedHeight(min(len(self.fields) * 33 + 6, _TALLEST_PIXELS))
 
     def _add(self, name: str, field: QWidget) -> None:

@@ -6,12 +6,14 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QSlider, QWidget
 
 from annotators.canvas.parts import ElidedLabel, frame, row, rule, styled
 from annotators.canvas.widget import Canvas
+from annotators.core.tools import Tool
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
 from app.desktop.commands import Commands
 from app.desktop.widgets import button, empty
 
 _MOST_WITH_KEYS = 5
+_ANSWERS = {"nothing": ("Nothing here", "selection-off"), "unusable": ("Unusable", "image-off-outline")}
 
 
 class ToolBar(QFrame):
@@ -21,12 +23,8 @@ class ToolBar(QFrame):
         self._tool_row = row(spacing=0)
         self._tools: dict[str, QPushButton] = {}
         self._built_for: object = None
-        self._answers = {
-            "nothing": commands.button("nothing", "Nothing here"),
-            "unusable": commands.button("unusable", "Unusable"),
-        }
-        for answer in self._answers.values():
-            answer.setCheckable(True)
+        self._answer_row = row(spacing=0)
+        self._answers: dict[str, QPushButton] = {}
         history = (commands.button("undo", icon="undo"), commands.button("redo", icon="redo"))
         self._for_drawing = frame(
             row(
@@ -38,7 +36,7 @@ class ToolBar(QFrame):
                 4,
                 rule(upright=True),
                 4,
-                *self._answers.values(),
+                self._answer_row,
                 spacing=0,
             )
         )
@@ -69,14 +67,8 @@ class ToolBar(QFrame):
         bench, commands = self._bench, self._commands
         tools = [(tool, commands.key_name(f"tool.{tool.name}")) for tool in self._drawing.tools]
         if tools != self._built_for:
-            self._built_for, self._tools = tools, {}
-            empty(self._tool_row)
-            for tool, key in tools:
-                keyed = len(key) == 1 and len(tools) <= _MOST_WITH_KEYS
-                text = "" if tool.minor else f"{tool.name} ({key})" if keyed else tool.name
-                made = self._tools[tool.name] = commands.button(f"tool.{tool.name}", text, tool.icon)
-                made.setCheckable(True)
-                self._tool_row.addWidget(made)
+            self._built_for = tools
+            self._build(tools)
         for name, made in self._tools.items():
             made.setChecked(name == self._canvas.tool.name and commands[f"tool.{name}"].isEnabled())
         for answer, made in self._answers.items():
@@ -85,6 +77,21 @@ class ToolBar(QFrame):
         self._tones_button.setVisible(commands["tones"].isVisible())
         self._for_drawing.setVisible(bench.task == "draw")
         self._by.setText(self._credit())
+
+    def _build(self, tools: list[tuple[Tool, str]]) -> None:
+        """With many tools it saves on words, so that the window still fits a small screen."""
+        button, roomy = self._commands.button, len(tools) <= _MOST_WITH_KEYS
+        self._tools, self._answers = {}, {}
+        for tool, key in tools:
+            text = f"{tool.name} ({key})" if roomy and len(key) == 1 else tool.name
+            self._tools[tool.name] = button(f"tool.{tool.name}", "" if tool.minor else text, tool.icon)
+        for answer, (text, icon) in _ANSWERS.items():
+            self._answers[answer] = button(answer, text) if roomy else button(answer, icon=icon)
+        for layout, buttons in ((self._tool_row, self._tools), (self._answer_row, self._answers)):
+            empty(layout)
+            for made in buttons.values():
+                made.setCheckable(True)
+                layout.addWidget(made)
 
     def _credit(self) -> str:
         item = self._bench.item
