@@ -23,6 +23,7 @@ from annotators.core.report import Report
 
 # Files that stand for the whole folder they lie in.
 _INDEX_FILE: Final = re.compile(r".*\.(ya?ml|names|data)|classes\.txt|truthmark-dataset\.xml", re.IGNORECASE)
+_LATTICE_FILES: Final = ("pts_x.csv", "pts_y.csv", "is_good.csv")
 _DARKNET_FOLDER: Final = re.compile(r"obj_\w+_data")
 _INK_FOLDER: Final = re.compile(r"inkml|^inks?$", re.IGNORECASE)
 _GRAPH_FOLDER: Final = re.compile(r"lg|graph|truth|gt|label|annotation", re.IGNORECASE)
@@ -108,7 +109,7 @@ class Tree:
 
     def start(self, name: str) -> str:
         """The beginning of a text file; empty if it cannot be read."""
-        return decode_start(self._first_bytes(name, _START_BYTES))
+        return decode_start(self.first_bytes(name, _START_BYTES))
 
     def signs(self, name: str) -> frozenset[str]:
         """What tells formats apart: an XML file's root tag, or the first keys of a JSON file."""
@@ -143,9 +144,9 @@ class Tree:
         suffix = names.suffix_of(name)
         if suffix in IMAGE_SUFFIXES or suffix in _TEXT_SUFFIXES:
             return suffix in IMAGE_SUFFIXES
-        return bool(_IMAGE_START.match(self._first_bytes(name, 16)))
+        return bool(_IMAGE_START.match(self.first_bytes(name, 16)))
 
-    def _first_bytes(self, name: str, count: int) -> bytes:
+    def first_bytes(self, name: str, count: int) -> bytes:
         self._progress.check()
         try:
             with self._stream(name) as stream:
@@ -183,9 +184,9 @@ def open_tree(path: Path, report: Report) -> Iterator[Tree]:
     if archive:
         with archive:
             yield Tree(names.tidy(path.stem), _list_archive(archive, report), report, archive=archive)
-    elif stat.S_ISDIR(mode) or _INDEX_FILE.fullmatch(path.name):
+    elif stat.S_ISDIR(mode) or _INDEX_FILE.fullmatch(path.name) or path.name.lower() in _LATTICE_FILES:
         root = (path if stat.S_ISDIR(mode) else path.parent).resolve()
-        yield Tree(names.tidy(root.name), _list_folder(root, report), report)
+        yield Tree(names.tidy(root.name), _with_image_beside(root, _list_folder(root, report)), report)
     elif stat.S_ISREG(mode):
         yield _around(path.parent.resolve() / path.name, report)
     else:
@@ -233,6 +234,20 @@ def _with_ink(graph: Path, report: Report) -> tuple[Path, dict[str, str]] | None
             if len(found) == 1:
                 return root, {names.tidy(found[0].relative_to(root).as_posix()): str(found[0])}
     return None
+
+
+def _with_image_beside(folder: Path, files: dict[str, str]) -> dict[str, str]:
+    """A folder of lattice matrices belongs to the image of its name, so it is seen from one level up."""
+    if not all(name in files for name in _LATTICE_FILES):
+        return files
+    images = {}
+    with suppress(OSError):
+        for file in folder.parent.iterdir():
+            is_twin = file.stem == folder.name and file.suffix.lower() in IMAGE_SUFFIXES
+            if is_twin and file.is_file() and _leads_inside(str(file), folder.parent):
+                images[names.tidy(file.name)] = str(file)
+    below = names.tidy(folder.name) if images else ""
+    return images | {names.under(below, name): file for name, file in files.items()}
 
 
 def _list_folder(root: Path, report: Report, *, usual_only: bool = False) -> dict[str, str]:

@@ -41,5 +41,5 @@ def summary(lattice: Lattice) -> tuple[Point, Point, Point, int, int]:
     return *basis, max(columns) - min(columns) + 1, max(rows) - min(rows) + 1
 
 
-def is_unvalidated(sample: Sample) -> bool:
-    return sample.provenance is not None and not sample.provenance.validated
+def unvalidated_state(sample: Sample) -> str:
+    return sample.provenance.state if sample.provenance and not sample.provenance.validated else ""

@@ -44,6 +44,8 @@ class Images:
         if (exact := self.tree.find(path)) and self.tree.is_image(exact):
             return Match(exact), expected
         alike = self._by_stem.get(names.folded(names.without_suffix(expected)), [])
+        if len(alike) > 1 and whole:
+            return None, expected
         if len(alike) > 1:
             raise InputError(f"“{stated}” could be {' or '.join(alike[:3])}. Give the name in full.")
         if alike:

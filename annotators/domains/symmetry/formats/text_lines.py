@@ -25,6 +25,7 @@ FIELDS: Final = {
     "erased": "ROW COLUMN",
 }
 _OPTIONS: Final = {
+    "size": ("unvalidated=",),
     "axis": ("ambiguous", "confidence="),
     "centre": ("ambiguous", "confidence=", "fold="),
     "ellipse": ("ambiguous", "confidence=", "middle="),
@@ -64,6 +65,10 @@ def fields_of(line: Line) -> tuple[list[str], dict[str, str]]:
 
 
 def read_lines(lines: list[Line], found: Gathering) -> None:
+    for line in lines:
+        if line.kind == "size":
+            values.mark_unvalidated(found, fields_of(line)[1].get("unvalidated"))
+    lines = [line for line in lines if line.kind != "size"]
     found.annotated = bool(lines)
     found.partial = any(not line.kind for line in lines)
     vertices, nothing = 0, False
@@ -92,11 +97,12 @@ def _with_parts(lines: list[Line]) -> Iterator[tuple[Line, list[Line]]]:
     groups: list[tuple[Line, list[Line]]] = []
     for line in lines:
         is_part = line.kind in ("vertex", "erased")
-        if is_part and groups and groups[-1][0].kind in ("lattice", "frieze", "vertex", "erased"):
+        if is_part and groups and groups[-1][0].kind in ("lattice", "frieze", "vertex", "erased", ""):
             groups[-1][1].append(line)
-        elif line.kind:
+        else:
             groups.append((line, []))
-    return iter(groups)
+    # Vertices after a refused line may be those of another lattice.
+    return (group for group in groups if group[0].kind)
 
 
 def _element(line: Line, parts: list[Line], found: Gathering) -> Symmetry:

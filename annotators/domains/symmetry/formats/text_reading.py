@@ -133,12 +133,11 @@ def _line(number: int, rest: str) -> Line:
 
 
 def _take(item: Listed[Line], line: Line) -> None:
-    if line.kind != "size":
-        item.rows.append(line)
-    elif size := _size(*fields_of(line)[0]):
+    if line.kind == "size" and (size := _size(*fields_of(line)[0])):
         if item.size not in (None, size):
             raise InputError("An earlier line gives this image another size.")
         item.size = size
+    item.rows.append(line)
 
 
 def _size(width: str, height: str) -> tuple[int, int] | None:

@@ -9,7 +9,7 @@ from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains.symmetry.elements import UNKNOWN_FOLD, Axis, Ellipse, Symmetry
-from annotators.domains.symmetry.formats.exporting import is_unvalidated, placed, summary
+from annotators.domains.symmetry.formats.exporting import placed, summary, unvalidated_state
 from annotators.domains.symmetry.formats.text_reading import SIGNATURE, VERSION
 from annotators.domains.symmetry.lattice import Frieze, Lattice
 
@@ -18,7 +18,7 @@ FILE: Final = "symmetry.txt"
 _HEADER: Final = f"""\
 {SIGNATURE} {VERSION}
 # Continuous pixels from the top left corner, x right, y down: the first pixel's middle is 0.5 0.5.
-#   NAME size WIDTH HEIGHT
+#   NAME size WIDTH HEIGHT [unvalidated=STATE]
 #   NAME nothing
 #   NAME axis X1 Y1 X2 Y2
 #   NAME centre X Y [fold=N]
@@ -30,7 +30,7 @@ _HEADER: Final = f"""\
 # A symmetry's numbers may be followed by a confidence, and by "ambiguous".
 # Ellipse: X Y is the centre of rotation, and the rim's middle unless that is given. A and B are semi-axes.
 # A lies along ANGLE, in degrees clockwise on screen from the x axis. FOLD 0 is continuous, and 1 unknown.
-# Lattice: X Y is the origin, T1 leads to the next column and T2 to the next row. COLUMNS and ROWS count tiles.
+# Lattice: X Y is the origin, T1 leads to the next column and T2 to the next row. The counts are of tiles.
 # Where vertex lines follow they are the lattice, and its own line only sums them up.
 """
 _PLAIN_NAME: Final = re.compile(r'[^\s"#\ufeff][^\s"]*')
@@ -40,7 +40,8 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     lines = [_HEADER]
     for image, sample, elements in placed(collection, output, options, report):
         name = image if _PLAIN_NAME.fullmatch(image) else '"{}"'.format(image.replace('"', '""'))
-        lines.append(f"{name} size {sample.width} {sample.height}{' # unvalidated' * is_unvalidated(sample)}")
+        mark = f" unvalidated={state}" if (state := unvalidated_state(sample)) else ""
+        lines.append(f"{name} size {sample.width} {sample.height}{mark}")
         if sample.document and sample.document.answer == "nothing" and not elements:
             lines.append(f"{name} nothing")
         lines += (f"{name} {line}" for element in elements for line in _lines(element))

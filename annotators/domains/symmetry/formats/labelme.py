@@ -1,0 +1,90 @@
+"""The lines of labelme files, as axes."""
+
+import base64
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from msgspec.structs import replace
+
+from annotators.core.errors import InputError
+from annotators.core.files.assembly import Entry
+from annotators.core.files.decoding import JsonFile, number, shortened, stated_size
+from annotators.core.files.gathering import Gathering
+from annotators.core.files.lookup import ImageFinder, expected_image
+from annotators.core.files.tree import Tree
+from annotators.core.formats import ReadOptions
+from annotators.core.report import Report
+from annotators.core.samples import Collection
+from annotators.domains.symmetry.formats import values
+from annotators.domains.symmetry.formats.listing import collected
+
+
+def _is_labelme(signs: frozenset[str]) -> bool:
+    return not signs.isdisjoint({"shapes", "imagePath", "imageData"})
+
+
+def detect(tree: Tree) -> bool:
+    return tree.holds(".json", _is_labelme)
+
+
+def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
+    entries_of = partial(_entries, tree, ImageFinder(tree, report), report)
+    return collected(tree, tree.claim(".json", _is_labelme), entries_of, options, report)
+
+
+def _parse(tree: Tree, file: str, report: Report) -> JsonFile:
+    parsed = JsonFile(tree.read(file), file, report)
+    if not isinstance(parsed.value, dict) or "shapes" not in parsed.value:
+        raise InputError("This is not a labelme file: it has no “shapes”.", file)
+    return parsed
+
+
+def _entries(tree: Tree, finder: ImageFinder, report: Report, file: str) -> list[Entry]:
+    content = _parse(tree, file, report).value
+    stated = path.strip() if isinstance(path := content.get("imagePath"), str) else ""
+    size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
+    embedded = partial(_embedded, tree, file) if content.get("imageData") else None
+    image, name = finder.for_file(file, stated), expected_image(file, stated, "")
+    return [Entry(file, image, name, partial(_read_file, tree), size if any(size) else None, embedded)]
+
+
+def _embedded(tree: Tree, file: str) -> bytes:
+    try:
+        return base64.b64decode(_parse(tree, file, Report()).value.get("imageData"))
+    except (ValueError, TypeError) as error:
+        raise InputError("“imageData” is not valid Base64.") from error
+
+
+def _read_file(tree: Tree, found: Gathering) -> None:
+    # The first pass over the file has reported on its encoding.
+    parsed = _parse(tree, found.where, Report())
+    shapes = parsed.entries("shapes")
+    found.expect(len(shapes))
+    for index, shape in enumerate(shapes):
+        found.report.progress.check()
+        try:
+            _read_shape(shape, found)
+        except InputError as error:
+            found.skip(parsed.place("shapes", index), InputError(f"Shape {index + 1}: {error.message}"))
+    # A file of other shapes does not say that there is no symmetry.
+    found.annotated = bool(found.elements) or not shapes
+
+
+def _read_shape(shape: Any, found: Gathering) -> None:
+    points = shape.get("points") if isinstance(shape, dict) else None
+    if not isinstance(points, list) or not all(isinstance(one, list) and len(one) == 2 for one in points):
+        raise InputError("It needs “points”, a list of [x, y].")
+    kind = shape.get("shape_type") or ("polygon" if len(points) > 2 else "line")
+    if kind not in ("line", "linestrip"):
+        found.note(f"Not read: a shape of the type “{shortened(kind)}” is no axis.")
+        return
+    if len(points) < 2:
+        raise InputError("A line needs two points.")
+    found.expect(len(found.elements) + len(points) - 1)
+    confidence = None if shape.get("score") is None else number(shape["score"], "The score")
+    ambiguous = isinstance(flags := shape.get("flags"), dict) and flags.get("ambiguous") is True
+    for axis in [values.axis((*start, *end), "") for start, end in pairwise(points)]:
+        found.add(replace(axis, id=found.next_id, confidence=confidence, ambiguous=ambiguous))
+    if shape.get("label"):
+        found.note("An axis has no label, so that of the line was not kept.")
