@@ -99,7 +99,9 @@ def test_keys_grow_shrink_skip_complete_and_undo(writing):
     ui.type("\\p")
     assert {"\\pi", "\\pm", "\\phi"} <= {made.text() for made in panel(ui).naming.buttons}
     first = panel(ui).naming.choice
-    ui.keys("Down", "Return")
+    ui.keys("Down")
+    ui.saved()
+    ui.keys("Return")
     assert (first, named(ui)[-1]) == ("\\pm", ("\\pi", 3, 4, 5))
     ui.type("+7")
     ui.keys("Backspace")

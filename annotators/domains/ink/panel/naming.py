@@ -81,6 +81,7 @@ class Naming(QWidget):
         self._choices: list[str] = []
         self._current = 0
         self._editor = host.canvas.editor
+        self._state: tuple[object, ...] = ()
         # A name of several letters was taken as soon as it was whole, and its Enter or Space may still come.
         self._ended_early = False
         self.proposal: list[str] = []
@@ -129,7 +130,13 @@ class Naming(QWidget):
 
     def refresh(self) -> None:
         self._ended_early &= self.active
-        ink = None if self._canvas.read_only else self._canvas.ink
+        ink, editor = None if self._canvas.read_only else self._canvas.ink, self._canvas.editor
+        # An autosave also comes here, and must not reset the choice that Enter is about to take.
+        state = (ink, editor, editor.document, self.chosen, self._canvas.content.labels, self.active)
+        if state == self._state:
+            self.changed.emit()
+            return
+        self._state = state
         if ink is not (self._path and self._path.ink):
             self._path = TypingPath(ink) if ink else None
             self.field.clear()
@@ -159,6 +166,7 @@ class Naming(QWidget):
             return
         self.field.clear()
         edit = self._path.named(editor.document, chosen, proposal, name, labels)
+        self._state = ()
         editor.apply(edit.document, edit.selection)
         self.refresh()
 
