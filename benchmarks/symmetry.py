@@ -52,8 +52,8 @@ def rosette_case(seed: int, fold: int) -> tuple[Pixels, Ellipse]:
     return photo(chance, rosette(chance, ellipse)), ellipse
 
 
-def wall_case(seed: int, *, frieze: bool = False) -> tuple[Pixels, Lattice, Lattice]:
-    """The truth, and one of its tiles with each corner up to 2 pixels off in x and in y."""
+def wall_case(seed: int, *, frieze: bool = False, slip: float = 2) -> tuple[Pixels, Lattice, Lattice]:
+    """The truth, and one of its tiles with each corner up to `slip` pixels off in x and in y."""
     chance = random.Random(seed)
     left, right = chance.sample((1.0, chance.uniform(0.55, 0.9)), 2)
     half, rows, columns = (
@@ -70,7 +70,7 @@ def wall_case(seed: int, *, frieze: bool = False) -> tuple[Pixels, Lattice, Latt
     figure = wall(chance, (a, b, c, d), rows, columns, warp=0.12)
     truth = figure.truth
     assert isinstance(truth, Lattice)
-    tile = {at: near(chance, truth.points[at], 2) for at in corners_of(chance.choice(list(truth.tiles)))}
+    tile = {at: near(chance, truth.points[at], slip) for at in corners_of(chance.choice(list(truth.tiles)))}
     return photo(chance, figure), truth, replace(truth, vertices=vertices_of(tile, pinned=True))
 
 
@@ -120,10 +120,10 @@ def measure_folds(seeds: range) -> None:
     print(f"Fold: {right} of {len(seeds)} right\nCentre: {_summary(errors)}")
 
 
-def measure_grow(seeds: range, *, frieze: bool) -> None:
+def measure_grow(seeds: range, *, frieze: bool, slip: float) -> None:
     shares, right, total, missed, false = [], 0, 0, 0, 0
     for seed in seeds:
-        pixels, truth, start = wall_case(seed, frieze=frieze)
+        pixels, truth, start = wall_case(seed, frieze=frieze, slip=slip)
         found = grown(pixels, start, Progress())
         errors = np.array(list(vertex_errors(truth, found).values()))
         shares.append(float((errors <= 0.1).mean()))
@@ -133,7 +133,8 @@ def measure_grow(seeds: range, *, frieze: bool) -> None:
             false + len(found.points.keys() - truth.points.keys()),
         )
     print(
-        f"Grow, {len(seeds)} {'friezes' if frieze else 'walls'}: {right / total:.1%} of {total} vertices "
+        f"Grow, {len(seeds)} {'friezes' if frieze else 'walls'}, started {slip} px off: "
+        f"{right / total:.1%} of {total} vertices "
         f"within a tenth of a tile, {missed} missed, {false} false; "
         f"{sum(share < 0.95 for share in shares)} under 95%, the worst {min(shares):.0%}"
     )
@@ -150,7 +151,7 @@ def measure_photos(folder: Path) -> None:
                 print(f"{name}: no axis")
                 continue
             print(
-                f"{name}: 5 starts agree within {max(apart(first, one) for one in found) / axis.length:.2%} of "
+                f"{name}: 5 starts within {max(apart(first, one) for one in found) / axis.length:.2%} of "
                 f"the length; score {matching.mirror_score(pixels, first) or 0:.2f}; "
                 f"{apart(axis, first) / axis.length:.1%} from the label"
             )
@@ -208,8 +209,9 @@ def main() -> None:
     measure_times()
     measure_snap(seeds)
     measure_folds(seeds)
-    measure_grow(seeds, frieze=False)
-    measure_grow(seeds, frieze=True)
+    for slip in (2, 4):
+        measure_grow(seeds, frieze=False, slip=slip)
+        measure_grow(seeds, frieze=True, slip=slip)
     if options.photos:
         measure_photos(options.photos)
 

@@ -74,7 +74,8 @@ def aligned(pixels: Pixels, expected: Floats, look: Floats) -> Sighting:
 
 def basis_of(corners: Floats) -> Floats:
     """T1 and T2, as rows."""
-    return np.array([[-0.5, 0.5, 0.5, -0.5], [-0.5, -0.5, 0.5, 0.5]]) @ corners
+    basis: Floats = np.array([[-0.5, 0.5, 0.5, -0.5], [-0.5, -0.5, 0.5, 0.5]]) @ corners
+    return basis
 
 
 def _best_shift(pixels: Pixels, corners: Floats, look: Floats) -> Floats:

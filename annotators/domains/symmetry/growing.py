@@ -29,8 +29,11 @@ _OVERHANG: Final = 0.04
 # A tile's corners and middle, as columns and rows. Its place is surer than its shape.
 _SPOTS: Final = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0.5, 0.5)])
 _SPOT_WEIGHTS: Final = np.array([0.1, 0.1, 0.1, 0.1, 1.0])
+# The spread and stiffness of a fit: wide and straight to reach new tiles, close to place their vertices.
+_PREDICTING: Final = (1.5, 0.15)
+_PLACING: Final = (0.7, 0.02)
 # Keeps a fit from bending where few tiles are known.
-_RIDGE: Final = np.diag([0, 0, 0, 0.15, 0.15, 0.15]) + 1e-9 * np.eye(6)
+_RIDGE: Final = np.diag([1e-8, 1e-8, 1e-8, 1, 1, 1])
 
 
 def grown(pixels: Pixels, lattice: Lattice, progress: Progress) -> Lattice:
@@ -51,7 +54,9 @@ class _Growth:
         self._found: dict[Index, Sighting] = {}
         self._waiting: dict[Index, Sighting] = {}
         self._queue: list[tuple[float, Index]] = []
+        # The sum of the found tiles' looks.
         self._looks: Floats = np.zeros(1)
+        self._middles = np.empty((2, MAX_VERTICES + len(lattice.vertices)))
         # 1 if T2 is clockwise from T1, or else -1.
         self._hand = 1
 
@@ -93,7 +98,7 @@ class _Growth:
             tile = heapq.heappop(self._queue)[1]
             seen = self._waiting.pop(tile)
             room = len(self._needed) + len(set(corners_of(tile)) - self._needed) <= MAX_VERTICES
-            if room and self._convincing(tile, seen):
+            if room and self._convincing(tile, seen) and not self._taken(seen.corners):
                 self._accept(tile, seen)
                 self._try_around(tile)
 
@@ -115,7 +120,7 @@ class _Growth:
         extent, before = (0, 0, self._pixels.width, self._pixels.height), self._lattice.points
         points = {}
         for at in self._checking({corner for tile in self._found for corner in corners_of(tile)}):
-            points[at] = tuple(self._fitted((at[1], at[0]), np.zeros((1, 2)), 0.7)[0])
+            points[at] = tuple(self._fitted((at[1], at[0]), np.zeros((1, 2)), *_PLACING)[0])
         points |= self._pins
         # Vertices where no pattern was found move as the nearest found one did.
         reached = [at for at in points if at in before]
@@ -129,6 +134,7 @@ class _Growth:
         return {at: rounded(clamp(every[at], extent)) for at in self._checking(every)} | self._pins
 
     def _accept(self, tile: Index, seen: Sighting) -> None:
+        self._middles[:, len(self._found)] = seen.corners.mean(axis=0)
         self._found[tile] = seen._replace(look=seen.look.astype(np.float16))
         self._looks = self._looks + seen.look
         self._needed.update(corners_of(tile))
@@ -153,11 +159,11 @@ class _Growth:
                     break
 
     def _expected(self, tile: Index) -> Iterator[Floats]:
-        yield self._fitted((tile[1] + 0.5, tile[0] + 0.5), _SPOTS[:4] - 0.5, 1.5)
+        yield self._fitted((tile[1] + 0.5, tile[0] + 0.5), _SPOTS[:4] - 0.5, *_PREDICTING)
         if tile in self._lattice.tiles:
             yield np.array(self._lattice.tiles[tile], dtype=float)
 
-    def _fitted(self, centre: Point, offsets: Floats, spread: float) -> Floats:
+    def _fitted(self, centre: Point, offsets: Floats, spread: float, stiffness: float) -> Floats:
         """The points at `offsets` from a column and row, by a quadratic through the tiles within `spread`.
 
         It follows bends as well as perspective, and unlike a homography it can be held straight.
@@ -173,7 +179,9 @@ class _Growth:
         weights = np.tile(_SPOT_WEIGHTS, len(tiles)) * np.exp(-0.5 * (places**2).sum(axis=1) / spread**2)
         terms = _terms(places)
         weighted = terms.T * (weights / weights.max())
-        points: Floats = _terms(offsets) @ np.linalg.solve(weighted @ terms + _RIDGE, weighted @ targets)
+        points: Floats = _terms(offsets) @ np.linalg.solve(
+            weighted @ terms + stiffness * _RIDGE, weighted @ targets
+        )
         return points
 
     def _convincing(self, tile: Index, seen: Sighting) -> bool:
@@ -186,6 +194,11 @@ class _Growth:
             seen.score >= max(_LEAST_SCORE, _SCORE_SHARE * usual)
             and seen.contrast >= _CONTRAST_SHARE * contrast
         )
+
+    def _taken(self, corners: Floats) -> bool:
+        """Whether a tile is there already, as when two fronts meet with different counts of rows."""
+        offsets = self._middles[:, : len(self._found)] - corners.mean(axis=0)[:, None]
+        return bool(np.abs(np.linalg.inv(basis_of(corners).T) @ offsets).max(axis=0).min() < 0.6)
 
     def _around(self, tile: Index) -> list[Sighting]:
         near = product(range(tile[0] - 1, tile[0] + 2), range(tile[1] - 1, tile[1] + 2))

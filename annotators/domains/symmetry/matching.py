@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from annotators.core.pixels import Floats, Pixels
 from annotators.domains.symmetry.elements import CONTINUOUS, UNKNOWN_FOLD, Axis, Ellipse
 from annotators.domains.symmetry.lattice import Index, Lattice
-from annotators.domains.symmetry.projection import from_disc, mapped
+from annotators.domains.symmetry.projection import from_disc
 
 # Half the width of the compared band, as a share of the axis' length.
 BAND: Final = 0.25
@@ -41,7 +41,13 @@ def mirror_scores(pixels: Pixels, ends: Floats, samples: int) -> Floats:
     sides, mask = np.where(seen, sides, 0), seen.astype(np.float32)
     # Each side loses its own local mean, and with it the lighting.
     rows, columns = _blur(across, samples / 10), _blur(samples, samples / 10)
-    detail = (sides - rows @ sides @ columns / (rows @ mask @ columns + 1e-9)) * mask
+    weights = rows @ mask @ columns + 1e-9
+    detail = (sides - rows @ sides @ columns / weights) * mask
+    # A slope of light leaves a rest at the band's edges.
+    for ramp in np.indices((across, samples), dtype=np.float32):
+        rest = (ramp - rows @ (ramp * mask) @ columns / weights) * mask
+        size = (rest**2).sum(axis=(3, 4), keepdims=True) + 1e-3
+        detail -= rest * ((detail * rest).sum(axis=(3, 4), keepdims=True) / size)
     first, second = detail.reshape(len(ends), 2, -1).swapaxes(0, 1)
     floor = FLAT * sides.shape[2] * mask.sum(axis=(1, 2, 3, 4)) + 1e-9
     one, other = (first**2).sum(axis=1), (second**2).sum(axis=1)
@@ -91,13 +97,12 @@ def harmonics(pixels: Pixels, ellipse: Ellipse, rings: int = 20) -> tuple[Floats
     if min(ellipse.semi_axes) < 2:
         return None
     disc = _disc(rings, 12 * rings)
-    points = mapped(from_disc(ellipse), disc)
     step = 0.7 * math.sqrt(math.prod(ellipse.semi_axes)) / rings
-    values = np.moveaxis(pixels.sample(points[..., 0], points[..., 1], step), -1, 0)
+    values = np.moveaxis(pixels.sample(*_polar(ellipse, rings, 12 * rings), step), -1, 0)
     seen = ~np.isnan(values[0])
     if seen.mean() < 0.3:
         return None
-    values, areas = np.where(seen, values, 0), np.arange(rings) + 0.5
+    values, areas = np.where(seen, values, 0), _middles(rings)
     ring_means = values.sum(axis=2, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
     # No fold has a slope, so that is lighting.
     rest, plane = (values - ring_means) * seen, (disc * seen[..., None]).reshape(-1, 2)
@@ -126,8 +131,8 @@ def band_picture(pixels: Pixels, axis: Axis, height: int) -> NDArray[np.uint8]:
 
 def polar_picture(pixels: Pixels, ellipse: Ellipse, height: int) -> NDArray[np.uint8]:
     """The region unwrapped: the rim at the top, and clockwise from its first axis along x."""
-    points = mapped(from_disc(ellipse), _disc(height, 8 * height))[::-1]
-    return _picture(pixels, points[..., 0], points[..., 1], max(ellipse.semi_axes) / height)
+    xs, ys = _polar(ellipse, height, 8 * height)
+    return _picture(pixels, xs[::-1], ys[::-1], max(ellipse.semi_axes) / height)
 
 
 def tile_scores(pixels: Pixels, lattice: Lattice) -> dict[Index, float]:
@@ -174,6 +179,14 @@ def _band(ends: Floats, along: int, across: int) -> tuple[Floats, Floats]:
     return points.real, points.imag
 
 
+def _polar(ellipse: Ellipse, rings: int, angles: int) -> tuple[Floats, Floats]:
+    """Where the points of `_disc` are in the image."""
+    matrix, around = from_disc(ellipse), math.tau * _middles(angles)
+    spokes, radii = matrix[:, :2] @ [np.cos(around), np.sin(around)], _middles(rings)[:, None]
+    xs, ys, depths = (radii * spoke + centre for spoke, centre in zip(spokes, matrix[:, 2], strict=True))
+    return xs / depths, ys / depths
+
+
 def _rectified(quads: Floats, side: int) -> tuple[Floats, Floats]:
     # In perspective a corner weighs as much as the triangle of the other three. Folded tiles have none.
     a, b = (
@@ -199,7 +212,7 @@ def _picture(pixels: Pixels, xs: Floats, ys: Floats, step: float) -> NDArray[np.
     rows, columns = array.shape[:2]
     inside = (xs >= 0) & (xs < pixels.width) & (ys >= 0) & (ys < pixels.height)
     x, y = ((np.where(inside, part, 0) / step).astype(np.intp) for part in (xs, ys))
-    picture = array.reshape(rows * columns, -1).take(
+    picture: NDArray[np.uint8] = array.reshape(rows * columns, -1).take(
         y.clip(0, rows - 1) * columns + x.clip(0, columns - 1), axis=0
     )
     picture[~inside] = 0
@@ -220,11 +233,12 @@ def _middles(count: int) -> Floats:
 @lru_cache(8)
 def _disc(rings: int, angles: int) -> Floats:
     around = math.tau * _middles(angles)
-    return _middles(rings)[:, None, None] * np.column_stack([np.cos(around), np.sin(around)])
+    disc: Floats = _middles(rings)[:, None, None] * np.column_stack([np.cos(around), np.sin(around)])
+    return disc
 
 
 @lru_cache(8)
 def _blur(count: int, sigma: float) -> NDArray[np.float32]:
     places = np.arange(count, dtype=np.float32)
     # Cut off, since the tiniest floats are slow.
-    return np.exp(-0.5 * np.minimum(((places - places[:, None]) / sigma) ** 2, 30))
+    return np.asarray(np.exp(-0.5 * np.minimum(((places - places[:, None]) / sigma) ** 2, 30)))

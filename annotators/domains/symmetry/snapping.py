@@ -17,6 +17,8 @@ _AXIS_REACH: Final = 0.06
 _CENTRE_REACH: Final = 0.16
 # Unrelated pixels reach about this much at the best of many places.
 _CHANCE: Final = 0.25
+# How much worse it must be to either side. Stripes across an axis fit it wherever it is.
+_PEAK: Final = 0.1
 _AROUND: Final = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)])
 
 
@@ -36,7 +38,8 @@ def snapped(pixels: Pixels, axis: Axis) -> Axis | None:
     peaks = _peaks(scores(40), _AXIS_REACH, 11)[:2]
     _, shift = max((_climbed(scores(64), peak, 0.006, 0.003) for peak in peaks), key=lambda found: found[0])
     score, shift = _climbed(scores(96), shift, 0.002, 0.0005)
-    if score < _CHANCE:
+    aside = scores(96)(shift + _AXIS_REACH * np.array([[1, 1], [-1, -1]])).max()
+    if score < _CHANCE or score - aside < _PEAK:
         return None
     first, second = ends(shift[None])[0]
     return replace(axis, start=rounded(tuple(first)), end=rounded(tuple(second)))
