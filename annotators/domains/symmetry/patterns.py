@@ -173,7 +173,8 @@ def _mirrored(axis: Axis, half: Iterable[Shape]) -> Figure:
 
 def _projected(matrix: Floats, outline: Outline) -> Outline:
     points = mapped(matrix, np.stack([outline.real, outline.imag], axis=-1))
-    return points.view(np.complex128)[..., 0]
+    projected: Outline = points[..., 0] + 1j * points[..., 1]
+    return projected
 
 
 def _point(number: complex) -> Point:
