@@ -161,7 +161,8 @@ def _motif(chance: random.Random) -> Iterator[Shape]:
 
 
 def _rim_spots() -> Outline:
-    return np.exp(1j * np.linspace(-0.8, 0.8, 5))
+    spots: Outline = np.exp(1j * np.linspace(-0.8, 0.8, 5))
+    return spots
 
 
 def _mirrored(axis: Axis, half: Iterable[Shape]) -> Figure:
