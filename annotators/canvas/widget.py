@@ -231,7 +231,9 @@ class Canvas(Viewer):
             or not self.content.show_marks
         ):
             return "", ()
-        return next(((e.id, e.handles(self._reach)) for e in self.editor.changeable), ("", ()))
+        for element in self.editor.changeable:
+            return element.id, element.handles(self._reach) + element.link_handles(self.editor.document)
+        return "", ()
 
     def _pick(self, position: QPointF) -> str | None:
         if not self.content.show_marks:

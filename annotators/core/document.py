@@ -96,6 +96,10 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
         """`reach` is the grab distance in source units, so that handles can keep apart on screen."""
         return ()
 
+    def link_handles(self, document: "Document") -> tuple[Handle, ...]:
+        """More handles, whose places depend on the element's `ends`."""
+        return ()
+
     def handle_on_edge(self, near: Point) -> Handle | None:
         """The handle that would add a vertex to the nearest edge."""
         return None

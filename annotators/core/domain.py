@@ -46,8 +46,8 @@ class Domain:
     guideline: str = ""
     # For a domain whose labels are signs: each as a palette shows it.
     glyph: Callable[[str], str] | None = None
-    # Completes a document that was read without its ink.
-    placed_on: Callable[[Document, Ink], Document] | None = None
+    # Completes a document that was read without its source.
+    placed_on: Callable[[Document, Setting], Document] | None = None
     # For a domain whose datasets can have a grammar: raises InputError unless the text is one.
     check_grammar: Callable[[str], object] | None = None
 

@@ -29,12 +29,20 @@ def held_inside(by: Point, bounds: Bounds | None, extent: Bounds) -> Point:
     return (dx, dy)
 
 
+def with_links(document: Document, elements: Sequence[Element]) -> list[Element]:
+    """The links between elements move and are copied with them."""
+    ids = {element.id for element in elements}
+    links = (e.id for e in document.elements if e.ends and ids.issuperset(e.ends))
+    return document.pick(ids.union(links))
+
+
 def shifted(elements: Sequence[Element], by: Point) -> list[Element]:
     shift = Matrix.shift(*by)
     return [element.transformed(shift) for element in elements]
 
 
 def moved(document: Document, elements: Sequence[Element], by: Point, extent: Bounds) -> list[Element]:
+    elements = with_links(document, elements)
     return shifted(elements, held_inside(by, footing_of(document, elements), extent))
 
 

@@ -72,7 +72,7 @@ def _reshape(
 def _move(
     document: Document, context: Context, chosen: frozenset[str], press: Pointer, pointer: Pointer
 ) -> Gesture:
-    elements = document.pick(chosen - context.out_of_reach)
+    elements = edits.with_links(document, document.pick(chosen - context.out_of_reach))
     bounds = edits.footing_of(document, elements)
     while True:
         by = rounded((pointer.at[0] - press.at[0], pointer.at[1] - press.at[1]), 0)
@@ -94,7 +94,7 @@ def _sweep(document: Document, context: Context, press: Pointer, pointer: Pointe
     inside = frozenset(
         element.id
         for element in document.elements
-        if (bounds := element.extent(document)) and not overshoot(bounds, area)
+        if (bounds := element.extent(document) or element.footing(document)) and not overshoot(bounds, area)
     )
     return Edit(
         document, (inside - context.out_of_reach) | (context.selection if press.shift else frozenset())

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from annotators.core.checks import Setting
 from annotators.core.document import Document
 from annotators.core.edits import renamed
 from annotators.core.errors import InputError
@@ -52,7 +53,7 @@ class Planner:
         known = items.named(tx, dataset.id, {*names, *(into + n for n in names)}) if dataset else {}
         steps = []
         for name, arriving in zip(names, batch, strict=True):
-            loaded = _on_known_ink(tx, dataset, known.get(into + name) or known.get(name), arriving)
+            loaded = _on_known_source(tx, dataset, known.get(into + name) or known.get(name), arriving)
             if into and self._fate(tx, dataset, known.get(name), loaded) != "unchanged":
                 name = into + name
             step = Step(self._fate(tx, dataset, known.get(name), loaded), name, known.get(name), loaded)
@@ -123,13 +124,14 @@ def content(document: Document) -> Document:
     return Document(tuple(renamed(e, ids) for e in document.elements), document.answer, document.properties)
 
 
-def _on_known_ink(tx: Transaction, dataset: Dataset | None, known: Item | None, loaded: Loaded) -> Loaded:
-    """Annotations that came without their ink get their geometry from the dataset's."""
+def _on_known_source(tx: Transaction, dataset: Dataset | None, known: Item | None, loaded: Loaded) -> Loaded:
+    """Annotations that came without their source get their geometry from the dataset's."""
     document, place = loaded.sample.document, dataset.rules.placed_on if dataset else None
     if not (dataset and known and document and place) or loaded.sha256:
         return loaded
     ink = ink_of(dataset, known, partial(blobs.get, tx))
-    return loaded._replace(sample=replace(loaded.sample, document=place(document, ink))) if ink else loaded
+    setting = Setting(ink.bounds if ink else (0.0, 0.0, known.width, known.height), dataset.labels, ink)
+    return loaded._replace(sample=replace(loaded.sample, document=place(document, setting)))
 
 
 def _folder(into: str) -> str:

@@ -65,6 +65,6 @@ DOMAIN = Domain(
     abilities=frozenset(),
     labels=LABELS,
     glyph=glyph,
-    placed_on=placed_on,
+    placed_on=lambda document, setting: placed_on(document, setting.ink) if setting.ink else document,
     check_grammar=_check_grammar,
 )

@@ -266,7 +266,10 @@ class Drawing(QObject):
                 | (past.draft.row.borrowed if past and past.draft else set())
             )
             self._bench.autosave.clip = Clip(
-                self._editor.selected, view.dataset.domain, view.item.id, frozenset(authors)
+                edits.with_links(self._editor.document, self._editor.selected),
+                view.dataset.domain,
+                view.item.id,
+                frozenset(authors),
             )
 
     def _cut(self) -> None:
@@ -289,7 +292,7 @@ class Drawing(QObject):
             )
 
     def _duplicate(self) -> None:
-        self._add_copies(self._editor.changeable, offset=True)
+        self._add_copies(edits.with_links(self._editor.document, self._editor.changeable), offset=True)
 
     def _add_copies(
         self, elements: list[Element], *, offset: bool, borrowed: frozenset[int] = frozenset()
