@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QL
 
 from annotators.canvas.parts import label, row
 from annotators.core.formats import Format, ReadOptions, WriteOptions
+from annotators.domains import all_domains
 from app.desktop.widgets import Choice, button, check_box
 from review.datasets.files import BARE_IMAGES, ReadRequest, all_formats, formats_of, ink_format_keys
 from review.home import unused_path
@@ -61,6 +62,8 @@ class SourceFields(QWidget):
         self.path.setAccessibleName("From")
         known = ((one.title, one.key) for one in all_formats() if one.read)
         self.format = choice(("Detect from the content", None), ("Images only", BARE_IMAGES), *known)
+        domains = ((domain.title, key) for key, domain in all_domains().items())
+        self.domain = choice(("Detect from the content", None), *domains)
         self.origin = choice(("VOC pixels: detect", None), ("VOC counts from 1", 1), ("VOC counts from 0", 0))
         self.origin.setAccessibleName("Where VOC counts pixels from")
         self.sideways = QCheckBox("Turn shapes that were drawn on a photo lying sideways")
@@ -71,11 +74,13 @@ class SourceFields(QWidget):
             row(self.path, button("Folder…", self._ask_folder), button("File…", self._ask_file)),
         )
         add_row(layout, "Format", row(self.format, self.origin))
+        add_row(layout, "Domain", self.domain)
         add_row(layout, "", self.sideways)
         self.format.setAccessibleName("Format")
         for signal in (
             self.path.textChanged,
             self.format.activated,
+            self.domain.activated,
             self.origin.activated,
             self.sideways.toggled,
         ):
@@ -86,7 +91,9 @@ class SourceFields(QWidget):
             typed_path(self.path),
             ReadOptions(self.origin.currentData(), self.sideways.isChecked()),
         )
-        return ReadRequest(path, self.format.currentData(), options=options) if path else None
+        return (
+            ReadRequest(path, self.format.currentData(), self.domain.currentData(), options) if path else None
+        )
 
     def _ask_folder(self) -> None:
         self.path.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or self.path.text())

@@ -75,9 +75,9 @@ def _read_shape(shape: Any, found: Gathering) -> None:
     points = shape.get("points") if isinstance(shape, dict) else None
     if not isinstance(points, list) or not all(isinstance(one, list) and len(one) == 2 for one in points):
         raise InputError("It needs “points”, a list of [x, y].")
-    kind = shape.get("shape_type") or ("polygon" if len(points) > 2 else "line")
+    kind = shortened(shape.get("shape_type") or ("polygon" if len(points) > 2 else "line")).strip().lower()
     if kind not in ("line", "linestrip"):
-        found.note(f"Not read: a shape of the type “{shortened(kind)}” is no axis.")
+        found.note(f"Not read: a shape of the type “{kind}” is no axis.")
         return
     if len(points) < 2:
         raise InputError("A line needs two points.")

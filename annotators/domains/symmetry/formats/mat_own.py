@@ -65,7 +65,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
         "symmetry": _struct_array(items, _ITEM_FIELDS),
     }
     stream = io.BytesIO()
-    savemat(stream, variables, do_compression=True)
+    savemat(stream, variables, do_compression=True)  # type: ignore[arg-type]  # The stubs know only paths.
     data = _TITLE + stream.getvalue()[len(_TITLE) :]
     try:
         mat_v5.load(data, variables, Budget(report.progress))

@@ -29,8 +29,8 @@ _OWN: Final = re.compile(
     rf"(?:axis|cent(?:re|er)|ellipse|lattice|frieze|size|vertex|erased)\s+{_NUMBER}[\s,]+{_NUMBER}|nothing\s*$",
     re.IGNORECASE,
 )
-_LISTED: Final = re.compile(rf"{_NUMBER}, ?{_NUMBER}\s+{_NUMBER}, ?{_NUMBER}(?:\s+{_NUMBER})?\s*$")
-_PAIRS: Final = re.compile(r"([^\s,]+), ?([^\s,]+)\s+([^\s,]+), ?([^\s,]+)((?:\s+\S+)*)$")
+_LISTED: Final = re.compile(rf"{_NUMBER} ?, ?{_NUMBER}\s+{_NUMBER} ?, ?{_NUMBER}(?:\s+{_NUMBER})?\s*$")
+_PAIRS: Final = re.compile(r"([^\s,]+) ?, ?([^\s,]+)\s+([^\s,]+) ?, ?([^\s,]+)((?:\s+\S+)*)$")
 _NAMELESS: Final = re.compile(rf"\s*{_NUMBER}(?:\s*,\s*{_NUMBER}){{3,4}}\s*$")
 _COMMENT: Final = re.compile(r"\s#.*")
 _VERSION: Final = re.compile(rf"{SIGNATURE} ([0-9]{{1,6}})")
@@ -51,7 +51,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 
 def _content(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.split("\n"), 1):
-        if (line := line.strip()) and not line.startswith("#"):
+        if (line := line.strip()).strip(",;") and not line.startswith("#"):
             yield number, line
 
 
