@@ -412,7 +412,7 @@ class Canvas(Viewer):
             painter.setFont(content.font)
             own = QColor(content.colour_of(figure))
             if self._hover not in (content.tagged or ()):
-                strokes.tag(painter, view, figure, strokes.caption(figure.element), own)
+                strokes.tag(painter, view, figure, figure.look.tag or strokes.caption(figure.element), own)
         if self._draws and self.next_step and len(self.editor.selection) == 1 and self.hasFocus():
             shape = view.on_screen(content.scene.figure(next(iter(self.editor.selection))).bounds)
             painter.setFont(content.font)
