@@ -69,13 +69,17 @@ def overshoot(inner: Bounds, outer: Bounds) -> float:
 
 
 def distance_to_segment(point: Point, start: Point, end: Point) -> float:
+    return math.dist(point, nearest_on_segment(point, start, end))
+
+
+def nearest_on_segment(point: Point, start: Point, end: Point) -> Point:
     dx, dy = end[0] - start[0], end[1] - start[1]
     length_squared = dx * dx + dy * dy
     if length_squared == 0:
-        return math.dist(point, start)
+        return start
     along = ((point[0] - start[0]) * dx + (point[1] - start[1]) * dy) / length_squared
     along = min(max(along, 0.0), 1.0)
-    return math.dist(point, (start[0] + along * dx, start[1] + along * dy))
+    return (start[0] + along * dx, start[1] + along * dy)
 
 
 def distance_to_path(point: Point, path: Sequence[Point], *, closed: bool) -> float:

@@ -9,7 +9,10 @@ from annotators.core.domain import Domain
 from annotators.core.formats import Format
 from annotators.core.report import Finding
 from annotators.core.samples import Collection
+from annotators.domains.flowchart.actions import ACTIONS
 from annotators.domains.flowchart.elements import Edge, Node
+from annotators.domains.flowchart.look import look
+from annotators.domains.flowchart.tools import TOOLS
 
 if TYPE_CHECKING:
     from annotators.core.metrics import Metric
@@ -24,8 +27,8 @@ A type says how a thing is **drawn**, never what it means.
 - **no-box:** text without a frame that an edge leads to. Other loose text is left out.
 - **point:** where a line runs into another, or ends on blank paper. It cuts the line that is met in two.
 - An edge is directed only if it has an arrowhead of its own.
-- A reference numeral is a no-box. Its leader is wiggly and undirected, even if it is drawn straight. A numeral
-  without a leader is left out.
+- A reference numeral is a no-box. Its leader is wiggly and undirected, even if it is drawn straight.
+  A numeral without a leader is left out.
 - Type text as it stands, on one line. The figure’s caption is the title.
 """
 
@@ -64,11 +67,13 @@ DOMAIN = Domain(
     key="flowchart",
     title="Flowcharts",
     element_types=(Node, Edge),
-    tools=(),
+    tools=TOOLS,
     formats=_formats,
     findings=_findings,
     examples=_examples,
+    actions=ACTIONS,
     metrics=_metrics,
+    look=look,
     abilities=frozenset({"move", "copy", "text"}),
     guideline=_GUIDELINE,
     placed_on=_placed_on,

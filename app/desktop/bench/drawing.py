@@ -35,6 +35,7 @@ class Drawing(QObject):
         self._bench, self._canvas, self._commands = bench, canvas, commands
         self.inline = InlineEditor(canvas, self._describe_name, self._take_name)
         self.inline.text_typed.connect(self.set_text)
+        self.inline.own_label_chosen.connect(self.choose_own_label)
         self.inline.stepped.connect(self._type_in_next)
         self.tools: tuple[Tool, ...] = ()
         canvas.drawn.connect(self._on_drawn)
@@ -210,6 +211,9 @@ class Drawing(QObject):
     def _on_drawn(self, element_id: str) -> None:
         key = self._commands.key_name
         if self._extras.panel and self._extras.panel.ask_label():
+            return
+        if self._editor.document.get(element_id).own_labels:
+            self._type(at_text=True)
             return
         self._canvas.next_step = f"{key('edit_label')}: another label    {key('edit_text')}: text"
         labelled = (

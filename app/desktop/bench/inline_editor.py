@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPixmap
+from PySide6.QtWidgets import QFrame, QLabel, QLineEdit
 
+from annotators.canvas.backdrop import qimage_of
 from annotators.canvas.parts import ElidedLabel, column, row, set_tone, styled
 from annotators.canvas.widget import Canvas
 from annotators.core.document import Element
 
 LONGEST_TEXT = 1_000_000
 _GAP_PIXELS = 8
+_CROP = QSize(368, 150)
+_LARGEST_CROP_ZOOM = 3
 
 
 class _Field(QLineEdit):
@@ -46,6 +49,8 @@ class InlineEditor(QFrame):
     # The label is taken when it is complete; the text with every key, so that a kill cannot lose it.
     text_typed = Signal(str)
     stepped = Signal(int)
+    # For an element whose kind has labels of its own.
+    own_label_chosen = Signal(str)
 
     def __init__(
         self, canvas: Canvas, describe: Callable[[str], tuple[bool, str]], take: Callable[[str, bool], bool]
@@ -61,8 +66,12 @@ class InlineEditor(QFrame):
         self.text_field.setMaxLength(LONGEST_TEXT)
         self.hint = ElidedLabel()
         self._matches: list[str] = []
+        self._own: tuple[str, ...] | None = None
+        self.crop = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         styled(self, "float").setLayout(
-            column(row(self.label_field, self.text_field, spacing=4), self.hint, margins=6, spacing=4)
+            column(
+                self.crop, row(self.label_field, self.text_field, spacing=4), self.hint, margins=6, spacing=4
+            )
         )
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
@@ -79,13 +88,21 @@ class InlineEditor(QFrame):
 
     def open(self, element: Element, *, at_text: bool) -> None:
         self._element_id, self._taken = element.id, element.label
+        self._own = element.own_labels
         self._find_matches("")
+        self._show_crop(element)
         self.label_field.setText(element.label)
+        self.label_field.setEnabled(self._own is None)
+        if self._own is not None and len(self._canvas.editor.selection) != 1:
+            self._element_id = None
+            return
         self.text_field.setText(element.text)
         self.text_field.setEnabled(len(self._canvas.editor.selection) == 1)
         self._place()
         self.show()
-        self._focus(self.text_field if at_text and self.text_field.isEnabled() else self.label_field)
+        self._focus(
+            self.text_field if (at_text or self._own) and self.text_field.isEnabled() else self.label_field
+        )
 
     def finish(self) -> None:
         if self._element_id is not None:
@@ -94,6 +111,24 @@ class InlineEditor(QFrame):
             if self.label_field.hasFocus() or self.text_field.hasFocus():
                 self._canvas.setFocus()
             self.hide()
+
+    def _show_crop(self, element: Element) -> None:
+        """Large enough to read, whatever the zoom."""
+        pixels, bounds = self._canvas.pixels, element.extent(self._canvas.editor.document)
+        patch = None
+        if pixels and bounds and self._own and not element.ends:
+            patch = pixels.crop(bounds, (bounds[2] - bounds[0]) / (2 * _CROP.width()))
+        self.crop.setVisible(bool(patch and patch.array.size))
+        if patch and patch.array.size:
+            ratio, image = self.devicePixelRatio(), qimage_of(patch.array)
+            room = _CROP.boundedTo(
+                image.size() * patch.step * max(_LARGEST_CROP_ZOOM, self._canvas.view.scale)
+            )
+            large = image.scaled(
+                room * ratio, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+            )
+            large.setDevicePixelRatio(ratio)
+            self.crop.setPixmap(QPixmap.fromImage(large))
 
     def _focus(self, field: QLineEdit) -> None:
         field.setFocus()
@@ -137,6 +172,11 @@ class InlineEditor(QFrame):
 
     def _on_text_key(self, command: str) -> None:
         if command in ("down", "up"):
+            if self._own and self._taken in self._own:
+                at = self._own.index(self._taken) + (1 if command == "down" else -1)
+                self._taken = self._own[at % len(self._own)]
+                self.label_field.setText(self._taken)
+                self.own_label_chosen.emit(self._taken)
             return
         self.finish()
         if command in ("next", "previous"):
@@ -153,6 +193,7 @@ class InlineEditor(QFrame):
         allowed, hint = self._describe(self.label_field.text().strip())
         if self.text_field.hasFocus():
             allowed, hint = True, "Enter is done. Tab goes on to the next shape."
+            hint = "↓ and ↑ change the type. Enter is done; Tab goes on." if self._own else hint
         elif others := [name for name in self._matches if name != self.label_field.text()]:
             hint += f"  ↓ {', '.join(others[:6])}"
         self.hint.setText(hint)

@@ -1,0 +1,95 @@
+"""The commands of the flowchart domain."""
+
+from typing import TYPE_CHECKING, Final
+
+from msgspec.structs import replace
+
+from annotators.core.document import Document, new_id
+from annotators.core.errors import InputError
+from annotators.core.report import Progress
+from annotators.core.tools import Action, Context, Edit
+from annotators.domains.flowchart.elements import Edge, Node
+from annotators.domains.flowchart.shapes import EDGE_TYPES
+
+if TYPE_CHECKING:
+    from annotators.core.pixels import Pixels
+
+
+def accept(document: Document, context: Context, progress: Progress) -> Edit:
+    from annotators.domains.flowchart.proposals import proposed
+
+    progress.begin("Following the lines")
+    found = proposed(_pixels(context), document)
+    progress.check()
+    if not found:
+        raise InputError("The ink shows no further edges between the nodes.")
+    ids = {element.id: new_id() for element in found}
+    added = [replace(element.relinked(ids), id=ids[element.id]) for element in found]
+    count = sum(isinstance(element, Edge) for element in added)
+    news = f"Added {count} edge{'s' * (count != 1)}. Check their arrowheads."
+    return Edit(document.put(*added), frozenset(), news=news)
+
+
+def reverse(document: Document, context: Context, progress: Progress) -> Edit:
+    edges = (replace(e, start=e.end, end=e.start, bends=e.bends[::-1]) for e in _edges(document, context))
+    return Edit(document.put(*edges), context.selection)
+
+
+def toggle_arrow(document: Document, context: Context, progress: Progress) -> Edit:
+    edges = _edges(document, context)
+    return Edit(document.put(*(replace(e, directed=not edges[0].directed) for e in edges)), context.selection)
+
+
+def restyle(document: Document, context: Context, progress: Progress) -> Edit:
+    edges = _edges(document, context)
+    at = EDGE_TYPES.index(edges[0].label) + 1 if edges[0].label in EDGE_TYPES else 0
+    label = EDGE_TYPES[at % len(EDGE_TYPES)]
+    return Edit(document.put(*(replace(edge, label=label) for edge in edges)), context.selection)
+
+
+def fit(document: Document, context: Context, progress: Progress) -> Edit:
+    """The selected nodes, or else all of which only the centre is known. Their types stay."""
+    from annotators.domains.flowchart.vision import shape_at, text_at
+
+    nodes = [n for n in document.of_kind(Node) if n.label != "point" and n.id not in context.out_of_reach]
+    chosen = [n for n in nodes if (n.id in context.selection if context.selection else n.known == "centre")]
+    progress.begin("Finding outlines", len(chosen))
+    fitted = []
+    for node in chosen:
+        progress.step()
+        if node.label == "no-box":
+            bounds = text_at(_pixels(context), node.centre)
+        else:
+            found = shape_at(_pixels(context), node.centre)
+            bounds = found.bounds if found and found.type != "no-box" else None
+        if bounds:
+            x0, y0, x1, y1 = map(float, bounds)
+            fitted.append(replace(node, bounds=(x0, y0, x1, y1), known="box"))
+    if not fitted:
+        raise InputError("No outline was found there." if chosen else "Select a node that lies in its shape.")
+    news = f"Found {len(fitted)} of {len(chosen)} outlines." if len(chosen) > 1 else ""
+    return Edit(document.put(*fitted), context.selection, news=news)
+
+
+def _edges(document: Document, context: Context) -> list[Edge]:
+    edges = [one for one in document.of_kind(Edge) if one.id in context.selection - context.out_of_reach]
+    if not edges:
+        raise InputError("Select an edge first.")
+    return edges
+
+
+def _pixels(context: Context) -> "Pixels":
+    if context.pixels is None:
+        raise InputError("The image is not loaded yet.")
+    return context.pixels
+
+
+ACTIONS: Final = (
+    Action("accept", "Accept the proposed edges", ("P",), accept, slow=True),
+    Action("reverse", "Reverse the edge", ("X",), reverse, "changeable"),
+    Action("arrow", "Arrowhead on or off", ("U",), toggle_arrow, "changeable"),
+    Action("restyle", "Next type of edge", ("V",), restyle, "changeable"),
+    Action("fit_outline", "Fit nodes to their outlines", ("W",), fit, slow=True),
+    Action("proposals", "Show proposed edges", ("Shift+P",), needs="item", switch=True),
+    Action("tint", "Tint unexplained ink, or not", ("I",), needs="item"),
+)

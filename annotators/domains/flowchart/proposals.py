@@ -1,0 +1,40 @@
+"""The edges that the ink shows and the document still lacks."""
+
+from functools import lru_cache
+
+from annotators.core.document import Document, Element
+from annotators.core.geometry import Bounds
+from annotators.core.pixels import Pixels
+from annotators.core.report import Progress
+from annotators.domains.flowchart import vision
+from annotators.domains.flowchart.elements import Edge, Node
+
+
+def proposed(pixels: Pixels, document: Document) -> list[Element]:
+    """New points and edges. Lines that meet in new points come all together or not at all."""
+    nodes = tuple((n.id, n.label, n.bounds) for n in document.of_kind(Node) if n.known != "nothing")
+    proposal = _seen(pixels, nodes)
+    points = {point.id: point for point in proposal.points}
+    bundles: list[list[Edge]] = []
+    for edge in proposal.edges:
+        shared = points.keys() & set(edge.ends)
+        meeting = [bundle for bundle in bundles if any(shared.intersection(one.ends) for one in bundle)]
+        bundles = [
+            *(one for one in bundles if one not in meeting),
+            [*(e for one in meeting for e in one), edge],
+        ]
+    drawn, found = [set(edge.ends) for edge in document.of_kind(Edge)], list[Element]()
+    for bundle in bundles:
+        ends = {end for edge in bundle for end in edge.ends}
+        if len(bundle) == 1 and ends in drawn:
+            drawn.remove(ends)
+        elif len(bundle) == 1 or not any(pair <= ends for pair in drawn):
+            found += [*(points[end] for end in sorted(ends & points.keys())), *bundle]
+    return found
+
+
+# Typing text changes the document with every key, and none of this.
+@lru_cache(maxsize=1)
+def _seen(pixels: Pixels, nodes: tuple[tuple[str, str, Bounds], ...]) -> vision.Proposal:
+    given = [Node(bounds, id=node_id, label=label) for node_id, label, bounds in nodes]
+    return vision.proposed_edges(pixels, given, Progress())
