@@ -39,7 +39,7 @@ def summary_tables(scores: Scores) -> Sequence[Table]:
 
 def item_rows(scores: Scores, keys: Sequence[str] = ()) -> tuple[list[str], list[list[Any]]]:
     """The keys, which by default are all that hold one figure, and each item's name and values."""
-    flat = {name: dict(_flat(item)) for name, item in scores.items.items()}
+    flat = {name: dict(_flat(item)) | _open_intervals(item) for name, item in scores.items.items()}
     chosen = list(keys or dict.fromkeys(key for item in flat.values() for key in item))
     return chosen, [[name, *map(item.get, chosen)] for name, item in flat.items()]
 
@@ -67,6 +67,12 @@ def write_scores(scores: Scores, findings: Sequence[Finding], out: Path) -> list
         for name, text in texts.items():
             output.write(name, text.encode(errors="replace"))
     return ["scores.json", *texts]
+
+
+def _open_intervals(item: Json) -> dict[str, str]:
+    """In a table, a figure that is only known to lie in one of the item's `intervals` is shown as that."""
+    intervals = item.get("intervals", {}).items()
+    return {key: f"{figure(low)} to {figure(high)}" for key, (low, high) in intervals if low != high}
 
 
 def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
