@@ -50,6 +50,9 @@ def outline(painter: QPainter, figures: Sequence[Figure], with_pen: QPen) -> Non
 
 def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen) -> None:
     """The painter and `points` are in screen coordinates, in which waves and arrowheads have their size."""
+    if mark.style == "hair":
+        _hairline(painter, points, with_pen.color())
+        return
     ratio, own = painter.device().devicePixelRatio(), QPen(with_pen)
     if not mark.closed:
         own.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
@@ -75,6 +78,13 @@ def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen) -> No
         painter.drawPolygon(points)
     else:
         painter.drawPolyline(_waves(points) if mark.style == "wiggly" else points)
+
+
+def _hairline(painter: QPainter, points: QPolygonF, colour: QColor) -> None:
+    """For hundreds of long lines, which a wide pen paints ten times as slowly. The halo is a shadow."""
+    painter.setPen(QPen(colour, 0))
+    for shift in (1.0,) if colour == HALO else (-0.5, 0.0):
+        painter.drawPolyline(points.translated(shift, shift))
 
 
 def caption(element: Element) -> str:

@@ -235,6 +235,11 @@ class Canvas(Viewer):
             return element.id, element.handles(self._reach) + element.link_handles(self.editor.document)
         return "", ()
 
+    def _shown_handles(self) -> list[Handle]:
+        at, near = None if self.pointer is None else self.view.to_source(self.pointer), 6 * self._reach
+        handles = self._handles()[1]
+        return [one for one in handles if one.role != "crowd" or (at and math.dist(one.at, at) < near)]
+
     def _pick(self, position: QPointF) -> str | None:
         if not self.content.show_marks:
             return None
@@ -421,7 +426,7 @@ class Canvas(Viewer):
             aids.paint_handles(
                 painter,
                 view,
-                self._handles()[1],
+                self._shown_handles(),
                 self._grip[1] if self._grip else None,
                 content.colours.accent,
             )

@@ -12,7 +12,7 @@ from annotators.core.geometry import Bounds, Matrix, Point, enclose
 
 Value: TypeAlias = bool | int | float | str
 Answer: TypeAlias = Literal["", "nothing", "unusable"]
-LineStyle: TypeAlias = Literal["plain", "dashed", "wiggly", "thin"]
+LineStyle: TypeAlias = Literal["plain", "dashed", "wiggly", "thin", "hair"]
 
 
 class Mark(NamedTuple):
@@ -42,7 +42,8 @@ class Handle(NamedTuple):
 
     at: Point
     number: int
-    role: Literal["vertex", "side", "insert", "turn"] = "vertex"
+    # A "crowd" is a vertex among so many that it is shown only near the pointer.
+    role: Literal["vertex", "crowd", "side", "insert", "turn"] = "vertex"
 
 
 class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
@@ -59,6 +60,10 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
     # Elements with one label and one group are parts of one object.
     group: int | None = None
     confidence: float | None = None
+    # The program that proposed it, such as "Tesseract 5.3.0 (hin)". It stays on record once accepted.
+    suggested_by: str = ""
+    # A suggestion that no member has accepted or changed yet.
+    pending: bool = False
 
     @property
     def kind(self) -> str:
@@ -75,6 +80,11 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
 
     def marks(self, document: "Document") -> tuple[Mark, ...]:
         """Its geometry. The document is there for elements that link others."""
+        return ()
+
+    @property
+    def ornaments(self) -> tuple[Mark, ...]:
+        """Drawn with its marks, but no part of its geometry."""
         return ()
 
     def extent(self, document: "Document") -> Bounds | None:
