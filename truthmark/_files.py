@@ -81,11 +81,13 @@ def write(
     images: bool = True,
     anonymous: bool = False,
     strict_tree: bool = False,
+    positions: bool = True,
 ) -> tuple[Finding, ...]:
     """Writes items to a new or empty folder, or a .zip. The format "xml" loses nothing.
 
     What another format loses is returned, and issued as FindingWarnings. For ink, `anonymous` leaves
-    the writers' details out, and `strict_tree` the second Inside edge of label graphs.
+    the writers' details out, and `strict_tree` the second Inside edge of label graphs. Without
+    `positions`, CLEF-IP text has no centres, as in 2012.
     """
     listed = list(items)
     if not listed:
@@ -100,7 +102,8 @@ def write(
     for origin in origins[1:]:
         labels = labels.merged(origin.labels)
     collection = replace(origins[0], samples=[i._sample for i in listed], labels=labels, size=len(listed))
-    report, options = Report(), WriteOptions(images=images, anonymous=anonymous, strict_tree=strict_tree)
+    report = Report()
+    options = WriteOptions(images, anonymous=anonymous, strict_tree=strict_tree, no_positions=not positions)
     with translated(report):
         write_collection(collection, Path(out), format, options, report)
     findings = findings_of(report)

@@ -18,6 +18,8 @@ class ReadOptions:
     voc_origin: Literal[0, 1] | None = None
     # Turn annotations that were drawn on the stored pixels of a photo with an orientation tag.
     turn_sideways: bool = False
+    # Whether a missing image is worth a warning. Scoring needs none.
+    wants_images: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,8 @@ class WriteOptions:
     anonymous: bool = False
     # Leave out the second Inside edge that CROHME gives a root sign.
     strict_tree: bool = False
+    # Leave out the centres of a flowchart's nodes, which CLEF-IP added in 2013.
+    no_positions: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,14 +43,19 @@ class Writing:
     strict_tree: Annotated[
         bool, Parameter(help="Leave out the second Inside edge that CROHME's label graphs give a root.")
     ] = False
+    no_positions: Annotated[
+        bool, Parameter(help="Leave out the centres of nodes, for the CLEF-IP text of 2012.")
+    ] = False
 
     def options(self, format_key: str) -> WriteOptions:
         heeded = next(one.write_options for one in all_formats() if one.key == format_key)
-        for name in ("split", "yolo_task", "anonymous", "strict_tree"):
+        for name in ("split", "yolo_task", "anonymous", "strict_tree", "no_positions"):
             if getattr(self, name) and name not in heeded:
                 raise UsageError(f"--{name.replace('_', '-')} does not apply to the format {format_key}.")
         split = _shares(self.split) if self.split else None
-        return WriteOptions(not self.no_images, split, self.yolo_task, self.anonymous, self.strict_tree)
+        return WriteOptions(
+            not self.no_images, split, self.yolo_task, self.anonymous, self.strict_tree, self.no_positions
+        )
 
 
 DETECT: Final = Reading()

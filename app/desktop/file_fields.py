@@ -128,6 +128,7 @@ class TargetFields(QWidget):
         self.images, self.zipped = check_box("Include the images", checked=True), QCheckBox("As one zip file")
         self.anonymous = QCheckBox("Leave out the writers' personal details")
         self.second_inside = check_box("Give roots a second Inside edge, as CROHME does", checked=True)
+        self.positions = check_box("Give the centre of each node, as in 2013", checked=True)
         self.out = QLineEdit(placeholderText="A new or empty folder")
         self.out.setAccessibleName("To")
         self._form = form(self)
@@ -136,6 +137,7 @@ class TargetFields(QWidget):
         add_row(self._form, "Task", self.task)
         add_row(self._form, "", self._split_row)
         add_row(self._form, "", self.second_inside)
+        add_row(self._form, "", self.positions)
         add_row(self._form, "", self.anonymous)
         add_row(self._form, "To", row(self.out, button("Choose…", self._ask_folder)))
         add_row(self._form, "", row(self.images, 12, self.zipped, None))
@@ -145,6 +147,7 @@ class TargetFields(QWidget):
             self.split.toggled,
             self.anonymous.toggled,
             self.second_inside.toggled,
+            self.positions.toggled,
             *(s.valueChanged for s in self.shares),
         ):
             signal.connect(self._follow)
@@ -165,6 +168,7 @@ class TargetFields(QWidget):
             self.task.currentData() if "yolo_task" in heeded else None,
             anonymous=self.anonymous.isChecked() and self._may_be_ink,
             strict_tree=not self.second_inside.isChecked() and "strict_tree" in heeded,
+            no_positions=not self.positions.isChecked() and "no_positions" in heeded,
         )
 
     def offer_for(self, domain_key: str) -> None:
@@ -197,6 +201,7 @@ class TargetFields(QWidget):
         self._form.setRowVisible(self.task, "yolo_task" in chosen.write_options)
         self._form.setRowVisible(self._split_row, "split" in chosen.write_options)
         self._form.setRowVisible(self.second_inside, "strict_tree" in chosen.write_options)
+        self._form.setRowVisible(self.positions, "no_positions" in chosen.write_options)
         self._form.setRowVisible(self.anonymous, self._may_be_ink)
         sources = "ink" if self.key in ink_format_keys() else "sources" if self._may_be_ink else "images"
         self.images.setText(f"Include the {sources}")

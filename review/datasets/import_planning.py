@@ -9,6 +9,8 @@ from annotators.core.checks import Setting
 from annotators.core.document import Document
 from annotators.core.edits import renamed
 from annotators.core.errors import InputError
+from annotators.core.files.names import base_of, stem_of, suffix_of, without_suffix
+from annotators.core.images import IMAGE_SUFFIXES
 from annotators.core.report import Report
 from review.datasets.import_loading import Loaded
 from review.datasets.import_request import Fate, ImportRequest
@@ -52,7 +54,15 @@ class Planner:
         names = [unicodedata.normalize("NFC", loaded.sample.name) for loaded in batch]
         known = items.named(tx, dataset.id, {*names, *(into + n for n in names)}) if dataset else {}
         steps = []
-        for name, arriving in zip(names, batch, strict=True):
+        for stated, arriving in zip(names, batch, strict=True):
+            name, alike = stated, _of_any_extension(tx, dataset, into + stated, arriving)
+            if len(alike) > 1:
+                message = f"This could belong to {' or '.join(sorted(alike))}. Put its image beside it."
+                self._report.error(arriving.sample.where or stated, f"{message} Not imported.")
+                steps.append(Step("skipped", stated, None, arriving))
+                continue
+            if alike:
+                name, known = next(iter(alike)).removeprefix(into), known | alike
             loaded = _on_known_source(tx, dataset, known.get(into + name) or known.get(name), arriving)
             if into and self._fate(tx, dataset, known.get(name), loaded) != "unchanged":
                 name = into + name
@@ -122,6 +132,18 @@ def content(document: Document) -> Document:
     """The document with ids that depend only on order, since most formats keep none."""
     ids = {element.id: str(at) for at, element in enumerate(document.elements)}
     return Document(tuple(renamed(e, ids) for e in document.elements), document.answer, document.properties)
+
+
+def _of_any_extension(tx: Transaction, dataset: Dataset | None, name: str, loaded: Loaded) -> dict[str, Item]:
+    """The items that a file may mean if it tells nothing of its image, and needs none to be read."""
+    sample = loaded.sample
+    if not (dataset and dataset.rules.placed_on) or sample.source or sample.width:
+        return {}
+    # A file named chart.tif.txt does tell.
+    if suffix_of(name) not in IMAGE_SUFFIXES or stem_of(sample.where) == base_of(sample.name):
+        return {}
+    stem = without_suffix(name)
+    return items.named(tx, dataset.id, [stem + s for one in IMAGE_SUFFIXES for s in (one, one.upper())])
 
 
 def _on_known_source(tx: Transaction, dataset: Dataset | None, known: Item | None, loaded: Loaded) -> Loaded:
