@@ -10,6 +10,7 @@ from typing import Literal
 
 from annotators.core.errors import InputError
 from annotators.core.files.tree import open_tree
+from annotators.core.formats import ReadOptions
 from annotators.core.metrics import Json, Loaded, Metric, OptionError, Parameters, Side, Tallies
 from annotators.core.report import Report
 from review.benchmark.pairing import pair_up
@@ -111,7 +112,8 @@ def _samples(path: Path, domain: str, role: str, report: Report, format_key: str
             if not tree.names:
                 return []
     loaded = []
-    with reading(ReadRequest(path, format_key, domain), report) as (_, collection):
+    request = ReadRequest(path, format_key, domain, ReadOptions(wants_images=False))
+    with reading(request, report) as (_, collection):
         report.progress.begin(f"Reading the {role}", collection.size)
         for sample in collection.samples:
             report.progress.step()

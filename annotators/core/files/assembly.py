@@ -164,7 +164,7 @@ class Samples:
                 if pages:
                     report.tally(entry.where, "The embedded image differs from the image file and was used.")
                 return inner, entry.embedded
-        elif entry.image is None:
+        elif entry.image is None and self._options.wants_images:
             report.tally(entry.where, "The image was not found.")
         if entry.image is None or not pages:
             return [], None
