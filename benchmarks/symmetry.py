@@ -9,6 +9,7 @@ import random
 import statistics
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -18,13 +19,14 @@ from PIL import Image
 
 from annotators.core.geometry import Matrix, Point, midpoint
 from annotators.core.pixels import Pixels
-from annotators.core.report import Progress
+from annotators.core.report import Progress, Report
 from annotators.domains.symmetry import matching
 from annotators.domains.symmetry.elements import CONTINUOUS, Axis, Ellipse
 from annotators.domains.symmetry.growing import grown
 from annotators.domains.symmetry.lattice import Index, Lattice, corners_of, vertices_of
 from annotators.domains.symmetry.patterns import Figure, butterfly, leaf, painted, photographed, rosette, wall
 from annotators.domains.symmetry.snapping import centred, snapped
+from review.datasets.files import ReadRequest, reading
 
 _SIZE: Final = (800, 600)
 _NOISE: Final = 10.0
@@ -157,6 +159,30 @@ def measure_photos(folder: Path) -> None:
             )
 
 
+def measure_lattices(folder: Path) -> None:
+    """Grows the middle tile of a detector's lattice, which is no truth, and compares the two."""
+    with reading(ReadRequest(folder, "lattice-csv"), Report()) as (_, collection):
+        for sample in collection.samples:
+            for theirs in list(sample.document.of_kind(Lattice))[:1] if sample.document else ():
+                pixels, tiles = Pixels(Image.open(folder / sample.name).convert("RGB")), theirs.tiles.keys()
+                centre = np.mean(list(tiles), axis=0)
+                start = theirs.keeping([min(tiles, key=partial(math.dist, centre))])
+                began = time.perf_counter()
+                ours = grown(pixels, start, Progress())
+                seconds = time.perf_counter() - began
+                assert theirs.basis
+                side = min(math.hypot(*vector) for vector in theirs.basis[1:])
+                gaps = [
+                    min(math.dist(point, own) for own in ours.points.values()) / side
+                    for point in theirs.points.values()
+                ]
+                tenth, quarter = (sum(gap <= limit for gap in gaps) / len(gaps) for limit in (0.1, 0.25))
+                print(
+                    f"{sample.name}: {len(ours.tiles)} tiles in {seconds:.1f} s, the detector {len(tiles)}; "
+                    f"{tenth:.0%} of its vertices within a tenth of a tile, {quarter:.0%} within a quarter"
+                )
+
+
 def measure_times() -> None:
     chance, size = random.Random(0), (4000, 3000)
     axis = Axis((1900, 300), (2100, 2700), id="a")
@@ -204,6 +230,7 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--photos", type=Path)
+    parser.add_argument("--lattices", type=Path, help="photographs with a lattice detector's CSV folders")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.count)
     measure_times()
@@ -214,6 +241,8 @@ def main() -> None:
         measure_grow(seeds, frieze=True, slip=slip)
     if options.photos:
         measure_photos(options.photos)
+    if options.lattices:
+        measure_lattices(options.lattices)
 
 
 if __name__ == "__main__":

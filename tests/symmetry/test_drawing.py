@@ -1,6 +1,7 @@
 """Tools, handles and commands of symmetry, without Qt."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -175,9 +176,22 @@ def test_a_large_lattice_is_drawn_with_exactly_the_sides_of_its_tiles(erased):
         for side in zip(m.points, m.points[1:], strict=False)
     ]
     assert len(set(drawn)) == len(drawn)
-    assert set(drawn) == {
-        frozenset((quad[at - 1], quad[at])) for quad in lattice.tiles.values() for at in range(4)
-    }
+    sides = {frozenset((quad[at - 1], quad[at])) for quad in lattice.tiles.values() for at in range(4)}
+    holes = (quad for tile, quad in wall(10, 10).tiles.items() if tile in erased)
+    unseen = [quad for quad in holes if all(frozenset((quad[at - 1], quad[at])) in sides for at in range(4))]
+    assert set(drawn) == sides | {frozenset(quad[at::2]) for quad in unseen for at in (0, 1)}
+
+
+def test_a_single_erased_tile_is_crossed_out():
+    holed = wall(3, 3).keeping(set(wall(3, 3).tiles) - {(1, 1)})
+    a, b, c, d = wall(3, 3).tiles[1, 1]
+    assert [mark.points for mark in look(holed, EMPTY, None).marks if not mark.closed] == [(a, c), (b, d)]
+
+
+def test_the_side_handles_of_a_ragged_lattice_lie_at_its_own_edge():
+    ragged = wall(4, 4).keeping([*product(range(4), range(3)), (0, 3)])
+    handle = next(one for one in ragged.handles(1) if (one.role, one.number) == ("side", 1))
+    assert math.dist(handle.at, seen(0.5, 4)) < 3
 
 
 def test_only_one_row_becomes_a_frieze():

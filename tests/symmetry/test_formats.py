@@ -219,12 +219,19 @@ def test_nameless_lists(tmp_path):
         {"README.txt": "Our set.\nLines look like\nimg axis 1 2 3 4\n"},
         {"a.gt.txt": "1,2,30,20\n"},
         {"words.txt": "a.png\tnothing\n"},
+        {"line.txt": "almost nothing\n"},
         {"a.mat": mat(gt=np.eye(3), segments=np.eye(3))},
         {"a.json": '{"shapes": [{"label": "l", "shape_type": "line", "points": [[1, 2], [3, 4]]}]}'},
     ],
 )
 def test_other_files_are_not_taken_for_symmetry(tmp_path, files):
     assert Read(put(tmp_path, {"a.png": png(), **files})).domain == "boxes"
+
+
+@pytest.mark.parametrize("text", ["a.png nothing\nb.png nothing\n", "a nothing\r\n\r\nb Nothing"])
+def test_a_list_that_only_says_nothing_is_detected(tmp_path, text):
+    found = Read(put(tmp_path, {"a.png": png(), "b.png": png(), "truth.txt": text}))
+    assert [sample.document.answer for sample in found.samples.values()] == ["nothing", "nothing"]
 
 
 def test_listing_the_formats_imports_no_matlab_library():

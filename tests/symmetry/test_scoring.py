@@ -54,6 +54,11 @@ def test_axes_go_to_the_nearest_truth_that_they_fit(score, detections, options, 
     assert counts(scores.summary) == counts(scores.items["a"]) == expected
 
 
+def test_scoring_does_not_miss_the_images(score, recwarn):
+    assert counts(score("reflection", TWO_AXES, TWO_AXES).summary) == (2, 0, 0)
+    assert not recwarn.list
+
+
 def test_rates_are_null_where_undefined(score):
     summary = score("reflection", TWO_AXES, ["a size 640 480", "a nothing"]).summary
     assert (summary["precision"], summary["recall"], summary["best"], summary["curve"]) == (None, 0, None, [])

@@ -11,7 +11,7 @@ from annotators.core.errors import InputError
 from annotators.core.geometry import clamp, midpoint, overshoot
 from annotators.core.report import Progress
 from annotators.core.tools import Action, Context, Edit
-from annotators.domains.symmetry.elements import CONTINUOUS, MAX_FOLD, Axis, Ellipse, Symmetry
+from annotators.domains.symmetry.elements import CONTINUOUS, MAX_FOLD, UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Frieze, Lattice
 
 if TYPE_CHECKING:
@@ -26,18 +26,23 @@ def snap(document: Document, context: Context, progress: Progress) -> Edit:
     progress.begin("Snapping")
     moved: list[Symmetry] = []
     distance = 0.0
-    for shape in _chosen(document, context, Symmetry, "an axis or an ellipse"):
+    shapes = _chosen(document, context, Symmetry, "an axis or an ellipse")
+    if all(isinstance(shape, Lattice) for shape in shapes):
+        raise InputError("Select an axis or an ellipse first. A lattice is fitted to the image by Grow.")
+    if all(isinstance(shape, Ellipse) and shape.fold == UNKNOWN_FOLD for shape in shapes):
+        raise InputError("Set the ellipse’s fold first.")
+    for shape in shapes:
         progress.check()
         if isinstance(shape, Axis) and (axis := snapped(_pixels(context), shape)):
             moved.append(_within(axis, context))
             distance = max(distance, math.dist(axis.start, shape.start), math.dist(axis.end, shape.end))
         elif isinstance(shape, Ellipse) and (ellipse := centred(_pixels(context), shape)):
-            moved += [] if overshoot(ellipse.footing(document), context.extent) else [ellipse]
+            if overshoot(ellipse.footing(document), context.extent):
+                continue
+            moved.append(ellipse)
             distance = max(distance, math.dist(ellipse.centre, shape.centre))
     if not moved:
-        raise InputError(
-            "The image shows no better place nearby. It takes an axis, or an ellipse with its fold."
-        )
+        raise InputError("The image shows no better place nearby.")
     return Edit(document.put(*moved), context.selection, news=f"Snapped by {distance:.1f} px.")
 
 

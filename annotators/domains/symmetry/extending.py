@@ -10,7 +10,15 @@ from msgspec.structs import replace
 from annotators.core.document import Handle
 from annotators.core.geometry import Point, rounded
 from annotators.core.pixels import Floats
-from annotators.domains.symmetry.lattice import MAX_VERTICES, Frieze, Index, Lattice, corners_of, vertices_of
+from annotators.domains.symmetry.lattice import (
+    MAX_VERTICES,
+    Frieze,
+    Index,
+    Lattice,
+    Side,
+    corners_of,
+    vertices_of,
+)
 from annotators.domains.symmetry.projection import fitted, inverted, mapped
 
 L = TypeVar("L", bound=Lattice)
@@ -22,26 +30,35 @@ _NEIGHBOURS: Final = 16
 _MOST_LINES: Final = 200
 
 
-def side_handles(lattice: Lattice, reach: float) -> list[Handle]:
-    """Beside the middle of each side, clear of the vertices."""
+def sides_of(lattice: Lattice) -> list[Side]:
     if not lattice.tiles:
         return []
-    indices, handles = np.array(list(lattice.points)), []
-    low, high, onto = indices.min(axis=0), indices.max(axis=0), _plane(lattice.points)
+    points, sides, onto = lattice.points, [], _plane(lattice.points)
     for number, (axis, way) in enumerate(_SIDES[: 2 if isinstance(lattice, Frieze) else 4]):
-        places = np.array([(low + high) / 2] * 2)
-        places[:, axis] = (high if way > 0 else low)[axis] - np.array([0, way / 2])
+        middle = _middle_of_side(lattice, axis, way)
+        places = np.array([np.mean(middle, axis=0)] * 2)
+        places[1, axis] -= way / 2
         edge, inner = mapped(onto, places)
         if (length := math.dist(edge, inner)) > 0:
-            x, y = edge + (edge - inner) / length * reach * 1.6
-            handles.append(Handle((float(x), float(y)), number, "side"))
-    return handles
+            x, y = np.mean([points[at] for at in middle], axis=0).tolist()
+            dx, dy = ((edge - inner) / length).tolist()
+            sides.append(Side(number, (x, y), (dx, dy)))
+    return sides
+
+
+def _middle_of_side(lattice: Lattice, axis: int, way: int) -> list[Index]:
+    """One vertex or two. A bent lattice may lie far from the plane that fits it, so these are its own."""
+    last = (max if way > 0 else min)(index[axis] for index in lattice.points)
+    line = sorted(index for index in lattice.points if index[axis] == last)
+    return line[(len(line) - 1) // 2 : len(line) // 2 + 1]
 
 
 def with_side_at(lattice: L, handle: Handle, to: Point) -> L:
     """One tile's width stays, however far in the side is pushed."""
     (axis, way), onto = _SIDES[handle.number], _plane(lattice.points)
-    place = float(mapped(inverted(onto), [to])[0, axis])
+    known = _middle_of_side(lattice, axis, way)[0]
+    there, here = mapped(inverted(onto), [to, lattice.points[known]])[:, axis]
+    place = float(known[axis] + there - here)
     if math.isnan(place):
         return lattice
     lines = [way * index[axis] for index in lattice.points]

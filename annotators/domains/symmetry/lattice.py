@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Final, Self, TypeAlias
+from typing import Final, NamedTuple, Self, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,6 +17,8 @@ Index: TypeAlias = tuple[int, int]
 Quad: TypeAlias = tuple[Point, Point, Point, Point]
 
 MAX_VERTICES: Final = 50_000
+# Beyond this, lines and handles are drawn more lightly, or they would hide the pattern.
+MANY_TILES: Final = 60
 
 
 class Vertex(Struct, frozen=True, omit_defaults=True):
@@ -26,6 +28,15 @@ class Vertex(Struct, frozen=True, omit_defaults=True):
     y: float
     # Placed by hand, so that Grow leaves it where it is.
     pinned: bool = False
+
+
+class Side(NamedTuple):
+    """The outermost row or column in one direction."""
+
+    number: int
+    middle: Point
+    # Of length 1.
+    outward: Point
 
 
 class Lattice(Symmetry, frozen=True, dict=True, tag="lattice"):
@@ -49,7 +60,7 @@ class Lattice(Symmetry, frozen=True, dict=True, tag="lattice"):
             if (r, c) not in erased and all(corner in points for corner in corners_of((r, c)))
         }
 
-    @property
+    @cached_property
     def basis(self) -> tuple[Point, Point, Point] | None:
         """The origin, which is the first tile's corner, and the means of T1 and T2. None without tiles."""
         if not self.tiles:
@@ -71,12 +82,22 @@ class Lattice(Symmetry, frozen=True, dict=True, tag="lattice"):
         return replace(self, vertices=tuple(replace(vertex, x=x, y=y) for vertex, (x, y) in moved))
 
     def handles(self, reach: float) -> tuple[Handle, ...]:
-        from annotators.domains.symmetry.extending import side_handles
-
         basis = self.basis
         crowded = basis is not None and min(math.hypot(*basis[1]), math.hypot(*basis[2])) < 1.2 * reach
-        own = () if crowded else (Handle((one.x, one.y), at) for at, one in enumerate(self.vertices))
-        return (*own, *side_handles(self, reach))
+        away = 1.6 * reach
+        sides = (Handle((x + dx * away, y + dy * away), at, "side") for at, (x, y), (dx, dy) in self._sides)
+        return (*(() if crowded else self._vertex_handles), *sides)
+
+    @cached_property
+    def _vertex_handles(self) -> tuple[Handle, ...]:
+        role: Final = "crowd" if len(self.tiles) > MANY_TILES else "vertex"
+        return tuple(Handle((one.x, one.y), at, role) for at, one in enumerate(self.vertices))
+
+    @cached_property
+    def _sides(self) -> list[Side]:
+        from annotators.domains.symmetry.extending import sides_of
+
+        return sides_of(self)
 
     def dragged(self, handle: Handle, to: Point) -> Self:
         from annotators.domains.symmetry.extending import with_side_at
@@ -84,8 +105,16 @@ class Lattice(Symmetry, frozen=True, dict=True, tag="lattice"):
         if handle.role == "side":
             return with_side_at(self, handle, to)
         vertices, (x, y) = list(self.vertices), rounded(to)
-        vertices[handle.number] = replace(vertices[handle.number], x=x, y=y, pinned=True)
-        return replace(self, vertices=tuple(vertices))
+        vertex = vertices[handle.number] = replace(vertices[handle.number], x=x, y=y, pinned=True)
+        moved = replace(self, vertices=tuple(vertices))
+        if len(self.points) == len(vertices):
+            # Four tiles change at most, and finding thousands anew would take a whole frame.
+            points, tiles = {**self.points, (vertex.row, vertex.column): (x, y)}, dict(self.tiles)
+            for tile in tiles.keys() & corners_of((vertex.row - 1, vertex.column - 1)):
+                a, b, c, d = (points[corner] for corner in corners_of(tile))
+                tiles[tile] = (a, b, c, d)
+            vars(moved).update(points=points, tiles=tiles)
+        return moved
 
     def trimmed(self, extent: Bounds, before: Self) -> Self:
         outside = {at for at, point in self.points.items() if overshoot((*point, *point), extent)}

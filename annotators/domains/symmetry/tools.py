@@ -8,11 +8,11 @@ from typing import Final, TypeAlias
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Mark, new_id
-from annotators.core.geometry import Point, clamp, overshoot, ring_contains, rounded
+from annotators.core.geometry import Point, clamp, enclose, overshoot, ring_contains, rounded
 from annotators.core.selecting import next_pointer
 from annotators.core.tools import Context, Edit, Event, Gesture, Key, Pointer, Preview, Tool
 from annotators.domains.symmetry.elements import UNKNOWN_FOLD, Axis, Ellipse, Symmetry
-from annotators.domains.symmetry.lattice import Frieze, Lattice, Vertex
+from annotators.domains.symmetry.lattice import Frieze, Index, Lattice, Vertex
 
 Maker: TypeAlias = Callable[[Sequence[Point], Context, str], Symmetry | None]
 
@@ -23,7 +23,10 @@ def _by_points(
     """`hints` has one for each point after the first. A last point that gives no shape is not taken."""
     points, shape_id = [_place(press, context)], new_id()
     at = points[0]
+    # What fewer points already give, such as a circle. Enter keeps it, and so does leaving.
+    so_far: Edit | None = None
     while points:
+        count = len(points)
         shape = make([*points, at], context, shape_id) if at != points[-1] else None
         last = len(points) == len(hints)
         hint = hints[len(points) - 1] + (
@@ -31,17 +34,25 @@ def _by_points(
         )
         trail = () if shape and last else (Mark((*points, at), closed=False),)
         event: Event = yield Preview(
-            document.put(shape) if shape else document, trail, f"{hint} Esc cancels."
+            document.put(shape) if shape else document,
+            trail,
+            f"{hint} {'Enter keeps a circle' if so_far else 'Esc cancels'}.",
+            so_far=so_far.document if so_far else None,
         )
         if isinstance(event, Key):
+            if so_far and event.name == "finish":
+                return so_far
             points = points[:-1] if event.name == "back" else points
-            continue
-        at = _place(event, context)
-        if event.kind == "release" and math.dist(at, points[-1]) > event.reach * 0.4:
-            if not last:
-                points.append(at)
-            elif shape := make([*points, at], context, shape_id):
-                return _drawn(document, shape, context)
+        else:
+            at = _place(event, context)
+            if event.kind == "release" and math.dist(at, points[-1]) > event.reach * 0.4:
+                if not last:
+                    points.append(at)
+                elif shape := make([*points, at], context, shape_id):
+                    return _drawn(document, shape, context)
+        if len(points) != count:
+            shape = make(points, context, shape_id) if len(points) > 1 else None
+            so_far = _drawn(document, shape, context) if shape else None
     return None
 
 
@@ -78,22 +89,42 @@ def edit_tiles(document: Document, context: Context, press: Pointer) -> Gesture:
 
     lattices = [one for one in document.of_kind(Lattice) if one.id not in context.out_of_reach and one.tiles]
     lattices.sort(key=lambda one: one.id not in context.selection)
-    under = [one for one in lattices if any(ring_contains(quad, press.at) for quad in one.tiles.values())]
+    under = [one for one in lattices if _tiles_under(one, [press.at])]
     beside = (one for one in lattices if with_tile_at(one, press.at) != one)
     lattice, pointer, earlier = under[0] if under else next(beside, None), press, press.at
     while True:
         steps = min(math.ceil(math.dist(earlier, pointer.at) / pointer.reach), 50) or 1
         way = [_between(earlier, pointer.at, (step + 1) / steps) for step in range(steps)]
-        if lattice and under:
-            kept = [t for t, quad in lattice.tiles.items() if not any(ring_contains(quad, at) for at in way)]
+        if lattice and under and (gone := _tiles_under(lattice, way)):
+            kept = lattice.tiles.keys() - gone
             lattice = lattice.keeping(kept) if kept else lattice
         for at in way if not under else ():
-            lattice = lattice and with_tile_at(lattice, at).trimmed(context.extent, lattice)
+            if lattice and (larger := with_tile_at(lattice, at)) is not lattice:
+                lattice = larger.trimmed(context.extent, lattice)
         after = document.put(lattice) if lattice else document
         if pointer.kind == "release":
-            return Edit(after, frozenset({lattice.id})) if lattice else None
+            if lattice is None:
+                return Edit(
+                    document, context.selection, news="Start on a lattice’s tile, or right beside one."
+                )
+            stays = under and after == document
+            news = "A lattice keeps one tile. Delete it as a whole instead." if stays else ""
+            return Edit(after, frozenset({lattice.id}), news=news)
         earlier = pointer.at
         pointer = yield from next_pointer(Preview(after, precise=False))
+
+
+def _tiles_under(lattice: Lattice, points: Sequence[Point]) -> set[Index]:
+    x0, y0, x1, y1 = enclose(points)
+    return {
+        tile
+        for tile, (a, b, c, d) in lattice.tiles.items()
+        if min(a[0], b[0], c[0], d[0]) <= x1
+        and max(a[0], b[0], c[0], d[0]) >= x0
+        and min(a[1], b[1], c[1], d[1]) <= y1
+        and max(a[1], b[1], c[1], d[1]) >= y0
+        and any(ring_contains((a, b, c, d), at) for at in points)
+    }
 
 
 def _between(start: Point, end: Point, share: float) -> Point:
@@ -191,7 +222,7 @@ TOOLS: Final = (
     ),
     _tool(
         *("Ellipse", "ellipse-outline", "O", _ellipse, "Drag from the centre to the rim."),
-        *("Go to the rim.", "Click the rim at the side, or near the first axis for a circle."),
+        *("Go to the rim.", "Click the rim at the side."),
     ),
     _tool(
         *(

@@ -12,6 +12,7 @@ from annotators.core.files.assembly import Entry
 from annotators.core.files.decoding import decode_text, shortened, whole_number
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
+from annotators.core.images import IMAGE_SUFFIXES
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains.symmetry.formats.listing import Images, Listed, Listing, collected
@@ -66,11 +67,24 @@ def _is_ours(tree: Tree, file: str) -> bool:
     lines = _first_lines(start)
     rests = [line[name.end() :] for line in lines if (name := _NAME.match(line))]
     fitting = [rest for rest in rests if _OWN.match(rest) or _LISTED.match(rest)]
-    # A list of words may well hold "nothing".
     if 2 * len(fitting) >= len(lines) and any(rest.lower() != "nothing" for rest in fitting):
+        return True
+    if lines and all(_says_nothing(tree, line) for line in lines):
         return True
     # Four numbers are as often a box, so only the name tells.
     return names.base_of(file).lower().startswith("label_ref") and _is_nameless(start)
+
+
+def _says_nothing(tree: Tree, line: str) -> bool:
+    """A list of words has a tab before its "nothing", and a transcription has no image's name before it."""
+    name = _NAME.match(line)
+    if name is None or "\t" in line or line[name.end() :].lower() != "nothing":
+        return False
+    stated = name[1] or name[2] or ""
+    stem = names.folded(names.base_of(stated))
+    return names.suffix_of(stated) in IMAGE_SUFFIXES or any(
+        names.folded(names.stem_of(image)) == stem for image in tree.images
+    )
 
 
 def _is_nameless(start: str) -> bool:

@@ -3,7 +3,7 @@
 from statistics import median
 from typing import Final, NamedTuple
 
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -60,8 +60,14 @@ class EvidenceStrip(QWidget):
         self.setFixedHeight(HEIGHT_PIXELS)
         self.setMouseTracking(True)
 
+    def start_over(self, evidence: Evidence) -> None:
+        """For another element, whose tiles may well have the same rows and columns."""
+        self.chosen, self._scroll = None, 0
+        self.present(evidence)
+
     def present(self, evidence: Evidence) -> None:
-        self.evidence, self._scroll, self.hovered = evidence, 0, None
+        self.evidence, self.hovered = evidence, None
+        self._scroll_by(0)
         self.chosen = self.chosen if self.chosen in evidence.tiles else None
         self.update()
 
@@ -75,8 +81,7 @@ class EvidenceStrip(QWidget):
         return places
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        pairs = zip(self.evidence.tiles, self.places(), strict=False)
-        self._point(next((tile for tile, place in pairs if place.contains(event.position().toPoint())), None))
+        self._point_at(event.position().toPoint())
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point(None)
@@ -88,9 +93,17 @@ class EvidenceStrip(QWidget):
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        self._scroll_by(-event.angleDelta().y() - event.angleDelta().x())
+        self._point_at(event.position().toPoint())
+
+    def _scroll_by(self, pixels: int) -> None:
         room = len(self.evidence.tiles) * (HEIGHT_PIXELS + _GAP_PIXELS) - self.width()
-        self._scroll = max(min(self._scroll - event.angleDelta().y() - event.angleDelta().x(), room), 0)
+        self._scroll = max(min(self._scroll + pixels, room), 0)
         self.update()
+
+    def _point_at(self, at: QPoint) -> None:
+        pairs = zip(self.evidence.tiles, self.places(), strict=False)
+        self._point(next((tile for tile, place in pairs if place.contains(at)), None))
 
     def _point(self, tile: Index | None) -> None:
         if tile != self.hovered:

@@ -1,10 +1,11 @@
 """The strip under the image, which shows whether the element in hand is right."""
 
-from functools import partial
+from collections.abc import Set
+from functools import lru_cache, partial
 from typing import Final, get_args
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPolygonF
 from PySide6.QtWidgets import QPushButton
 
 from annotators.canvas import aids
@@ -18,16 +19,23 @@ from annotators.core.report import Progress
 from annotators.domains.symmetry import matching
 from annotators.domains.symmetry.actions import with_fold
 from annotators.domains.symmetry.elements import Axis, Ellipse, Symmetry
-from annotators.domains.symmetry.lattice import Lattice
+from annotators.domains.symmetry.lattice import Index, Lattice, Quad
 from annotators.domains.symmetry.look import fold_name
 from annotators.domains.symmetry.panel.evidence import HEIGHT_PIXELS, Evidence, EvidenceStrip, evidence_of
 from annotators.domains.symmetry.panel.overlays import Mode, paint_copy
 from annotators.domains.symmetry.panel.zones import paint_zone
+from annotators.domains.symmetry.tools import edit_tiles
 
 _MODES: Final[tuple[Mode, ...]] = get_args(Mode)
 _FLICKER_MILLISECONDS: Final = 350
+_LIVE_TILES: Final = 12
 _GOOD_SCORE, _FAIR_SCORE = 0.75, 0.45
-_NOTHING: Final = Evidence(caption="Draw or select an element to see how well it fits the image.")
+_NOTHING: Final = Evidence(caption="Select one shape to see how well it fits the image.")
+
+
+@lru_cache(4096)
+def _polygon(tile: Quad) -> QPolygonF:
+    return as_polygon(Mark(tile))
 
 
 class SymmetryPanel(Panel):
@@ -36,12 +44,15 @@ class SymmetryPanel(Panel):
         self.mode: Mode = "blend"
         self.subject: Symmetry | None = None
         self._pixels: Pixels | None = None
-        self._flicked = False
+        self._flicked, self._measured = False, True
+        # The tool that was in hand when the subject last changed. Another tool's own hint comes first.
+        self._tool = self.canvas.tool
         self._flicker = QTimer(self, interval=_FLICKER_MILLISECONDS)
         self._flicker.timeout.connect(self._flick)
         self.score, self.fold, self.strip = label(role="chip"), label(), EvidenceStrip(host)
-        self.score.setFixedHeight(22)
-        self.score.setMinimumWidth(104)
+        self.unlike = label(role="muted")
+        # Nothing in the row changes its size, so that no button slips under the pointer.
+        self.score.setFixedSize(104, 22)
         self.fold.setFixedWidth(78)
         for text in (self.score, self.fold):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -49,8 +60,11 @@ class SymmetryPanel(Panel):
         for mode, made in self._modes.items():
             made.setCheckable(True)
             made.clicked.connect(partial(self._set_mode, mode))
-        self._erase = self._plain("Erase this tile")
-        self._erase.clicked.connect(self._erase_tile)
+        self._erase, self._erase_bad = self._plain("Erase this tile"), self._plain("Erase the red")
+        self._erase.setToolTip("The one that you have clicked in the strip")
+        self._erase_bad.setToolTip("All tiles that are unlike the rest")
+        self._erase.clicked.connect(self._erase_chosen)
+        self._erase_bad.clicked.connect(lambda: self._erase_tiles(self.strip.evidence.bad))
         self._snap, self._grow = (
             host.button("snap", "Snap", "magnet"),
             host.button("grow", "Grow", "sprout-outline"),
@@ -59,16 +73,9 @@ class SymmetryPanel(Panel):
         self._ambiguous = host.button("ambiguous", "Ambiguous", "help-circle-outline")
         self._ambiguous.setCheckable(True)
         self._zones = host.button("zones", "Tolerance", "target")
-        edits = (
-            self._snap,
-            self._grow,
-            self._folds[0],
-            self.fold,
-            self._folds[1],
-            self._erase,
-            self._ambiguous,
-        )
-        head = row(self.score, 8, *edits, None, self._zones, 8, *self._modes.values(), spacing=0)
+        folds = (self._folds[0], self.fold, self._folds[1])
+        edits = (self._snap, self._grow, self._ambiguous, *folds, self._erase, self._erase_bad)
+        head = row(self.score, 8, *edits, None, self.unlike, *self._modes.values(), 8, self._zones, spacing=0)
         styled(self, "side").setLayout(column(head, self.strip, margins=(12, 6, 8, 8), spacing=6))
         self.setFixedHeight(HEIGHT_PIXELS + 52)
         self.strip.present(_NOTHING)
@@ -89,7 +96,8 @@ class SymmetryPanel(Panel):
     def take_number(self, number: int) -> bool:
         """The digit is the fold, and 0 is continuous."""
         editor = self.canvas.editor
-        if number > 1 and any(isinstance(one, Ellipse) for one in editor.changeable):
+        at_rest = not (self.canvas.read_only or self.canvas.is_drawing)
+        if at_rest and number > 1 and any(isinstance(one, Ellipse) for one in editor.changeable):
             editor.apply(with_fold(number % 10, editor.document, self.canvas.context, Progress()).document)
         return True
 
@@ -109,12 +117,15 @@ class SymmetryPanel(Panel):
 
     def _tint_tiles(self, painter: QPainter, lattice: Lattice) -> None:
         strip, transform = self.strip, self.canvas.view.transform
-        tints = dict.fromkeys(strip.evidence.bad, QColor(239, 68, 68, 95))
+        # The eraser needs the red, and leaves it true. Other drags make it stale.
+        shown = self._measured or self.canvas.tool.begin is edit_tiles
+        tints = dict.fromkeys(strip.evidence.bad if shown else (), QColor(239, 68, 68, 95))
         tints |= {tile: QColor(60, 130, 255, 130) for tile in (strip.hovered, strip.chosen) if tile}
         painter.setPen(Qt.PenStyle.NoPen)
+        painter.setTransform(transform)
         for tile in tints.keys() & lattice.tiles.keys():
             painter.setBrush(tints[tile])
-            painter.drawPolygon(transform.map(as_polygon(Mark(lattice.tiles[tile]))))
+            painter.drawConvexPolygon(_polygon(lattice.tiles[tile]))
 
     def _follow(self) -> None:
         canvas, shapes = self.canvas, self.canvas.in_hand
@@ -123,21 +134,33 @@ class SymmetryPanel(Panel):
         shape = shapes[0] if len(shapes) == 1 and isinstance(shapes[0], Symmetry) else None
         pixels = canvas.pixels
         if shape is self.subject and pixels is self._pixels:
+            if not (canvas.is_drawing or self._measured):
+                self._measure()
             return
         another = (shape and shape.id) != (self.subject and self.subject.id) or pixels is not self._pixels
-        self.subject, self._pixels = shape, pixels
+        self.subject, self._pixels, self._tool = shape, pixels, canvas.tool
         if another:
-            self.strip.present(Evidence() if shape else _NOTHING)
-        height = round(HEIGHT_PIXELS * self.devicePixelRatio())
-        self.host.work(
-            "evidence",
-            lambda: evidence_of(pixels, shape, height) if shape and pixels else _NOTHING,
-            self._present,
-        )
+            self.strip.start_over(Evidence() if shape else _NOTHING)
+        self._measured = False
+        # Comparing many tiles would take the drag's time, so it waits for the release.
+        if another or not (
+            canvas.is_drawing and isinstance(shape, Lattice) and len(shape.tiles) > _LIVE_TILES
+        ):
+            self._measure()
         self._show_score()
         if another:
             self._show_controls()
         canvas.update()
+
+    def _measure(self) -> None:
+        shape, pixels, height = self.subject, self._pixels, round(HEIGHT_PIXELS * self.devicePixelRatio())
+        self._measured = True
+        waiting = Evidence() if shape else _NOTHING
+        self.host.work(
+            "evidence",
+            lambda: evidence_of(pixels, shape, height) if shape and pixels else waiting,
+            self._present,
+        )
 
     def _present(self, evidence: Evidence) -> None:
         self.strip.present(evidence)
@@ -146,13 +169,13 @@ class SymmetryPanel(Panel):
         self.canvas.update()
 
     def _show_score(self) -> None:
-        shape, pixels, text, tone = self.subject, self._pixels, "No match", ""
+        shape, pixels, text, tone = self.subject, self._pixels, "Match: n/a", ""
         if isinstance(shape, Lattice):
             bad = len(self.strip.evidence.bad)
-            text = f"{len(shape.tiles):,} tile{'s' * (len(shape.tiles) != 1)}" + (
-                f", {bad:,} unlike the rest" if bad else ""
-            )
+            text = f"{len(shape.tiles):,} tile{'s' * (len(shape.tiles) != 1)}"
             tone = "warn" if bad else ""
+            order = "The worst come first" if len(shape.tiles) > 1 else ""
+            self.unlike.setText(f"{bad:,} unlike the rest, in red" if bad else order)
         elif pixels and isinstance(shape, Axis | Ellipse):
             score = (
                 matching.mirror_score(pixels, shape)
@@ -160,15 +183,8 @@ class SymmetryPanel(Panel):
                 else matching.fold_score(pixels, shape)
             )
             text = "Match: n/a" if score is None else f"Match {score:.2f}"
-            tone = (
-                ""
-                if score is None
-                else "good"
-                if score > _GOOD_SCORE
-                else "warn"
-                if score > _FAIR_SCORE
-                else "bad"
-            )
+            if score is not None:
+                tone = "good" if score > _GOOD_SCORE else "warn" if score > _FAIR_SCORE else "bad"
         self.score.setText(text)
         self.score.setVisible(shape is not None)
         set_tone(self.score, tone)
@@ -179,7 +195,10 @@ class SymmetryPanel(Panel):
         self.score.setVisible(shape is not None)
         self._snap.setVisible(editing and isinstance(shape, Axis | Ellipse))
         self._grow.setVisible(editing and is_lattice)
-        self._erase.setVisible(editing and is_lattice and self.strip.chosen is not None)
+        self.unlike.setVisible(is_lattice)
+        for made, usable in ((self._erase, self.strip.chosen), (self._erase_bad, self.strip.evidence.bad)):
+            made.setVisible(editing and is_lattice)
+            made.setEnabled(bool(usable) and bool(self.canvas.editor.changeable))
         for made in self._folds:
             made.setVisible(editing and is_ellipse)
         self.fold.setVisible(is_ellipse)
@@ -189,7 +208,7 @@ class SymmetryPanel(Panel):
         self._zones.setVisible(self.host.reviewing)
         for mode, made in self._modes.items():
             made.setChecked(mode == self.mode)
-            made.setEnabled(not is_lattice)
+            made.setVisible(not is_lattice)
             made.setToolTip(tip(f"How the mirrored or turned copy is shown  ({key('preview')})"))
         advice = f"{key('snap')} snaps it to the image. Drag an end to move it."
         if is_lattice:
@@ -197,7 +216,11 @@ class SymmetryPanel(Panel):
         elif is_ellipse:
             steps = f"{key('fewer_folds')} and {key('more_folds')}"
             advice = f"Digits or {steps} set the fold; 0 is continuous. {key('snap')} snaps the centre."
-        self.host.advise(advice if shape and self.canvas.tool.name != "Tiles" else self.canvas.tool.hint)
+        tool = self.canvas.tool
+        about_shape = not tool.draws or (tool is self._tool and tool.grips)
+        self.host.advise(
+            advice if about_shape and shape and editing and self.canvas.editor.changeable else ""
+        )
 
     def _plain(self, text: str) -> QPushButton:
         made = styled(QPushButton(text), "flat")
@@ -225,10 +248,17 @@ class SymmetryPanel(Panel):
         self._show_controls()
         self.canvas.update()
 
-    def _erase_tile(self) -> None:
+    def _erase_chosen(self) -> None:
+        """The next in the strip is then chosen, so that each further click takes one more."""
+        tiles, chosen = self.strip.evidence.tiles, self.strip.chosen
+        if chosen in tiles and chosen:
+            self.strip.chosen = next(iter(tiles[tiles.index(chosen) + 1 :]), None)
+            self._erase_tiles({chosen})
+
+    def _erase_tiles(self, gone: Set[Index]) -> None:
         editor = self.canvas.editor
         for lattice in (one for one in editor.changeable[:1] if isinstance(one, Lattice)):
-            kept = [tile for tile in lattice.tiles if tile != self.strip.chosen]
+            kept = [tile for tile in lattice.tiles if tile not in gone]
             editor.apply(
                 editor.document.put(lattice.keeping(kept)) if kept else editor.document.remove({lattice.id})
             )
