@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from PIL import Image
 
@@ -17,6 +17,9 @@ from annotators.core.sources import rendering
 from annotators.domains import domain_named
 from annotators.domains.ink.elements import Symbol
 from truthmark._errors import Error, translated
+
+if TYPE_CHECKING:
+    import networkx
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -127,6 +130,18 @@ class Item:
                 return images.decode(data, source.page if source else 0)
         except Error as error:
             raise Error(f"{self.name}: {error}") from error
+
+    def graph(self) -> "networkx.MultiDiGraph[str]":
+        """A flowchart as a new networkx graph, whose nodes and edge keys are the ids of `elements`.
+
+        Nodes have `type`, `text`, `centre`, `bounds` and `number`, the last three None where unknown. Edges
+        have `type`, `text`, `directed` and `bends`; an undirected one is there once. The graph has `title`.
+        """
+        if self._origin.domain != "flowchart":
+            raise Error(f"{self.name}: Only a flowchart has a graph; this is {self._origin.domain}.")
+        from annotators.domains.flowchart.graph import graph_of
+
+        return graph_of(self._sample.document or Document())
 
     @property
     def _is_ink(self) -> bool:

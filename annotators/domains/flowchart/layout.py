@@ -1,4 +1,4 @@
-"""A drawing from top to bottom, for nodes without places. Until it is fitted, its unit is a letter's width."""
+"""A drawing from top to bottom, for nodes without places. Until it is fitted, its unit is one letter."""
 
 import math
 from collections import defaultdict

@@ -25,7 +25,8 @@ def content(chart: Chart, options: WriteOptions) -> bytes:
         centre = "" if options.no_positions or node.known == "nothing" else f" ({x},{y})"
         nodes.append(f"NO {numbers[node.id]} {node.label} {_quoted(node.text, chart)}{centre}")
     edges = [
-        f"{'DE' if e.directed else 'UE'} {numbers[e.start]} {numbers[e.end]} {e.label} {_quoted(e.text, chart)}"
+        f"{'DE' if e.directed else 'UE'} {numbers[e.start]} {numbers[e.end]} "
+        f"{e.label} {_quoted(e.text, chart)}"
         for e in chart.edges
     ] + sound
     if not options.no_positions:
