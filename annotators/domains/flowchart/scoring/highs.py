@@ -1,4 +1,4 @@
-"""Runs HiGHS. It cannot be interrupted and may overrun its time limit, so long runs get a process of their own.
+"""Runs HiGHS. It cannot be interrupted and may overrun its time limit, so a long run gets its own process.
 
 That process runs this file as a script, which therefore imports nothing of Truthmark.
 """
@@ -12,50 +12,66 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Final, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
-# The best values found, if any, and what no values can exceed.
-Answer: TypeAlias = tuple[NDArray[np.float64] | None, float]
-
-NO_ANSWER: Final[Answer] = (None, math.inf)
 _POLL_SECONDS: Final = 0.02
+_OPTIMAL, _CUT_SHORT, _INFEASIBLE = 0, 1, 2
 
 
 class Programme(NamedTuple):
-    """Maximise gains · v, where matrix · v ≤ limits and each v lies from 0 to 1."""
+    """Maximise gains · v, where matrix · v ≤ limits and v ≥ 0. The limits keep each v at 1 or under."""
 
     gains: NDArray[np.float64]
     matrix: "sparse.csr_array[np.float64]"
     limits: NDArray[np.float64]
 
 
+class Answer(NamedTuple):
+    # What no values can exceed: minus infinity if there are none.
+    bound: float = math.inf
+    values: NDArray[np.float64] | None = None
+    # Of a relaxation: how much at least the bound falls if a variable is set to 1.
+    costs: NDArray[np.float64] | None = None
+
+
 def run_here(programme: Programme, whole: bool, seconds: float) -> Answer:
     """Without `whole` it solves the LP relaxation."""
     if seconds <= 0:
-        return NO_ANSWER
+        return Answer()
+    # scipy's stubs do not know that linprog takes a sparse matrix.
+    matrix: Any
+    gains, matrix, limits = programme
+    if not whole:
+        # These programmes are so degenerate that the simplex method's time varies widely.
+        relaxed = linprog(-gains, matrix, limits, method="highs-ipm", options={"time_limit": seconds})
+        # An LP that was cut short bounds nothing.
+        if relaxed.status != _OPTIMAL or relaxed.fun is None:
+            return Answer()
+        return Answer(-relaxed.fun, relaxed.x, relaxed["lower"].marginals)
     found = milp(
-        -programme.gains,
-        integrality=np.full(len(programme.gains), int(whole)),
+        -gains,
+        integrality=np.ones(len(gains), dtype=np.int64),
         bounds=Bounds(0, 1),
-        constraints=LinearConstraint(programme.matrix, -np.inf, programme.limits),
+        constraints=LinearConstraint(matrix, -np.inf, limits),
         options={"time_limit": seconds, "mip_rel_gap": 0, "presolve": True},
     )
-    # An LP that was cut short bounds nothing.
-    if found.status not in ((0, 1) if whole else (0,)):
-        return NO_ANSWER
-    bound = found.mip_dual_bound if whole else found.fun
-    return found.x, -bound if bound is not None and math.isfinite(bound) else math.inf
+    if found.status not in (_OPTIMAL, _CUT_SHORT):
+        # A faulty model has the same status, and proves nothing.
+        impossible = found.status == _INFEASIBLE and "infeasible" in found.message
+        return Answer(-math.inf if impossible else math.inf)
+    bound = found.mip_dual_bound
+    return Answer(-bound if bound is not None and math.isfinite(bound) else math.inf, found.x)
 
 
 def run_apart(programme: Programme, whole: bool, seconds: float, check: Callable[[], None]) -> Answer:
     """Ends the process when time is up or `check` raises. Raises OSError if the process fails."""
     if seconds <= 0:
-        return NO_ANSWER
+        return Answer()
     deadline = time.monotonic() + seconds
     # HiGHS is asked to stop a little earlier, so that it can still hand over what it has.
     stop_at = time.time() + seconds - min(seconds / 5, 2)
@@ -74,7 +90,7 @@ def run_apart(programme: Programme, whole: bool, seconds: float, check: Callable
             while process.poll() is None:
                 check()
                 if time.monotonic() >= deadline:
-                    return NO_ANSWER
+                    return Answer()
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL_SECONDS)
         finally:
@@ -83,8 +99,7 @@ def run_apart(programme: Programme, whole: bool, seconds: float, check: Callable
         if process.returncode:
             raise OSError(f"its process ended with status {process.returncode}")
         answer.seek(0)
-        values, bound = pickle.load(answer)
-        return values, bound
+        return Answer(*pickle.load(answer))
 
 
 def _serve() -> None:
@@ -92,7 +107,7 @@ def _serve() -> None:
     with os.fdopen(os.dup(1), "wb") as answer:
         # HiGHS prints now and then, whatever it is told.
         os.dup2(2, 1)
-        pickle.dump(run_here(Programme(*parts), whole, stop_at - time.time()), answer)
+        pickle.dump(tuple(run_here(Programme(*parts), whole, stop_at - time.time())), answer)
 
 
 if __name__ == "__main__":

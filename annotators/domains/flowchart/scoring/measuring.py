@@ -59,4 +59,6 @@ def _names(document: Document) -> Mapping[str, int | str]:
     """A node's number in its file, or its element id if it has no number of its own."""
     nodes = document.of_kind(Node)
     uses = Counter(node.number for node in nodes)
-    return {node.id: node.id if node.number is None or uses[node.number] > 1 else node.number for node in nodes}
+    return {
+        node.id: node.id if node.number is None or uses[node.number] > 1 else node.number for node in nodes
+    }

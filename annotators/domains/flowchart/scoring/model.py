@@ -1,4 +1,4 @@
-"""What a node map earns, as arrays. The pairing of truth node i with result node k is cell i × columns + k."""
+"""What a node map earns, as arrays. Pairing truth node i with result node k is cell i × columns + k."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator

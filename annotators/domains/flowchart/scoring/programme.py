@@ -28,3 +28,10 @@ def programme_of(model: Model) -> tuple[Programme, Integers]:
     matrix = sparse.csr_array((np.concatenate(values), places), shape=(count, len(xs) + len(ys)))
     limits = (np.arange(count) < height + width).astype(np.float64)
     return Programme(np.concatenate([model.loops.ravel()[cells], model.weights]), matrix, limits), cells
+
+
+def narrowed(programme: Programme, kept: Integers, at_least: int) -> Programme:
+    """With only the `kept` variables, and only the values that gain `at_least`."""
+    gains = programme.gains[kept]
+    matrix = sparse.vstack([programme.matrix[:, kept], sparse.csr_array(-gains[None])], format="csr")
+    return Programme(gains, matrix, np.append(programme.limits, -at_least))

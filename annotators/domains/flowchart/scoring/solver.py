@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -11,15 +11,15 @@ from annotators.core.errors import InputError
 from annotators.core.report import Progress
 from annotators.domains.flowchart.scoring import highs
 from annotators.domains.flowchart.scoring.graphs import Graph, NodeMap, common_size
-from annotators.domains.flowchart.scoring.heuristic import climb, random_starts
+from annotators.domains.flowchart.scoring.heuristic import climb, random_starts, shaken_starts
 from annotators.domains.flowchart.scoring.model import Floats, Model, hopes, model_of
-from annotators.domains.flowchart.scoring.programme import programme_of
+from annotators.domains.flowchart.scoring.programme import narrowed, programme_of
 
 # With more matches of bundles than this, HiGHS would take gigabytes and prove nothing.
 MAX_MATCHES: Final = 250_000
-# A relaxation this small takes less time than starting a process does.
-_FEW_MATCHES: Final = 2_500
-_SECONDS_HERE: Final = 1.0
+# A relaxation this small takes about as long as starting a process does.
+_FEW_MATCHES: Final = 4_000
+_SECONDS_HERE: Final = 1.5
 # Far above HiGHS's tolerances, and on the safe side: it can only raise a bound.
 _SLACK: Final = 1e-3
 
@@ -35,6 +35,8 @@ class _Search:
     def __init__(self, truth: Graph, result: Graph, deadline: float, progress: Progress) -> None:
         self.truth, self.result, self.deadline, self.progress = truth, result, deadline, progress
         self.best = Solution({}, 0, min(truth.size, result.size))
+        # As good as the best, but newer: shaking this one wanders among equally good maps.
+        self.latest: NodeMap = {}
 
     @property
     def seconds(self) -> float:
@@ -46,7 +48,10 @@ class _Search:
         return self.best.common >= self.best.at_most or self.seconds <= 0
 
     def offer(self, pairs: NodeMap) -> None:
-        if (common := common_size(self.truth, self.result, pairs)) > self.best.common:
+        common = common_size(self.truth, self.result, pairs)
+        if common >= self.best.common:
+            self.latest = pairs
+        if common > self.best.common:
             self.best = self.best._replace(pairs=pairs, common=common)
 
     def cap(self, bound: float) -> None:
@@ -57,6 +62,12 @@ class _Search:
         maps = (pairs for start in starts for pairs in climb(model, start))
         while not self.over and (pairs := next(maps, None)) is not None:
             self.offer(pairs)
+
+    def run_apart(self, programme: highs.Programme, *, whole: bool) -> highs.Answer:
+        try:
+            return highs.run_apart(programme, whole, self.seconds, self.progress.check)
+        except OSError as error:
+            raise InputError(f"The solver could not run: {error.strerror or error}.") from error
 
 
 def solve(
@@ -72,35 +83,49 @@ def solve(
     hoped = hopes(model, truth, result)
     first = model.assigned(hoped)
     search.cap(len(first) + float((hoped * model.cells(first)).sum()))
+    if hint:
+        # The hint, completed. It goes first, since the earliest of equally good maps is kept.
+        search.offer(model.assigned(hoped + model.cells(hint) * 2 * truth.size))
     search.offer(first)
     search.climb_from(model, [model.cells(pairs) for pairs in (hint, first) if pairs])
     search.climb_from(model, random_starts(model))
     if not search.over and len(model.weights) <= MAX_MATCHES:
-        for cells, edges in _optimised(model, search):
-            search.cap(len(first) + edges)
-            if cells is not None:
-                search.offer(rounded := model.assigned(cells))
-                search.climb_from(model, (cells, model.cells(rounded)))
-            if search.over:
-                break
+        _optimise(model, search, len(first))
+    elif not search.over:
+        search.climb_from(model, shaken_starts(model, lambda: search.latest))
     if search.best.common > search.best.at_most:
         raise InputError("The solver gave a bound that its own map exceeds.")
     return search.best
 
 
-def _optimised(model: Model, search: _Search) -> Iterator[highs.Answer]:
-    """The relaxation's answer and then the integer programme's, with the values laid out as cells."""
+def _optimise(model: Model, search: _Search, nodes: int) -> None:
+    """The programme counts edges only, since every best map pairs the same number of `nodes`."""
     programme, places = programme_of(model)
-    for whole in (False, True):
-        values, bound = highs.NO_ANSWER
-        if not whole and len(model.weights) <= _FEW_MATCHES:
-            values, bound = highs.run_here(programme, whole, min(search.seconds, _SECONDS_HERE))
-        if values is None:
-            try:
-                values, bound = highs.run_apart(programme, whole, search.seconds, search.progress.check)
-            except OSError as error:
-                raise InputError(f"The solver could not run: {error.strerror or error}.") from error
+
+    def round_off(values: Floats) -> None:
         cells = np.zeros(model.allowed.shape)
-        if values is not None:
-            cells.flat[places] = values[: len(places)].clip(0, 1)
-        yield None if values is None else cells, bound
+        cells.flat[places] = values[: len(places)].clip(0, 1)
+        search.offer(rounded := model.assigned(cells))
+        search.climb_from(model, (cells, model.cells(rounded)))
+
+    relaxed = highs.Answer()
+    if len(model.weights) <= _FEW_MATCHES:
+        relaxed = highs.run_here(programme, False, min(search.seconds, _SECONDS_HERE))
+    if relaxed.values is None:
+        relaxed = search.run_apart(programme, whole=False)
+    search.cap(nodes + relaxed.bound)
+    if relaxed.values is not None:
+        round_off(relaxed.values)
+    search.climb_from(model, shaken_starts(model, lambda: search.latest))
+    if search.over:
+        return
+    # Only a better map is of interest now, and it can use no variable that costs more than the gap.
+    wanted = search.best.common + 1 - nodes
+    costs = np.zeros(len(programme.gains)) if relaxed.costs is None else relaxed.costs
+    kept = np.flatnonzero(costs <= relaxed.bound - wanted + 2 * _SLACK)
+    exact = search.run_apart(narrowed(programme, kept, wanted), whole=True)
+    search.cap(nodes + max(exact.bound, wanted - 1))
+    if exact.values is not None:
+        values = np.zeros(len(programme.gains))
+        values[kept] = exact.values
+        round_off(values)
