@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-import shapely
 from scipy.spatial import KDTree
 
 from annotators.core.document import Document
 from annotators.core.pixels import Floats, Patch, Pixels
 from annotators.core.report import Progress
 from annotators.domains.flowchart.elements import TITLE, Edge, Node
+from annotators.domains.flowchart.vision.arrowheads import HEAD_LENGTH, HEAD_REACH
 from annotators.domains.flowchart.vision.sheet import Mask, Sheet, grown, parts_of, sheet_of
-from annotators.domains.flowchart.vision.strokes import Strokes, strokes_between
-from annotators.domains.flowchart.vision.tracing import HEAD_REACH, Line, Place, dense, traced
+from annotators.domains.flowchart.vision.strokes import MISSED, Strokes, strokes_between
+from annotators.domains.flowchart.vision.tracing import Line, Place, dense, traced
 from annotators.domains.flowchart.vision.words import letters, text_from
 
 
@@ -74,6 +74,10 @@ def _clear_lines(
         np.column_stack([xs, ys]), distance_upper_bound=HEAD_REACH * sheet.unit
     )
     gone = (nearest < len(explained)) & (strokes.lines[ys, xs] | (away <= sheet.stroke + 1))
+    # An arrowhead may stand apart from its line.
+    tips = KDTree([path[end] for path in paths for end in (0, -1)])
+    at_tip = tips.query(np.column_stack([xs, ys]))[0] < HEAD_LENGTH * sheet.unit
+    gone |= at_tip & strokes.marks[ys, xs] & (nearest < len(explained))
     left[ys[gone], xs[gone]] = False
 
 
@@ -116,11 +120,16 @@ def _clear_caption(sheet: Sheet, left: Mask, title: str) -> None:
 def _clear_crumbs(sheet: Sheet, strokes: Strokes, left: Mask) -> None:
     """Specks, and the bits of an outline that stick out of its node."""
     labels, boxes = parts_of(left)
-    crumb = (boxes[:, 2:] - boxes[:, :2]).max(axis=1) < max(sheet.stroke, 3)
-    ys, xs = np.nonzero(left)
-    owners = labels[ys, xs]
-    if strokes.nodes:
-        near = shapely.union_all(shapely.buffer(strokes.shapes.geometries, 5 * sheet.unit, quad_segs=2))
-        shapely.prepare(near)
-        crumb |= np.bincount(owners[~shapely.contains_xy(near, xs, ys)], minlength=len(boxes)) == 0
-    left[ys, xs] = ~crumb[owners]
+    sizes = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
+    crumb = sizes < max(sheet.stroke, 3)
+    touching = np.unique(labels[left & sheet.walls & grown(sheet.ink & ~strokes.rest, 1)])
+    for label in touching[sizes[touching] < 200 * sheet.unit]:
+        x0, y0, x1, y1 = boxes[label]
+        places = np.argwhere(labels[y0:y1, x0:x1] == label)[:, ::-1] + boxes[label, :2] + 0.5
+        places = places[:: len(places) // 12 + 1]
+        near = strokes.nearest(places, 14 * sheet.unit)
+        nodes = {node for node, _ in near.values()}
+        crumb[label] |= (
+            len(near) == len(places) and len(nodes) == 1 and strokes.nodes[min(nodes)].id != MISSED
+        )
+    left[left] = ~crumb[labels[left]]

@@ -20,8 +20,10 @@ def mend(sheet: Sheet, strokes: Strokes, graph: Graph, pinned: Collection[Pixel]
     touching = strokes.nearest(np.array(odd) + 0.5, sheet.stroke + 3 * sheet.unit)
     tied = {odd[at]: node for at, (node, _) in touching.items()}
     for _ in range(2):
+        _drop_doubles(sheet, graph, tied, pinned)
         _trim(sheet, graph, tied, pinned)
     _bridge(sheet, strokes, graph, tied, pinned)
+    _tie_stranded(sheet, strokes, graph, tied, pinned)
     for _ in range(3):
         _drop_loose(graph, {*tied, *pinned})
         if not _drop_doubles(sheet, graph, tied, pinned):
@@ -147,6 +149,46 @@ def _run_into_line(sheet: Sheet, graph: Graph, tail: Chain, way: Point) -> None:
             if graph.get(pixel) and pixel not in tail:
                 join(graph, tail[0], pixel)
                 return
+
+
+def _tie_stranded(
+    sheet: Sheet, strokes: Strokes, graph: Graph, tied: dict[Pixel, int], pinned: Collection[Pixel]
+) -> None:
+    """A long line that leads nowhere may end in a tangle of barbs, a little short of its node."""
+    seen: set[Pixel] = set()
+    for seed in [pixel for pixel, others in graph.items() if len(others) == 1]:
+        if seed in seen:
+            continue
+        seen.update(piece := _distances(graph, seed))
+        held = [pixel for pixel in piece if pixel in tied or pixel in pinned]
+        reached = {tied.get(pixel, pixel) for pixel in held}
+        if len(piece) < 30 * sheet.unit or len(reached) > 1:
+            continue
+        start = held[0] if held else next(reversed(piece))
+        for _ in range(2 - len(reached)):
+            steps = _distances(graph, start)
+            start = next(reversed(steps))
+            far = [
+                pixel
+                for pixel, n in steps.items()
+                if n > max(steps[start] - 50 * sheet.unit, steps[start] / 2)
+            ]
+            near = strokes.nearest(np.array(far[::2]) + 0.5, min(45 * sheet.unit, steps[start] * 0.6))
+            if offers := [(away, at, node) for at, (node, away) in near.items() if node not in reached]:
+                _, at, node = min(offers)
+                tied[far[2 * at]] = node
+                reached.add(node)
+
+
+def _distances(graph: Graph, start: Pixel) -> dict[Pixel, int]:
+    """In steps, nearest first."""
+    steps, queue = {start: 0}, [start]
+    for pixel in queue:
+        for other in graph[pixel]:
+            if other not in steps:
+                steps[other] = steps[pixel] + 1
+                queue.append(other)
+    return steps
 
 
 def _drop_loose(graph: Graph, held: Collection[Pixel]) -> None:

@@ -30,7 +30,12 @@ def type_of(hull: Polygon) -> str:
     spare = width * height - hull.area
     if squareness < 0.97 and fullness < 0.96 and hull.area - _area(eight) < 0.08 * spare:
         cut = hull.area - _area(_reduced(six, 5)) > 0.2 * spare
-        if cut and _centred(hull):
+        if (
+            cut
+            and _centred(hull)
+            and max(width, height) > 60
+            and _corner_gaps(hull)[0] > 0.1 * min(width, height)
+        ):
             return "diamond"
     if squareness > 0.87 and not _round_corners(hull):
         return "unknown" if left * right < 0 and min(abs(left), abs(right)) > 12 else "rectangle"
@@ -41,11 +46,17 @@ def _centred(hull: Polygon) -> bool:
     return bool(hull.centroid.distance(hull.envelope.centroid) < 0.01 * math.sqrt(hull.area))
 
 
+def _corner_gaps(hull: Polygon) -> Floats:
+    """By how much it falls short of the corners of its tightest frame, least first."""
+    frame = shapely.get_coordinates(shapely.oriented_envelope(hull))
+    return np.sort(shapely.distance(shapely.points(frame[:4]), hull))
+
+
 def _round_corners(hull: Polygon) -> bool:
-    """Whether even the sharpest corner falls short of the tightest frame, and all do so alike."""
-    frame = shapely.oriented_envelope(hull)
-    gaps = np.sort(shapely.distance(shapely.points(frame.exterior.coords[:4]), hull))
-    return bool(gaps[0] > max(1.3, 0.45 * gaps[3]))
+    """Small gaps count only if they are as even as print."""
+    least, *_, most = _corner_gaps(hull)
+    x0, y0, x1, y1 = hull.bounds
+    return bool(least > max(1.3, most - 1.5) or least > max(0.09 * min(x1 - x0, y1 - y0), 0.45 * most))
 
 
 def _on_a_tip(four: Floats) -> bool:

@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 import shapely
-from shapely import Polygon
+from shapely import Polygon, STRtree
 
 from annotators.core.geometry import Bounds, Point
 from annotators.domains.flowchart.vision.naming import type_of
@@ -39,6 +39,19 @@ def outline_at(sheet: Sheet, point: Point) -> Outline | None:
     if filled and (best is None or best.fit < _SURE or best.hull.area < 0.6 * filled.hull.area):
         return filled
     return best if best and best.fit >= _PLAUSIBLE else None
+
+
+def outlines_apart(sheet: Sheet, known: STRtree) -> list[Polygon]:
+    """The closed shapes that touch none of the known ones, as the paper between edges always does."""
+    rooms, found = sheet.rooms(0), []
+    sizes = (rooms.boxes[:, 2:] - rooms.boxes[:, :2]).min(axis=1)
+    for room in np.flatnonzero(sizes > max(1.3 * sheet.letter, 24 * sheet.unit))[:200].tolist():
+        box = box_of(rooms.boxes[[room]])
+        hull = hull_of(rooms.labels[window(box)] == room, window(box))
+        if not known.query(hull, "dwithin", 2).size:
+            outline = _walled(sheet, rooms, room, 0, (hull.centroid.x, hull.centroid.y))
+            found += [outline.hull] if outline and outline.fit >= _SURE else []
+    return found
 
 
 def overlap(a: Bounds, b: Bounds) -> float:

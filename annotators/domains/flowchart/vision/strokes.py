@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 import shapely
@@ -12,8 +13,11 @@ from annotators.core.pixels import Floats
 from annotators.core.report import Progress
 from annotators.domains.flowchart.elements import Node
 from annotators.domains.flowchart.shapes import outline
-from annotators.domains.flowchart.vision.outlines import outline_at, overlap
+from annotators.domains.flowchart.vision.outlines import outline_at, outlines_apart, overlap
 from annotators.domains.flowchart.vision.sheet import Ints, Mask, Sheet, grown, parts_of
+
+# The id of a stand-in for a drawn shape that has no node, whose outline must not be taken for lines.
+MISSED: Final = ""
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,9 @@ class Strokes:
     shapes: STRtree
     # All ink outside the nodes.
     rest: Mask
-    # That without what looks like text.
+    # That without words, and without the shapes that have no node.
+    marks: Mask
+    # That without single letters and other small figures.
     lines: Mask
 
     def nearest(self, places: Floats, reach: float) -> dict[int, tuple[int, float]]:
@@ -42,29 +48,39 @@ def strokes_between(sheet: Sheet, nodes: Sequence[Node], progress: Progress) -> 
     for node in nodes:
         progress.check()
         shapes.append(_shape(sheet, node))
+    inside = _covered(sheet, shapes)
+    rest = sheet.ink & ~inside
+    if missed := [hull.buffer(1.5 + sheet.stroke / 2) for hull in outlines_apart(sheet, STRtree(shapes))]:
+        nodes += [Node(shape.bounds, id=MISSED) for shape in missed]
+        shapes += missed
+        inside |= _covered(sheet, missed)
+    marks = sheet.ink & ~inside
+    labels, boxes = parts_of(marks)
+    owners = labels[marks]
+    areas = np.bincount(owners, minlength=len(boxes))
+    line = np.zeros(len(boxes), bool)
+    line[labels[marks & (sheet.walls | grown(inside, 3))]] = True
+    mark = (line | ~_in_words(sheet, boxes, line)) & (areas > 2)
+    # A dash has no more ink than one stroke across its box.
+    line |= areas <= np.hypot(*(boxes[:, 2:] - boxes[:, :2]).T) * (sheet.stroke + 1) * 1.1
+    lines = marks.copy()
+    lines[marks] = (line & mark)[owners]
+    marks[marks] = mark[owners]
+    return Strokes(nodes, STRtree(shapes), rest, marks, lines)
+
+
+def _covered(sheet: Sheet, shapes: Sequence[Polygon]) -> Mask:
     covered = Image.new("1", sheet.ink.shape[::-1])
     for shape in shapes:
-        ImageDraw.Draw(covered).polygon([(x - 0.5, y - 0.5) for x, y in shape.exterior.coords], fill=1)
-    inside = np.asarray(covered) > 0
-    rest = sheet.ink & ~inside
-    labels, boxes = parts_of(rest)
-    sizes = boxes[:, 2:] - boxes[:, :2]
-    owners = labels[rest]
-    areas = np.bincount(owners, minlength=len(boxes))
-    keep = np.zeros(len(boxes), bool)
-    keep[labels[rest & (sheet.walls | grown(inside, 3))]] = True
-    # A dash has no more ink than one stroke across its box.
-    keep |= (areas <= np.hypot(*sizes.T) * (sheet.stroke + 1) * 1.1) & ~_in_words(sheet, boxes)
-    keep &= areas > 2
-    lines = rest.copy()
-    lines[rest] = keep[owners]
-    return Strokes(nodes, STRtree(shapes), rest, lines)
+        ring = (shapely.get_coordinates(shape) - 0.5).clip(-1e5, 1e5)
+        ImageDraw.Draw(covered).polygon(ring.ravel().tolist(), fill=1)
+    return np.asarray(covered) > 0
 
 
-def _in_words(sheet: Sheet, boxes: Ints) -> Mask:
+def _in_words(sheet: Sheet, boxes: Ints, line: Mask) -> Mask:
     """Which parts stand upright beside another, as letters do and dashes do not."""
     heights = boxes[:, 3] - boxes[:, 1]
-    tall = np.flatnonzero((heights >= 0.55 * sheet.letter) & (heights < 2.8 * sheet.letter))
+    tall = np.flatnonzero(~line & (heights >= 0.55 * sheet.letter) & (heights < 2.8 * sheet.letter))
     x0, y0, x1, y1 = boxes[tall].T
     reach, trim = heights[tall] * 0.6, heights[tall] * 0.35
     own, other = STRtree(shapely.box(x0, y0, x1, y1)).query(

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Final, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,17 +12,17 @@ from annotators.core.geometry import Point
 from annotators.core.pixels import Floats
 from annotators.core.report import Progress
 from annotators.domains.flowchart.elements import Node
+from annotators.domains.flowchart.vision.arrowheads import arrowheads
 from annotators.domains.flowchart.vision.mending import heading, mend
 from annotators.domains.flowchart.vision.sheet import Sheet
 from annotators.domains.flowchart.vision.skeleton import Chain, Graph, Pixel, chains, skeleton
-from annotators.domains.flowchart.vision.strokes import Strokes
+from annotators.domains.flowchart.vision.strokes import MISSED, Strokes
 
 # A node's id, or a junction that has no node.
 Place: TypeAlias = str | Pixel
 
 # More line than this is a texture, not a chart, and would take long to follow.
 _MOST_PIXELS: Final = 150_000
-HEAD_REACH: Final = 22
 
 
 class Line(NamedTuple):
@@ -55,7 +54,15 @@ def traced(sheet: Sheet, strokes: Strokes, nodes: Sequence[Node], progress: Prog
     ]
     lines = _joined(_merged(sheet, lines))
     lines = [line for line in lines if line.start != line.end or _is_loop(sheet, strokes, line)]
-    return _uncrossed(_with_heads(sheet, strokes, _joined(lines)))
+    lines = _joined(_single(sheet, lines))
+    heads = arrowheads(
+        sheet,
+        strokes,
+        [dense(line.chain) for line in lines],
+        [(isinstance(line.start, str), isinstance(line.end, str)) for line in lines],
+    )
+    lines = _uncrossed([line._replace(heads=pair) for line, pair in zip(lines, heads, strict=True)])
+    return _joined([line for line in lines if MISSED not in line[:2]])
 
 
 def dense(chain: Chain) -> Floats:
@@ -121,8 +128,8 @@ def _through(a: Line, b: Line) -> Line:
 
 
 def _joined(lines: list[Line]) -> list[Line]:
-    for fork in _forks(lines, 1):
-        lines = [line for line in lines if fork not in line[:2]]
+    while loose := set(_forks(lines, 1)):
+        lines = [line for line in lines if loose.isdisjoint(line[:2])]
     for fork in _forks(lines, 2):
         a, b = _arms(lines, fork)
         lines = [line for line in lines if fork not in line[:2]] + [_through(a, b)] * (a.end != fork)
@@ -145,33 +152,11 @@ def _uncrossed(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def _with_heads(sheet: Sheet, strokes: Strokes, lines: list[Line]) -> list[Line]:
-    """An arrowhead is ink that stands out on both sides of a line's end and is nearer to no other line."""
-    if not lines:
-        return []
-    paths = [dense(line.chain) for line in lines]
-    ink = np.argwhere(strokes.lines)[:, ::-1]
-    away, nearest = KDTree(np.concatenate(paths)).query(ink, distance_upper_bound=HEAD_REACH * sheet.unit)
-    starts = np.cumsum([0, *map(len, paths)])
-    found = []
-    for line, path, (first, last) in zip(lines, paths, pairwise(starts), strict=True):
-        own = (nearest >= first) & (nearest < last)
-        at, places, out = nearest[own] - first, ink[own], away[own]
-        widths = np.bincount(at[out <= sheet.stroke * 1.5 + 1], minlength=len(path))
-        width = min(float(np.percentile(widths[widths > 0], 35)), sheet.stroke * 2) if widths.any() else 1
-        heads = (
-            _head(sheet, path, at, places, out, width),
-            _head(sheet, path[::-1], len(path) - 1 - at, places, out, width),
-        )
-        found.append(line._replace(heads=heads))
-    return found
-
-
-def _head(sheet: Sheet, path: Floats, at: Floats, places: Floats, out: Floats, width: float) -> float:
-    length = min(36 * sheet.unit, len(path) * 0.6)
-    dx, dy = path[min(round(length * 0.6), len(path) - 1)] - path[0]
-    side = (places - path[at.astype(int)]) @ (dy, -dx) / (math.hypot(dx, dy) or 1)
-    # What lies at the very end is the outline or the line that is met.
-    chosen = (at <= length) & (at > 0) & (out > width / 2 + 0.9) & (np.abs(side) > width / 2 + 0.6)
-    left, right = (int(np.count_nonzero(chosen & (side * sign > 0))) for sign in (1, -1))
-    return (min(left, right) + 0.1 * min(max(left, right), 4 * min(left, right) + 10)) / (2 + width)
+def _single(sheet: Sheet, lines: list[Line]) -> list[Line]:
+    """A line that runs close beside a shorter one between the same places is a barb of it."""
+    kept: dict[frozenset[Place], list[Line]] = defaultdict(list)
+    for line in sorted(lines, key=lambda line: len(line.chain)):
+        twins = kept[frozenset(line[:2])]
+        if not any(np.median(KDTree(twin.chain).query(line.chain)[0]) < 6 * sheet.unit for twin in twins):
+            twins.append(line)
+    return [line for twins in kept.values() for line in twins]
