@@ -151,7 +151,10 @@ class Layer:
                     # The colour tells the label, so text gets the room.
                     text = figure.look.tag
                     text = figure.element.text or strokes.caption(figure.element) if text is None else text
-                    own = QColor(content.colour_of(figure))
+                    text, own = (
+                        f"{text} ?" if figure.element.pending else text,
+                        QColor(content.colour_of(figure)),
+                    )
                     strokes.tag(painter, view, figure, text, own, max(box.width() + 40, 96))
 
     def _paint_selected(self, painter: QPainter, figures: list[Figure]) -> None:

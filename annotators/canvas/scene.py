@@ -37,6 +37,9 @@ class Figure:
             self.look = looks(element, document)
             self.marks = self.look.marks
             self.bounds = enclose(p for mark in self.marks for p in mark.points) if self.marks else _NOWHERE
+        if element.pending:
+            self.marks = tuple(mark._replace(style="dashed") for mark in self.marks)
+        self.marks += element.ornaments
         # Upright rectangles can be painted by the thousand in one call.
         upright = self.marks == (Mark(corners(self.bounds)),)
         self.rectangle: QRectF | None = rectangle(self.bounds) if upright else None

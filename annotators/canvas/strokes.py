@@ -51,7 +51,7 @@ def outline(painter: QPainter, figures: Sequence[Figure], with_pen: QPen) -> Non
 def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen) -> None:
     """The painter and `points` are in screen coordinates, in which waves and arrowheads have their size."""
     if mark.style == "hair":
-        _hairline(painter, points, with_pen.color())
+        _hairline(painter, points, with_pen.color(), closed=mark.closed)
         return
     ratio, own = painter.device().devicePixelRatio(), QPen(with_pen)
     if not mark.closed:
@@ -80,15 +80,16 @@ def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen) -> No
         painter.drawPolyline(_waves(points) if mark.style == "wiggly" else points)
 
 
-def _hairline(painter: QPainter, points: QPolygonF, colour: QColor) -> None:
+def _hairline(painter: QPainter, points: QPolygonF, colour: QColor, *, closed: bool) -> None:
     """For hundreds of long lines, which a wide pen paints ten times as slowly. The halo is a shadow."""
     painter.setPen(QPen(colour, 0))
     for shift in (1.0,) if colour == HALO else (-0.5, 0.0):
-        painter.drawPolyline(points.translated(shift, shift))
+        (painter.drawPolygon if closed else painter.drawPolyline)(points.translated(shift, shift))
 
 
 def caption(element: Element) -> str:
     label = element.label or ("no label" if element.own_labels is None else element.kind)
+    label = f"{label} (suggested)" if element.pending else label
     return f"{label}: {' '.join(element.text.split())}" if element.text else label
 
 

@@ -98,6 +98,7 @@ class Canvas(Viewer):
             ink=self.ink,
             pixels=self.pixels,
             labels=content.labels,
+            pointer=None if self.pointer is None else self.view.to_source(self.pointer),
             movable=self._movable,
         )
 

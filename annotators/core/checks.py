@@ -34,6 +34,9 @@ def common_findings(document: Document, labels: LabelSet) -> Iterator[Finding]:
         yield Finding("error", "Nothing is drawn. Draw something, or answer “Nothing here”.", code="empty")
     if document.answer == "nothing" and document.elements:
         yield Finding("error", "The answer is “Nothing here”, but something is drawn.", code="not-empty")
+    if pending := [element.id for element in document.elements if element.pending]:
+        count = f"{len(pending):,} suggestions wait" if len(pending) > 1 else "A suggestion waits"
+        yield Finding("error", f"{count} to be accepted or deleted.", code="pending", element_id=pending[0])
     for element in document.elements:
         if not all(end in document.positions for end in element.ends):
             yield finding_on(element, "error", "missing-end", "links something that is not there.")
@@ -42,7 +45,7 @@ def common_findings(document: Document, labels: LabelSet) -> Iterator[Finding]:
             continue
         if label.retired:
             yield finding_on(element, "warning", "retired-label", "has a retired label.")
-        if label.has_text and not element.text.strip():
+        if label.has_text and element.wants_text and not element.text.strip():
             yield finding_on(element, "warning", "empty-text", "has no text.")
         for attribute in label.attributes:
             value = element.attributes.get(attribute.name)

@@ -70,6 +70,11 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
         return str(self.__struct_config__.tag)
 
     @property
+    def wants_text(self) -> bool:
+        """False if it needs none even though its label asks for text."""
+        return True
+
+    @property
     def ends(self) -> tuple[str, ...]:
         """The ids of the elements that it links. It is redrawn with them, and removed with any of them."""
         return ()

@@ -1,6 +1,6 @@
 """What a domain has to provide. docs/architecture.md says how to add one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -10,7 +10,7 @@ from annotators.core.codec import Codec
 from annotators.core.document import Document, Element, Look
 from annotators.core.formats import Format
 from annotators.core.ink import Ink
-from annotators.core.labels import LabelSet
+from annotators.core.labels import Attribute, LabelSet
 from annotators.core.report import Finding
 from annotators.core.samples import Collection
 from annotators.core.tools import Action, Tool
@@ -41,6 +41,8 @@ class Domain:
     # None draws each element's marks in the colour of its label.
     look: Looks | None = None
     abilities: frozenset[Ability] = frozenset({"move", "copy", "turn", "group", "text"})
+    # The fields of an element, beyond label and text, that the window offers; by the struct's names.
+    fields: Callable[[Element, LabelSet], Sequence[Attribute]] = lambda element, labels: ()
     # What a new dataset starts with.
     labels: LabelSet = field(default_factory=LabelSet)
     guideline: str = ""

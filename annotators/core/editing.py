@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotators.core.changes import Change, difference
 from annotators.core.document import Document, Element
+from annotators.core.suggestions import changed_ones_accepted
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class Editor:
         """One undo step. Edits that follow each other with the same `merge`, such as typing, share one."""
         chosen = self.selection if selection is None else frozenset(selection)
         change = difference(self.document, document)
+        if (accepted := changed_ones_accepted(self.document, document, change)) is not document:
+            document, change = accepted, difference(self.document, accepted)
         if not change.touched and (change.answer, change.properties) == (
             self.document.answer,
             self.document.properties,

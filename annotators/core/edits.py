@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from annotators.core.document import Document, Element, Value, new_id
 from annotators.core.geometry import Bounds, Matrix, Point, union
@@ -96,6 +96,13 @@ def with_attribute(elements: Sequence[Element], name: str, value: Value | None) 
         return element.attributes | {name: value}
 
     return [replace(element, attributes=attributes(element)) for element in elements]
+
+
+def with_field(element: Element, name: str, value: Value | None) -> Element:
+    """None gives the field its default."""
+    default = next(field.default for field in fields(element) if field.name == name)
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return replace(element, **{name: default if value is None else float(value) if is_number else value})
 
 
 def grouped(document: Document, elements: Sequence[Element], together: bool) -> list[Element]:

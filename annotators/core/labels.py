@@ -40,6 +40,13 @@ class Attribute(Struct, frozen=True, omit_defaults=True):
                 return isinstance(value, str)
 
 
+class Tag(Struct, frozen=True):
+    """Such as "domain" and "architecture"."""
+
+    name: str
+    value: str
+
+
 class Label(Struct, frozen=True, omit_defaults=True):
     name: str
     colour: str
@@ -50,6 +57,9 @@ class Label(Struct, frozen=True, omit_defaults=True):
     retired: bool = False
     # Stored documents never change, so a rename is applied when they are read.
     former_names: tuple[str, ...] = ()
+    # A small PNG of the symbol that it stands for.
+    picture: bytes = b""
+    tags: tuple[Tag, ...] = ()
 
 
 class LabelSet(Struct, frozen=True, dict=True, omit_defaults=True):
@@ -58,6 +68,8 @@ class LabelSet(Struct, frozen=True, dict=True, omit_defaults=True):
     labels: tuple[Label, ...] = ()
     # How the labels may be combined, in a form that the domain reads.
     grammar: str = ""
+    # Of the dataset's text, as a BCP 47 tag such as "hi". An element may have another.
+    language: str = ""
 
     @staticmethod
     def named(names: Iterable[str]) -> "LabelSet":
@@ -89,9 +101,13 @@ class LabelSet(Struct, frozen=True, dict=True, omit_defaults=True):
         label = self.get(name)
         return label.colour if label else UNLABELLED_COLOUR
 
+    def holding(self, labels: Iterable[Label]) -> "LabelSet":
+        """Other labels, with the same grammar and language."""
+        return replace(self, labels=tuple(labels))
+
     def put(self, label: Label) -> "LabelSet":
         at = self.numbers.get(label.name, len(self.labels))
-        return LabelSet((*self.labels[:at], label, *self.labels[at + 1 :]), self.grammar)
+        return self.holding((*self.labels[:at], label, *self.labels[at + 1 :]))
 
     def merged(self, other: Iterable[Label]) -> "LabelSet":
         """Adds the labels that are new here at the end, so that no class number shifts."""
@@ -104,13 +120,13 @@ class LabelSet(Struct, frozen=True, dict=True, omit_defaults=True):
             colour = colour_for(len(labels)) if label.colour in taken else label.colour
             former = tuple(name for name in label.former_names if self.get(name) is None)
             labels.append(replace(label, colour=colour, former_names=former))
-        return LabelSet(tuple(labels), self.grammar)
+        return self.holding(labels)
 
     def replaced(self, names: Iterable[str]) -> "LabelSet":
         """Offers exactly these. The others are retired, because stored documents may use them."""
         wanted = [self.renames.get(name, name) for name in names]
         grown, offered = self.merged(LabelSet.named(wanted)), set(wanted)
-        return LabelSet(tuple(replace(one, retired=one.name not in offered) for one in grown), self.grammar)
+        return self.holding(replace(one, retired=one.name not in offered) for one in grown)
 
     def covering(self, elements: Iterable[Element]) -> "LabelSet":
         """Adds the labels and attributes that `elements` use and this set does not declare."""

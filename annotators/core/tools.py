@@ -47,6 +47,8 @@ class Context:
     # The source, in a domain whose sources are images, once it is decoded.
     pixels: "Pixels | None" = None
     labels: LabelSet = field(default_factory=LabelSet)
+    # Where the pointer rests, if it is over the canvas.
+    pointer: Point | None = None
     # Whether elements can be moved in this domain.
     movable: bool = True
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from cyclopts import App, Parameter
+from msgspec.structs import replace
 
-from annotators.core.labels import LabelSet
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
 from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
 from app.wording import counted, export_summary, import_summary, written_summary
@@ -162,7 +162,7 @@ def set_rules(
         seen = datasets.named(actor.workspace, dataset)
         new = seen.labels.replaced(label_files.read_label_list(labels)) if labels else seen.labels
         if grammar or no_grammar:
-            new = LabelSet(new.labels, label_files.read_grammar(grammar, seen.rules) if grammar else "")
+            new = replace(new, grammar=label_files.read_grammar(grammar, seen.rules) if grammar else "")
         now = datasets.revise(actor, seen, labels=new, quorum=quorum, guideline=guideline, licence=licence)
     return common.finish(table([_as_row(now)]), {"dataset": _as_json(now)})
 

@@ -41,7 +41,7 @@ def ink_format_keys() -> frozenset[str]:
 def starting_labels(collection: Collection) -> LabelSet:
     """Those that the files declare, or else those that a new dataset would have."""
     declared = collection.labels
-    return declared or LabelSet(domain_named(collection.domain).labels.labels, declared.grammar)
+    return declared or declared.holding(domain_named(collection.domain).labels)
 
 
 def format_named(key: str, domain_key: str | None) -> Format:

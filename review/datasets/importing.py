@@ -121,7 +121,7 @@ def _create(actor: Actor, name: str, quorum: int, found: Collection, first: list
 
 def _first_labels(found: Collection) -> LabelSet:
     """Labels that the files declare take the place of the domain's."""
-    return LabelSet((), found.labels.grammar) if found.labels else domain_named(found.domain).labels
+    return found.labels.holding(() if found.labels else domain_named(found.domain).labels)
 
 
 def _grown(labels: LabelSet, collection: Collection, steps: list[Step]) -> LabelSet:

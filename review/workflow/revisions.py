@@ -7,6 +7,7 @@ from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.ink import Ink
 from annotators.core.report import Finding
+from annotators.core.suggestions import credit
 from review.workflow import datasets, drafts, items
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
@@ -115,7 +116,7 @@ def append(
         label_set_version=dataset.label_set_version,
         guideline_version=dataset.guideline_version,
         active_seconds=active_seconds,
-        notes=clean_text(notes),
+        notes=clean_text("\n".join(filter(None, (notes, credit(document))))),
         document=dataset.rules.codec.encode_checked(document),
     )
     history.add_revision(tx, new, summary(document, findings))
@@ -125,5 +126,6 @@ def summary(document: Document, findings: Iterable[Finding]) -> list[SummaryRow]
     """What search and team figures read in place of the document."""
     counted = Counter(("label", element.label) for element in document.elements if element.label)
     counted.update(("text", clean_text(element.text)) for element in document.elements if element.text)
+    counted.update(("suggested", clean_text(e.suggested_by)) for e in document.elements if e.suggested_by)
     counted.update(("finding", finding.code) for finding in findings)
     return [SummaryRow(kind, value, amount) for (kind, value), amount in counted.items()]

@@ -82,7 +82,8 @@ def test_whatever_a_tool_is_fed_it_makes_storable_shapes_inside_the_source(key, 
     except StopIteration as stop:
         result = stop.value.document if stop.value else document
     assert domain.codec.decode(domain.codec.encode_checked(result)) == result
-    assert max(overshoot(element.footing(result), EXTENT) for element in result.elements) < 0.05
+    held = [element.footing(result) or element.extent(result) for element in result.elements]
+    assert max(overshoot(bounds, EXTENT) for bounds in held) < 0.05
 
 
 @given(st.floats(-180, 180), st.sampled_from(range(4)), points)

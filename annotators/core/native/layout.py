@@ -21,6 +21,7 @@ class Dataset(Struct, frozen=True):
     guideline: str = ""
     labels: tuple[Label, ...] = ()
     grammar: str = ""
+    language: str = ""
 
 
 class SourceFile(Struct, frozen=True):

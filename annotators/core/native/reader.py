@@ -59,7 +59,9 @@ def read(domains: Mapping[str, Domain], tree: Tree, options: ReadOptions, report
         except InputError as error:
             report.error(error.where or file, error.message)
     first, *others = datasets.values() or [Dataset()]
-    labels = LabelSet(first.labels, next((d.grammar for d in datasets.values() if d.grammar), ""))
+    labels = LabelSet(
+        first.labels, next((d.grammar for d in datasets.values() if d.grammar), ""), first.language
+    )
     for other in others:
         labels = labels.merged(other.labels)
     assemble = InkSamples if domain and domain.source == "ink" else Samples

@@ -36,7 +36,12 @@ def write(
     domain = domains[collection.domain]
     labels = collection.labels
     dataset = Dataset(
-        collection.name, collection.licence, collection.guideline, labels.labels, labels.grammar
+        collection.name,
+        collection.licence,
+        collection.guideline,
+        labels.labels,
+        labels.grammar,
+        labels.language,
     )
     output.write(DATASET_FILE, xml_bytes(_file(domain, "dataset", dataset)))
     wanted = [

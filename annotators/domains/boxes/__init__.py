@@ -1,18 +1,30 @@
 """Boxes, rotated boxes and polygons with labels and text."""
 
+from typing import TYPE_CHECKING
+
 from annotators.core.domain import Domain
 from annotators.core.formats import Format
 from annotators.core.samples import Collection
+from annotators.domains.boxes.actions import ACTIONS, fields
 from annotators.domains.boxes.checks import findings
 from annotators.domains.boxes.kept import Circle, Dots, Line, Mask
-from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox
+from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, WholeImage
 from annotators.domains.boxes.tools import TOOLS
+
+if TYPE_CHECKING:
+    from annotators.core.metrics import Metric
 
 
 def _formats() -> tuple[Format, ...]:
     from annotators.domains.boxes.formats import FORMATS
 
     return FORMATS
+
+
+def _metrics() -> "tuple[Metric, ...]":
+    from annotators.domains.boxes.scoring import METRICS
+
+    return METRICS
 
 
 def _examples(count: int) -> Collection:
@@ -24,9 +36,12 @@ def _examples(count: int) -> Collection:
 DOMAIN = Domain(
     key="boxes",
     title="Boxes and text",
-    element_types=(Box, RotatedBox, Polygon, Circle, Line, Dots, Mask),
+    element_types=(Box, RotatedBox, Polygon, Circle, Line, Dots, Mask, WholeImage),
     tools=TOOLS,
     formats=_formats,
     findings=findings,
     examples=_examples,
+    actions=ACTIONS,
+    metrics=_metrics,
+    fields=fields,
 )

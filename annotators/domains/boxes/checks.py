@@ -7,9 +7,9 @@ import numpy as np
 
 from annotators.core.checks import Setting, finding_on
 from annotators.core.document import Document
-from annotators.core.geometry import overshoot
+from annotators.core.geometry import midpoint, overshoot
 from annotators.core.report import Finding
-from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
+from annotators.domains.boxes.shapes import LEVELS, Box, Polygon, RotatedBox, Shape, Thing
 
 # Formats that round centre and size apart push edge boxes out by less than this.
 _ROUNDING_PIXELS: Final = 0.05
@@ -19,11 +19,20 @@ _DUPLICATE_OVERLAP: Final = 0.9
 def findings(document: Document, setting: Setting) -> Iterator[Finding]:
     extent, labels = setting.extent, setting.labels
     shapes = [element for element in document.elements if isinstance(element, Shape)]
+    for thing in document.of_kind(Thing):
+        if not thing.label:
+            yield finding_on(thing, "error", "no-label", "has no label.")
+        elif labels.get(thing.label) is None:
+            yield finding_on(thing, "error", "unknown-label", "has a label that the dataset lacks.")
+        parent = document.get(thing.parent) if thing.parent and thing.parent in document.positions else None
+        if isinstance(parent, Thing) and thing.tier and parent.tier:
+            if LEVELS.index(parent.tier) >= max(LEVELS.index(thing.tier), 1):
+                yield finding_on(
+                    thing, "warning", "bad-nesting", f"is a {thing.tier} within a {parent.tier}."
+                )
+            elif isinstance(thing, Shape) and isinstance(parent, Shape) and _lies_apart(thing, parent):
+                yield finding_on(thing, "warning", "outside-parent", f"lies outside its {parent.tier}.")
     for shape in shapes:
-        if not shape.label:
-            yield finding_on(shape, "error", "no-label", "has no label.")
-        elif labels.get(shape.label) is None:
-            yield finding_on(shape, "error", "unknown-label", "has a label that the dataset lacks.")
         x0, y0, x1, y1 = shape.bounds
         if _is_flat(shape):
             yield finding_on(shape, "error", "no-area", "has no area.")
@@ -35,6 +44,11 @@ def findings(document: Document, setting: Setting) -> Iterator[Finding]:
             yield finding_on(shape, "warning", "self-crossing", "crosses itself.")
     for shape in _duplicates(shapes):
         yield finding_on(shape, "warning", "duplicate", "lies on another with the same label.")
+
+
+def _lies_apart(part: Shape, whole: Shape) -> bool:
+    x, y = midpoint(part.bounds[:2], part.bounds[2:])
+    return overshoot((x, y, x, y), whole.bounds) > 0
 
 
 def _is_flat(shape: Shape) -> bool:

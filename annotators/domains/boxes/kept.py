@@ -31,7 +31,7 @@ class Circle(Shape, frozen=True, tag="circle"):
         rim = ((self.cx + self.radius * math.cos(a), self.cy + self.radius * math.sin(a)) for a in angles)
         return (Mark(tuple(rim)),)
 
-    def transformed(self, matrix: Matrix) -> Self:
+    def _transformed(self, matrix: Matrix) -> Self:
         cx, cy = matrix.apply((self.cx, self.cy))
         scale = math.sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c))
         return replace(self, cx=cx, cy=cy, radius=self.radius * scale)
@@ -44,7 +44,7 @@ class Line(Shape, frozen=True, tag="line"):
     def outlines(self) -> tuple[Mark, ...]:
         return (Mark(self.points, closed=False),)
 
-    def transformed(self, matrix: Matrix) -> Self:
+    def _transformed(self, matrix: Matrix) -> Self:
         return replace(self, points=tuple(map(matrix.apply, self.points)))
 
 
@@ -55,7 +55,7 @@ class Dots(Shape, frozen=True, tag="points"):
     def outlines(self) -> tuple[Mark, ...]:
         return tuple(Mark((point,), closed=False) for point in self.points)
 
-    def transformed(self, matrix: Matrix) -> Self:
+    def _transformed(self, matrix: Matrix) -> Self:
         return replace(self, points=tuple(map(matrix.apply, self.points)))
 
 
@@ -105,7 +105,7 @@ class Mask(Shape, frozen=True, tag="mask"):
         rows, columns = pixels.shape
         return replace(self, left=left, top=top, columns=columns, rows=rows, runs=run_lengths(pixels))
 
-    def transformed(self, matrix: Matrix) -> Self:
+    def _transformed(self, matrix: Matrix) -> Self:
         x0, y0, x1, y1 = enclose(map(matrix.apply, corners(self.bounds)))
         grid = corners((self.left, self.top, self.left + self.columns, self.top + self.rows))
         left, top, right, bottom = map(round, enclose(map(matrix.apply, grid)))

@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import Annotated, Final, Self, TypeAlias
+from typing import Annotated, Final, Literal, Self, TypeAlias
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -20,13 +20,50 @@ from annotators.core.geometry import (
 )
 
 Ring: TypeAlias = Annotated[tuple[Point, ...], Meta(min_length=3)]
+Level: TypeAlias = Literal["", "block", "line", "word", "glyph"]
+
+# From the outermost in.
+LEVELS: Final[tuple[Level, ...]] = ("block", "line", "word", "glyph")
+_LEVEL_OF_LABEL: Final[dict[str, Level]] = {level: level for level in LEVELS}
 
 # Which edges each handle of a box moves: -1 the left or top one, 1 the right or bottom one.
 _GRIPS: Final = ((-1, -1), (1, -1), (1, 1), (-1, 1), (0, -1), (1, 0), (0, 1), (-1, 0))
 
 
-class Shape(Element, frozen=True):
-    """An element of this domain. Each has geometry of its own."""
+class Thing(Element, frozen=True, kw_only=True):
+    """An element of this domain. Among those with one parent, the document's order is the reading order."""
+
+    # Empty if the label says it, as "word" does, or if it is no part of a page's text.
+    level: Level = ""
+    # A BCP 47 tag such as "hi"; empty for its parent's, or else the dataset's.
+    language: str = ""
+    # Empty for its parent's, or else as its text runs.
+    direction: Literal["", "ltr", "rtl", "ttb"] = ""
+    # It cannot be read, and a system is neither rewarded nor blamed for what it finds there.
+    dont_care: bool = False
+    # Of a symbol against its label's model: clockwise on screen, and as a factor.
+    orientation_degrees: float | None = None
+    scale: float | None = None
+
+    @property
+    def wants_text(self) -> bool:
+        return not self.dont_care
+
+    @property
+    def tier(self) -> Level:
+        """Its level, stated or not."""
+        return self.level or _LEVEL_OF_LABEL.get(self.label.lower(), "")
+
+
+class WholeImage(Thing, frozen=True, tag="whole-image"):
+    """The label or text of a crop, such as one word or one isolated symbol."""
+
+
+class Shape(Thing, frozen=True, kw_only=True):
+    """A thing with geometry of its own."""
+
+    # The open line on which its text stands.
+    baseline: tuple[Point, ...] = ()
 
     @property
     def outlines(self) -> tuple[Mark, ...]:
@@ -39,8 +76,28 @@ class Shape(Element, frozen=True):
     def marks(self, document: Document) -> tuple[Mark, ...]:
         return self.outlines
 
+    @property
+    def ornaments(self) -> tuple[Mark, ...]:
+        marks: tuple[Mark, ...] = (Mark(self.baseline, closed=False, style="thin"),) if self.baseline else ()
+        if self.dont_care:
+            a, b, c, d = corners(self.bounds)
+            marks = (*marks, Mark((a, c), False, "thin"), Mark((b, d), False, "thin"))
+        if self.orientation_degrees is not None:
+            x0, y0, x1, y1 = self.bounds
+            x, y = midpoint((x0, y0), (x1, y1))
+            tip = Matrix.turn(self.orientation_degrees, (x, y)).apply((x + min(x1 - x0, y1 - y0) / 2, y))
+            marks = (*marks, Mark(((x, y), tip), False, "thin", arrow=True))
+        return marks
+
     def extent(self, document: Document) -> Bounds:
         return self.bounds
+
+    def transformed(self, matrix: Matrix) -> Self:
+        moved = self._transformed(matrix)
+        return replace(moved, baseline=tuple(map(matrix.apply, self.baseline))) if self.baseline else moved
+
+    def _transformed(self, matrix: Matrix) -> Self:
+        raise NotImplementedError
 
 
 class Box(Shape, frozen=True, tag="box"):
@@ -61,12 +118,12 @@ class Box(Shape, frozen=True, tag="box"):
         x0, y0, x1, y1 = enclose(points)
         return replace(self, x0=x0, y0=y0, x1=x1, y1=y1)
 
-    def transformed(self, matrix: Matrix) -> Self:
+    def _transformed(self, matrix: Matrix) -> Self:
         return self.spanning(*map(matrix.apply, corners(self.bounds)))
 
     def turned(self, angle_degrees: float) -> "RotatedBox":
         cx, cy = midpoint((self.x0, self.y0), (self.x1, self.y1))
-        shared = {name: getattr(self, name) for name in Element.__struct_fields__}
+        shared = {name: getattr(self, name) for name in Shape.__struct_fields__}
         return RotatedBox(cx, cy, self.x1 - self.x0, self.y1 - self.y0, 0.0, **shared).turned(angle_degrees)
 
     def handles(self, reach: float) -> tuple[Handle, ...]:
@@ -101,7 +158,7 @@ class RotatedBox(Shape, frozen=True, tag="rotated-box"):
         half_width, half_height = self.width / 2, self.height / 2
         return (self.cx - half_width, self.cy - half_height, self.cx + half_width, self.cy + half_height)
 
-    def transformed(self, matrix: Matrix) -> Self:
+    def _transformed(self, matrix: Matrix) -> Self:
         cx, cy = matrix.apply((self.cx, self.cy))
         if matrix[:4] == Matrix()[:4]:
             return replace(self, cx=cx, cy=cy)
@@ -141,7 +198,7 @@ class Polygon(Shape, frozen=True, tag="polygon"):
     def outlines(self) -> tuple[Mark, ...]:
         return tuple(Mark(ring) for ring in self.rings)
 
-    def transformed(self, matrix: Matrix) -> Self:
+    def _transformed(self, matrix: Matrix) -> Self:
         return replace(self, rings=tuple(tuple(map(matrix.apply, ring)) for ring in self.rings))
 
     def turned(self, angle_degrees: float) -> Self:

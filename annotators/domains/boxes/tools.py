@@ -3,9 +3,22 @@
 import math
 from typing import Final
 
+from msgspec.structs import replace
+
 from annotators.core.document import Document, Mark, new_id
-from annotators.core.geometry import Bounds, Point, clamp, enclose, midpoint, ring_area, rounded
+from annotators.core.geometry import (
+    Bounds,
+    Point,
+    clamp,
+    corners,
+    enclose,
+    midpoint,
+    overshoot,
+    ring_area,
+    rounded,
+)
 from annotators.core.tools import Context, Edit, Event, Gesture, Key, Pointer, Preview, Tool
+from annotators.domains.boxes.nesting import with_drawn
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
 
 
@@ -80,6 +93,44 @@ def draw_polygon(document: Document, context: Context, press: Pointer) -> Gestur
     return None
 
 
+def draw_baseline(document: Document, context: Context, press: Pointer) -> Gesture:
+    """One drag, or clicks. It goes to the line that it runs through, or else to the smallest shape."""
+    points, pointer = [rounded(clamp(press.at, context.extent), 0)], press
+    done: Edit | None = None
+    while points:
+        at = rounded(clamp(pointer.at, context.extent), 0)
+        hint = "Click along the baseline. Enter or a double click ends it."
+        trail = Mark((*points, at), closed=False)
+        event = yield Preview(document, (trail,), hint, so_far=done.document if done else None)
+        count, ending = len(points), isinstance(event, Key) and event.name == "finish"
+        if isinstance(event, Pointer):
+            dragged = event.kind == "release" and press.kind == "press"
+            pointer, at = event, rounded(clamp(event.at, context.extent), 0)
+            if event.kind == "release" and math.dist(at, points[-1]) > event.reach * 0.4:
+                points.append(at)
+            ending = event.kind == "double" or (dragged and len(points) > count)
+            press = _resting(press) if event.kind == "release" else press
+        elif not ending:
+            points.pop()
+        if len(points) != count:
+            done = _with_baseline(document, context, tuple(points)) if len(points) > 1 else None
+        if ending and done:
+            return done
+    return None
+
+
+def _with_baseline(document: Document, context: Context, line: tuple[Point, ...]) -> Edit:
+    middle = midpoint(line[0], line[-1]) if len(line) == 2 else line[len(line) // 2]
+    shapes = [shape for shape in document.of_kind(Shape) if shape.id not in context.out_of_reach]
+    around = [
+        s for s in shapes if overshoot((*middle, *middle), s.bounds) <= (s.bounds[3] - s.bounds[1]) / 10
+    ]
+    if not around:
+        return Edit(document, frozenset(), news="A baseline has to run through the shape that it belongs to.")
+    shape = min(around, key=lambda one: (one.tier != "line", ring_area(corners(one.bounds))))
+    return Edit(document.put(replace(shape, baseline=line)), frozenset({shape.id}))
+
+
 def _has_area(points: list[Point]) -> bool:
     # Taken triangle by triangle, because the halves of a bow tie cancel.
     return any(ring_area((points[0], points[at], points[at + 1])) > 0 for at in range(1, len(points) - 1))
@@ -94,7 +145,7 @@ def _resting(pointer: Pointer) -> Pointer:
 
 
 def _drawn(document: Document, shape: Shape) -> Edit:
-    return Edit(document.put(shape), frozenset({shape.id}), drawn=shape.id)
+    return Edit(with_drawn(document, shape), frozenset({shape.id}), drawn=shape.id)
 
 
 def _box_on_side(start: Point, end: Point, far: Point, context: Context, box_id: str) -> RotatedBox:
@@ -129,4 +180,12 @@ TOOLS: Final = (
         draw_rotated_box,
     ),
     Tool("Polygon", "vector-polygon", ("P",), "Click the first point of the outline.", draw_polygon),
+    Tool(
+        "Baseline",
+        "format-underline",
+        ("I",),
+        "Drag along the foot of a line of text.",
+        draw_baseline,
+        minor=True,
+    ),
 )

@@ -97,6 +97,10 @@ class Drawing(QObject):
             typing=f"attribute {name}" if typed else "",
         )
 
+    def set_field(self, name: str, value: Value | None, *, typed: bool = False) -> None:
+        changed = [edits.with_field(element, name, value) for element in self._editor.changeable]
+        self._put(changed, typing=f"field {name}" if typed else "")
+
     def undo(self) -> None:
         if self._canvas.is_drawing:
             self._canvas.send_key("back")

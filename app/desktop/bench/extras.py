@@ -146,6 +146,8 @@ class Extras(QObject):
 
     def _change_panel(self) -> None:
         if self.panel:
+            # It lives until the next turn of the event loop, and must not hear of another domain.
+            self.canvas.disconnect(self.panel)
             self.panel.hide()
             self.panel.deleteLater()
         self.panel = self.canvas.underlay = None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -18,7 +19,8 @@ from app.desktop.widgets import Choice, scrolling
 
 T = TypeVar("T")
 
-_TALLEST_PIXELS = 210
+_TALLEST_PIXELS = 238
+_TITLES = {"dont_care": "Don’t care", "orientation_degrees": "Angle, °"}
 
 
 class FieldsPanel(QWidget):
@@ -53,7 +55,9 @@ class FieldsPanel(QWidget):
         own, dataset = own_labels_of(selected), self._bench.desk.dataset
         names = [one.name for one in self._drawing.labels.offered] if own is None else list(own)
         has_text = bool(dataset and "text" in dataset.rules.abilities) or any(e.text for e in selected)
-        layout = (self._attributes_of(selected), names, own is not None, has_text)
+        alike = dataset and len({type(element) for element in selected}) == 1
+        fields = list(dataset.rules.fields(selected[0], self._drawing.labels)) if dataset and alike else []
+        layout = (self._attributes_of(selected), fields, names, own is not None, has_text)
         if layout != self._built_for:
             self._built_for = layout
             self._build(*layout)
@@ -82,7 +86,14 @@ class FieldsPanel(QWidget):
             *(declare(name, value) for name, value in carried if name not in declared),
         ]
 
-    def _build(self, attributes: list[Attribute], labels: list[str], own: bool, has_text: bool) -> None:
+    def _build(
+        self,
+        attributes: list[Attribute],
+        fields: list[Attribute],
+        labels: list[str],
+        own: bool,
+        has_text: bool,
+    ) -> None:
         while self._form.rowCount():
             taken = self._form.takeRow(0)
             for part in (taken.labelItem, taken.fieldItem):
@@ -96,21 +107,31 @@ class FieldsPanel(QWidget):
         if has_text:
             self._add("Text", self._line(lambda e: e.text, lambda _, text: self._drawing.set_text(text)))
         for attribute in attributes:
-            name, change = attribute.name, partial(self._drawing.set_attribute, attribute.name)
-            value = partial(_value_of, name)
-            if attribute.kind == "yes-no":
-                self._add(name, self._switch(value, change))
-            elif attribute.kind == "choice":
-                self._add(
-                    name,
-                    self._choice(
-                        ["", *attribute.choices], value, lambda text, set_=change: set_(text or None)
-                    ),
-                )
-            else:
-                self._add(name, self._line(value, partial(self._type_attribute, attribute)))
+            name = attribute.name
+            self._add_value(
+                name, attribute, partial(_value_of, name), partial(self._drawing.set_attribute, name)
+            )
+        for field in fields:
+            title = _TITLES.get(field.name, field.name.capitalize())
+            self._add_value(
+                title, field, attrgetter(field.name), partial(self._drawing.set_field, field.name)
+            )
         self._area.setVisible(bool(self.fields))
         self._area.setFixedHeight(min(len(self.fields) * 33 + 6, _TALLEST_PIXELS))
+
+    def _add_value(
+        self,
+        title: str,
+        attribute: Attribute,
+        value: Callable[[Element], Value | None],
+        change: Callable[..., object],
+    ) -> None:
+        if attribute.kind == "yes-no":
+            self._add(title, self._switch(value, change))
+        elif attribute.kind == "choice":
+            self._add(title, self._choice(["", *attribute.choices], value, lambda text: change(text or None)))
+        else:
+            self._add(title, self._line(value, partial(self._type_value, attribute, change)))
 
     def _add(self, name: str, field: QWidget) -> None:
         title = ElidedLabel(name)
@@ -181,14 +202,16 @@ class FieldsPanel(QWidget):
         self._showers.append(show)
         return field
 
-    def _type_attribute(self, attribute: Attribute, field: QLineEdit, text: str) -> None:
+    def _type_value(
+        self, attribute: Attribute, change: Callable[..., object], field: QLineEdit, text: str
+    ) -> None:
         value: Value | None = text or None
         if attribute.kind == "number" and text:
             value = _as_number(text)
             set_tone(field, "bad" if value is None else "")
             if value is None:
                 return
-        self._drawing.set_attribute(attribute.name, value, typed=True)
+        change(value, typed=True)
 
 
 def _inset(widget: QWidget) -> QWidget:

@@ -28,7 +28,7 @@ class LabelEditor(QWidget):
         super().__init__()
         # Each label with the name that it is stored under; a new one has none.
         self._labels: list[tuple[str, Label]] = [(one.name, one) for one in labels]
-        self.grammar = labels.grammar
+        self.grammar, self.language = labels.grammar, labels.language
         self.list = styled(QListWidget(), "boxed")
         self.list.setAccessibleName("Labels")
         self.list.setFixedWidth(220)
@@ -81,7 +81,9 @@ class LabelEditor(QWidget):
             former = [name for name in (*one.former_names, stored) if name and name != one.name]
             return replace(one, former_names=tuple(former))
 
-        return LabelSet(tuple(finished(stored, one) for stored, one in self._labels), self.grammar)
+        return LabelSet(
+            tuple(finished(stored, one) for stored, one in self._labels), self.grammar, self.language
+        )
 
     def start_from(self, labels: LabelSet) -> None:
         """For a dataset that is not saved yet."""

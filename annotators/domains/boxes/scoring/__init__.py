@@ -1,0 +1,5 @@
+"""The protocols for text, objects and symbols."""
+
+from annotators.core.metrics import Metric
+
+METRICS: tuple[Metric, ...] = ()
