@@ -163,7 +163,10 @@ def measure_lattices(folder: Path) -> None:
     """Grows the middle tile of a detector's lattice, which is no truth, and compares the two."""
     with reading(ReadRequest(folder, "lattice-csv"), Report()) as (_, collection):
         for sample in collection.samples:
-            for theirs in list(sample.document.of_kind(Lattice))[:1] if sample.document else ():
+            found = [one for one in sample.document.of_kind(Lattice) if one.tiles] if sample.document else []
+            if not found:
+                print(f"{sample.name}: the detector has no tile to start from")
+            for theirs in found[:1]:
                 pixels, tiles = Pixels(Image.open(folder / sample.name).convert("RGB")), theirs.tiles.keys()
                 centre = np.mean(list(tiles), axis=0)
                 start = theirs.keeping([min(tiles, key=partial(math.dist, centre))])

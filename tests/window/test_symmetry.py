@@ -340,13 +340,13 @@ def test_photographs_go_from_drawing_through_review_to_exports_that_read_back(
     folder = tmp_path / "photos"
     folder.mkdir()
     shutil.copy(pictures / "a.png", folder)
-    for name in ("iccv17/refs_001.jpg", "park-lattice/wild_w-005.jpg"):
+    for name in ("iccv17/refs_001.jpg", "park-lattice/wild_w-018.jpg"):
         shutil.copy(corpus / "symmetry/corpus" / name, folder)
     ui, drawn = launch(make_team(tmp_path / "team.truthmark", folder), "designer"), {}
     for tool, points, keys in (
         ("O", [(560, 200), (710, 200), (560, 350)], ["W"]),
         ("R", [(150, 20), (146, 150)], ["W", "?"]),
-        ("G", [(299, 279), (301, 253), (326, 280)], ["J"]),
+        ("G", [(212, 240), (266, 241), (213, 167)], ["J"]),
     ):
         ui.until(lambda: ui.canvas.pixels)
         ui.keys(tool)
@@ -355,7 +355,7 @@ def test_photographs_go_from_drawing_through_review_to_exports_that_read_back(
         drawn[ui.name] = ui.elements
         ui.keys("Ctrl+Return")
     (ellipse,), (axis,), (lattice,) = drawn.values()
-    assert (ellipse.fold, axis.ambiguous, len(lattice.tiles) > 200) == (5, True, True)
+    assert (ellipse.fold, axis.ambiguous, len(lattice.tiles) > 20) == (5, True, True)
     for name in ("first", "second"):
         ui.click(name)
         ui.keys("Ctrl+2", "Return", "Return", "Return")

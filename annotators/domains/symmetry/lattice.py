@@ -17,7 +17,7 @@ Index: TypeAlias = tuple[int, int]
 Quad: TypeAlias = tuple[Point, Point, Point, Point]
 
 MAX_VERTICES: Final = 50_000
-# Beyond this, lines and handles are drawn more lightly, or they would hide the pattern.
+# Beyond this, tiles' sides are joined into long lines, and only handles near the pointer are shown.
 MANY_TILES: Final = 60
 
 

@@ -10,6 +10,8 @@ from annotators.domains.symmetry.elements import CONTINUOUS, UNKNOWN_FOLD, Ellip
 from annotators.domains.symmetry.lattice import MANY_TILES, Index, Lattice
 
 _COLOURS: Final = {"axis": "#ffc21f", "ellipse": "#2fd5ff", "lattice": "#4ade80", "frieze": "#ff7ab8"}
+# More than these cannot be painted with a wide pen within a frame.
+_FEW_TILES: Final = 12
 
 
 def look(element: Element, document: Document, ink: Ink | None) -> Look:
@@ -19,6 +21,8 @@ def look(element: Element, document: Document, ink: Ink | None) -> Look:
     if isinstance(element, Lattice) and len(element.tiles) > MANY_TILES:
         at = element.points.__getitem__
         marks = [Mark(tuple(map(at, line)), False, "hair") for line in _lines(tuple(element.tiles))]
+    elif isinstance(element, Lattice) and len(element.tiles) > _FEW_TILES:
+        marks = [mark._replace(style="hair" if mark.closed else style) for mark in element.marks(document)]
     else:
         marks = [mark._replace(style=style) for mark in element.marks(document)]
     words = [fold_name(element.fold)] if isinstance(element, Ellipse) else []

@@ -28,7 +28,9 @@ from annotators.domains.symmetry.tools import edit_tiles
 
 _MODES: Final[tuple[Mode, ...]] = get_args(Mode)
 _FLICKER_MILLISECONDS: Final = 350
+# The strip would take a drag's time. It lags behind it, and for more tiles than these waits for its end.
 _LIVE_TILES: Final = 12
+_LAG_MILLISECONDS: Final = 100
 _GOOD_SCORE, _FAIR_SCORE = 0.75, 0.45
 _NOTHING: Final = Evidence(caption="Select one shape to see how well it fits the image.")
 
@@ -49,6 +51,8 @@ class SymmetryPanel(Panel):
         self._tool = self.canvas.tool
         self._flicker = QTimer(self, interval=_FLICKER_MILLISECONDS)
         self._flicker.timeout.connect(self._flick)
+        self._pause = QTimer(self, interval=_LAG_MILLISECONDS, singleShot=True)
+        self._pause.timeout.connect(self._measure)
         self.score, self.fold, self.strip = label(role="chip"), label(), EvidenceStrip(host)
         self.unlike = label(role="muted")
         # Nothing in the row changes its size, so that no button slips under the pointer.
@@ -118,7 +122,7 @@ class SymmetryPanel(Panel):
     def _tint_tiles(self, painter: QPainter, lattice: Lattice) -> None:
         strip, transform = self.strip, self.canvas.view.transform
         # The eraser needs the red, and leaves it true. Other drags make it stale.
-        shown = self._measured or self.canvas.tool.begin is edit_tiles
+        shown = not self.canvas.is_drawing or self.canvas.tool.begin is edit_tiles
         tints = dict.fromkeys(strip.evidence.bad if shown else (), QColor(239, 68, 68, 95))
         tints |= {tile: QColor(60, 130, 255, 130) for tile in (strip.hovered, strip.chosen) if tile}
         painter.setPen(Qt.PenStyle.NoPen)
@@ -142,11 +146,10 @@ class SymmetryPanel(Panel):
         if another:
             self.strip.start_over(Evidence() if shape else _NOTHING)
         self._measured = False
-        # Comparing many tiles would take the drag's time, so it waits for the release.
-        if another or not (
-            canvas.is_drawing and isinstance(shape, Lattice) and len(shape.tiles) > _LIVE_TILES
-        ):
+        if another or not canvas.is_drawing:
             self._measure()
+        elif not (self._pause.isActive() or (isinstance(shape, Lattice) and len(shape.tiles) > _LIVE_TILES)):
+            self._pause.start()
         self._show_score()
         if another:
             self._show_controls()
@@ -155,6 +158,7 @@ class SymmetryPanel(Panel):
     def _measure(self) -> None:
         shape, pixels, height = self.subject, self._pixels, round(HEIGHT_PIXELS * self.devicePixelRatio())
         self._measured = True
+        self._pause.stop()
         waiting = Evidence() if shape else _NOTHING
         self.host.work(
             "evidence",
@@ -164,9 +168,10 @@ class SymmetryPanel(Panel):
 
     def _present(self, evidence: Evidence) -> None:
         self.strip.present(evidence)
-        self._show_score()
-        self._show_controls()
-        self.canvas.update()
+        if isinstance(self.subject, Lattice):
+            self._show_score()
+            self._show_controls()
+            self.canvas.update()
 
     def _show_score(self) -> None:
         shape, pixels, text, tone = self.subject, self._pixels, "Match: n/a", ""
