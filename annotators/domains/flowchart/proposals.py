@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from annotators.core.document import Document, Element
 from annotators.core.geometry import Bounds
 from annotators.core.pixels import Pixels
@@ -16,7 +18,7 @@ def proposed(pixels: Pixels, document: Document) -> list[Element]:
     proposal = _seen(pixels, nodes)
     points = {point.id: point for point in proposal.points}
     bundles: list[list[Edge]] = []
-    for edge in proposal.edges:
+    for edge in (replace(one, id=f"proposed edge {at}") for at, one in enumerate(proposal.edges)):
         shared = points.keys() & set(edge.ends)
         meeting = [bundle for bundle in bundles if any(shared.intersection(one.ends) for one in bundle)]
         bundles = [
