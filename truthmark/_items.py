@@ -141,7 +141,7 @@ class Item:
             raise Error(f"{self.name}: Only a flowchart has a graph; this is {self._origin.domain}.")
         from annotators.domains.flowchart.graph import graph_of
 
-        return graph_of(self._sample.document or Document())
+        return graph_of(self._sample.document or Document(), (0, 0, *self.size))
 
     @property
     def _is_ink(self) -> bool:

@@ -8,12 +8,15 @@ from typing import Final
 from msgspec.structs import replace
 
 from annotators.core.document import Document
-from annotators.core.geometry import Bounds, Point, midpoint
+from annotators.core.geometry import Bounds, Point
+from annotators.domains.flowchart import detours
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.layout import half_size, laid_out
 
 _NEIGHBOURS: Final = 16
 _GRID: Final = 24
+# Nodes times edges. In a larger chart, edges are not led round nodes that have only a centre.
+_OBSTACLE_TESTS: Final = 50_000
 
 
 def arranged(document: Document, extent: Bounds | None) -> Document:
@@ -38,6 +41,17 @@ def arranged(document: Document, extent: Bounds | None) -> Document:
     ]
     edges = _spread(edges, {node.id: node for node in placed}, extent)
     return document.put(*(_cropped(node, extent) for node in placed), *edges)
+
+
+def without_made_up_bends(document: Document, extent: Bounds | None) -> Document:
+    """For handing a chart on. `arranged` gives them back."""
+    straight = [replace(edge, bends=()) for edge in document.of_kind(Edge) if edge.bends]
+    if not straight:
+        return document
+    again = arranged(document.put(*straight), extent)
+    return document.put(
+        *(e for e in straight if not e.marks(document) or again.get(e.id) == document.get(e.id))
+    )
 
 
 def _exact(value: float) -> float:
@@ -101,9 +115,10 @@ def _nearest(points: list[Point]) -> list[list[int]]:
         ranked = [sorted(range(len(points)), key=lambda at: math.dist(one, points[at])) for one in points]
     else:
         # Importing it takes longer than a chart of the usual size does without.
+        import numpy as np
         from scipy.spatial import KDTree
 
-        ranked = KDTree(points).query(points, list(range(1, _NEIGHBOURS + 2)))[1].tolist()
+        ranked = np.asarray(KDTree(points).query(np.array(points), _NEIGHBOURS + 1)[1]).tolist()
     return [[other for other in row[: _NEIGHBOURS + 1] if other != at] for at, row in enumerate(ranked)]
 
 
@@ -155,29 +170,24 @@ def _free_room(placed: list[Node], extent: Bounds | None) -> Bounds | None:
 
 
 def _spread(edges: list[Edge], nodes: dict[str, Node], extent: Bounds | None) -> list[Edge]:
-    """Bends those that would lie on each other."""
+    """Bends those that would lie on each other, or on a column of nodes."""
     bundles: dict[tuple[str, ...], list[Edge]] = defaultdict(list)
     for edge in edges:
         bundles[tuple(sorted(edge.ends, key=lambda end: nodes[end].centre))].append(edge)
+    obstacles = [node for node in nodes.values() if node.known != "nothing"]
+    affordable = len(obstacles) * len(edges) <= _OBSTACLE_TESTS
     spread = []
-    for (a, b), bundle in bundles.items():
+    for (first, second), bundle in bundles.items():
+        a, b = nodes[first], nodes[second]
         for at, edge in enumerate(bundle):
-            free = len(bundle) > 1 and "box" not in (nodes[a].known, nodes[b].known)
-            bends = _detour(nodes[a], nodes[b], at, len(bundle)) if free else ()
+            bends: tuple[Point, ...] = ()
+            if len(bundle) > 1 and "box" not in (a.known, b.known):
+                bends = detours.apart(a, b, at, len(bundle))
+            elif a.known == b.known == "centre" and affordable:
+                bends = detours.round_others(nodes[edge.start], nodes[edge.end], obstacles)
             # Bends that were made up before the extent was known may have to move into it.
-            if free and edge.bends in ((), tuple(_within(bend, None) for bend in bends)):
+            if edge.bends in ((), tuple(_within(bend, None) for bend in bends)):
                 spread.append(replace(edge, bends=tuple(_within(bend, extent) for bend in bends)))
             else:
                 spread.append(edge)
     return spread
-
-
-def _detour(a: Node, b: Node, at: int, count: int) -> tuple[Point, ...]:
-    (ax, ay), (bx, by) = a.centre, b.centre
-    if a is b:
-        # The first loop has a way of its own.
-        size = max(_halves(a)[1], 12.0) * (1 + at / 2)
-        right, top = a.bounds[2] + size, a.bounds[1] - size
-        return ((right, ay), (right, top), (ax, top)) if at else ()
-    (x, y), share = midpoint(a.centre, b.centre), (at - (count - 1) / 2) * min(0.3, 1 / count)
-    return ((x + (by - ay) * share, y - (bx - ax) * share),) if share else ()

@@ -3,10 +3,12 @@
 import networkx as nx
 
 from annotators.core.document import Document
+from annotators.core.geometry import Bounds
+from annotators.domains.flowchart.arranging import without_made_up_bends
 from annotators.domains.flowchart.elements import TITLE, Edge, Node
 
 
-def graph_of(document: Document) -> "nx.MultiDiGraph[str]":
+def graph_of(document: Document, extent: Bounds) -> "nx.MultiDiGraph[str]":
     """What was only made up for showing the chart is left out."""
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(title=str(document.properties.get(TITLE, "")))
     for node in document.of_kind(Node):
@@ -18,9 +20,8 @@ def graph_of(document: Document) -> "nx.MultiDiGraph[str]":
             bounds=node.bounds if node.known == "box" else None,
             number=node.number,
         )
-    for edge in document.of_kind(Edge):
+    for edge in without_made_up_bends(document, extent).of_kind(Edge):
         if edge.start in graph and edge.end in graph:
-            bends = edge.bends if edge.marks(document) else ()
             graph.add_edge(
                 edge.start,
                 edge.end,
@@ -28,6 +29,6 @@ def graph_of(document: Document) -> "nx.MultiDiGraph[str]":
                 type=edge.label,
                 text=edge.text,
                 directed=edge.directed,
-                bends=bends,
+                bends=edge.bends,
             )
     return graph

@@ -13,6 +13,7 @@ from annotators.core.files.placing import Placer, flat_name
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
+from annotators.domains.flowchart.arranging import without_made_up_bends
 from annotators.domains.flowchart.elements import META_NODES, TITLE, Edge, Node
 
 _UNPRINTABLE: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -55,7 +56,7 @@ class Chart:
         self.note(f"This format has no place for {what}.", count)
 
     def lacks_bends(self) -> None:
-        self.lacks("an edge's bends", sum(bool(e.bends and e.marks(self.document)) for e in self.edges))
+        self.lacks("an edge's bends", sum(bool(edge.bends) for edge in self.edges))
 
     def lacks_geometry(self) -> None:
         self.lacks("a node's position and size", sum(node.known != "nothing" for node in self.nodes))
@@ -81,7 +82,8 @@ def write_charts(
     for sample in collection.samples:
         placed, count = placer.place(sample), 0
         if sample.document:
-            chart = Chart(sample, placed.image, _sound(sample.document, sample.name, report), report)
+            document = without_made_up_bends(sample.document, (0, 0, sample.width, sample.height))
+            chart = Chart(sample, placed.image, _sound(document, sample.name, report), report)
             elements = chart.document.elements
             chart.lacks(
                 "an element's attributes, parent, group or confidence",

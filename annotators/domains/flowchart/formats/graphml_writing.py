@@ -59,7 +59,7 @@ def content(chart: Chart, options: WriteOptions) -> bytes:
             add(graph, "node", values | _of_node(element), id=ids[element.id])
         elif isinstance(element, Edge):
             values["directed"] = element.directed
-            if element.bends and element.marks(chart.document):
+            if element.bends:
                 values["bends"] = " ".join(f"{x},{y}" for x, y in element.bends)
             add(graph, "edge", values, id=f"e{at}", source=ids[element.start], target=ids[element.end])
     return xml_bytes(root)
