@@ -131,7 +131,7 @@ def test_the_process_is_ended_by_cancelling_and_by_the_time_limit(monkeypatch):
 
 def test_a_process_that_cannot_start_is_an_error(monkeypatch, tmp_path):
     monkeypatch.setattr(highs, "sys", SimpleNamespace(executable=str(tmp_path / "absent")))
-    monkeypatch.setattr(solver, "_FEW_MATCHES", 0)
+    monkeypatch.setattr(solver, "_FEW_VARIABLES", 0)
     with pytest.raises(InputError, match="could not run"):
         solver.solve(*hard_pair(), 60, Progress())
 
@@ -141,6 +141,16 @@ def test_too_large_a_programme_is_not_built(monkeypatch):
     monkeypatch.delattr(solver, "programme_of")
     found = solver.solve(*hard_pair(12), 60, Progress())
     assert 12 < found.common < found.at_most
+
+
+def test_a_large_chart_is_found_in_its_renumbered_copy(monkeypatch):
+    monkeypatch.delattr(solver, "programme_of")
+    chance = random.Random(2)
+    links = [Link(chance.randrange(max(0, at - 3), at), at, True, ()) for at in range(1, 200)]
+    order = chance.sample(range(200), 200)
+    copy = [link._replace(start=order[link.start], end=order[link.end]) for link in links]
+    found = solver.solve(Graph(((),) * 200, tuple(links)), Graph(((),) * 200, tuple(copy)), 60, Progress())
+    assert found.common == found.at_most == 399
 
 
 def test_the_recount_refuses_a_map_that_is_none():

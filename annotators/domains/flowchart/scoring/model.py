@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ Integers: TypeAlias = NDArray[np.int64]
 Entries: TypeAlias = Iterable[tuple[int, Hashable]]
 # Its two nodes, and all else that must be equal for it to match.
 Arc: TypeAlias = tuple[int, int, Hashable]
+
+_REFINEMENTS: Final = 6
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,22 @@ def hopes(model: Model, truth: Graph, result: Graph) -> Floats:
     """The most that each pairing can add: its loops, and half of each other edge that it could share."""
     ours, theirs = (((start, kind) for start, _, kind in _arcs(graph)) for graph in (truth, result))
     return model.loops + _shared(ours, theirs, truth, result) / 2
+
+
+def likeness(truth: Graph, result: Graph) -> Floats:
+    """Up to how many edges away each two nodes' surroundings look the same, by colour refinement."""
+    arcs = [list(_arcs(graph)) for graph in (truth, result)]
+    colours = [[0] * len(graph.labels) for graph in (truth, result)]
+    depth = np.zeros((len(truth.labels), len(result.labels)))
+    for _ in range(_REFINEMENTS):
+        names: dict[Hashable, int] = {}
+        for side, old in enumerate(colours):
+            seen: list[Counter[Hashable]] = [Counter([own]) for own in old]
+            for start, end, kind in arcs[side]:
+                seen[start][kind, old[end]] += 1
+            colours[side] = [names.setdefault(frozenset(around.items()), len(names)) for around in seen]
+        depth += np.equal.outer(*colours)
+    return depth
 
 
 def _arcs(graph: Graph) -> Iterator[Arc]:

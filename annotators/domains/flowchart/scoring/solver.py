@@ -12,13 +12,15 @@ from annotators.core.report import Progress
 from annotators.domains.flowchart.scoring import highs
 from annotators.domains.flowchart.scoring.graphs import Graph, NodeMap, common_size
 from annotators.domains.flowchart.scoring.heuristic import climb, random_starts, shaken_starts
-from annotators.domains.flowchart.scoring.model import Floats, Model, hopes, model_of
+from annotators.domains.flowchart.scoring.model import Floats, Model, hopes, likeness, model_of
 from annotators.domains.flowchart.scoring.programme import narrowed, programme_of
 
-# With more matches of bundles than this, HiGHS would take gigabytes and prove nothing.
+# With more matches of bundles and loops than this, HiGHS would take gigabytes and prove nothing.
 MAX_MATCHES: Final = 250_000
+# With more than this the relaxation may use up the time, so the heuristic does all it can first.
+_SLOW_MATCHES: Final = 10_000
 # A relaxation this small takes about as long as starting a process does.
-_FEW_MATCHES: Final = 4_000
+_FEW_VARIABLES: Final = 5_500
 _SECONDS_HERE: Final = 1.5
 # Far above HiGHS's tolerances, and on the safe side: it can only raise a bound.
 _SLACK: Final = 1e-3
@@ -88,11 +90,15 @@ def solve(
         search.offer(model.assigned(hoped + model.cells(hint) * 2 * truth.size))
     search.offer(first)
     search.climb_from(model, [model.cells(pairs) for pairs in (hint, first) if pairs])
+    if not search.over:
+        # Random starts seldom find the way through a large chart that was recognised well.
+        search.climb_from(model, [model.cells(model.assigned(hoped + likeness(truth, result)))])
     search.climb_from(model, random_starts(model))
-    if not search.over and len(model.weights) <= MAX_MATCHES:
-        _optimise(model, search, len(first))
-    elif not search.over:
+    matches = len(model.weights) + np.count_nonzero(model.loops)
+    if matches > _SLOW_MATCHES:
         search.climb_from(model, shaken_starts(model, lambda: search.latest))
+    if not search.over and matches <= MAX_MATCHES:
+        _optimise(model, search, len(first))
     if search.best.common > search.best.at_most:
         raise InputError("The solver gave a bound that its own map exceeds.")
     return search.best
@@ -109,7 +115,7 @@ def _optimise(model: Model, search: _Search, nodes: int) -> None:
         search.climb_from(model, (cells, model.cells(rounded)))
 
     relaxed = highs.Answer()
-    if len(model.weights) <= _FEW_MATCHES:
+    if len(programme.gains) <= _FEW_VARIABLES:
         relaxed = highs.run_here(programme, False, min(search.seconds, _SECONDS_HERE))
     if relaxed.values is None:
         relaxed = search.run_apart(programme, whole=False)
