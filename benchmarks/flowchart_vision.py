@@ -38,8 +38,10 @@ _SHARES = {
 }
 
 
-def charts(folder: Path) -> Iterator[tuple[str, Pixels, Document]]:
+def charts(folder: Path, prefix: str = "") -> Iterator[tuple[str, Pixels, Document]]:
     for name, entry in sorted(json.loads((folder / "index.json").read_text()).items()):
+        if not name.startswith(prefix):
+            continue
         graph = (folder / entry["graph"]).read_text(encoding="utf-8")
         elements: list[Node | Edge] = []
         for number, label in re.findall(r"^NO (\d+) (\S+)", graph, re.M):

@@ -7,7 +7,7 @@ from annotators.core.pixels import Pixels
 from annotators.domains.flowchart.vision.naming import type_of
 from annotators.domains.flowchart.vision.outlines import hull_of, outline_at, overlap
 from annotators.domains.flowchart.vision.sheet import Sheet, grown, sheet_of, window
-from annotators.domains.flowchart.vision.words import box_of, letter_near, text_from
+from annotators.domains.flowchart.vision.words import box_of, letter_near, text_from, with_caught_letters
 
 
 class Found(NamedTuple):
@@ -35,7 +35,7 @@ def type_in(pixels: Pixels, bounds: Bounds) -> str:
     """On blank paper it is a rectangle, like the box itself."""
     sheet = sheet_of(pixels)
     box = sheet.box(bounds)
-    outline = outline_at(sheet, midpoint(box[:2], box[2:]))
+    outline = outline_at(sheet, midpoint(box[:2], box[2:]), 2.2 * (box[2] - box[0]) * (box[3] - box[1]))
     if outline and overlap(outline.hull.bounds, box) > 0.45:
         return outline.type
     area = window(box, 1)
@@ -49,4 +49,5 @@ def _text(sheet: Sheet, point: Point, *, block: bool) -> Bounds | None:
     letter = letter_near(sheet, sheet.at(point), sheet.letter * (0.6 if block else 1))
     if letter is None:
         return None
-    return sheet.source_bounds(box_of(sheet.parts.boxes[text_from(sheet, letter, block=block)]))
+    box = box_of(sheet.parts.boxes[text_from(sheet, letter, block=block)])
+    return sheet.source_bounds(with_caught_letters(sheet, box))

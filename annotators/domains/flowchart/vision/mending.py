@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from annotators.core.geometry import Point
+from annotators.core.geometry import Point, enclose
 from annotators.domains.flowchart.vision.sheet import Sheet, window
 from annotators.domains.flowchart.vision.skeleton import Chain, Graph, Pixel, chains, cut, join, walk
 from annotators.domains.flowchart.vision.strokes import Strokes
@@ -48,11 +48,15 @@ def _trim(sheet: Sheet, graph: Graph, tied: dict[Pixel, int], pinned: Collection
                 at_fork[run[0]].append(run)
     for runs in at_fork.values():
         longest = max(runs, key=len)
-        ahead = heading(longest, 12)
-        for run in runs:
-            loose = len(graph[run[-1]]) == 1 and run[-1] not in tied and run[-1] not in pinned
-            onward = np.dot(ahead, heading(run, 12)) < -0.92
-            if loose and run is not longest and len(run) < 34 * sheet.unit and not onward:
+        short = [
+            run
+            for run in runs
+            if run is not longest and len(run) < 34 * sheet.unit
+            if len(graph[run[-1]]) == 1 and run[-1] not in tied and run[-1] not in pinned
+        ]
+        ahead = np.array([heading(run, 12) for run in runs if run not in short])
+        for run in short:
+            if (ahead @ heading(run, 12)).min() > -0.92:
                 cut(graph, run)
 
 
@@ -80,7 +84,7 @@ def _bridge(
             own = end in tails and tails[end][-1] == other
             if other != end and not own and (cost := _gap_cost(sheet, strokes, end, other, ways)):
                 offers.append((cost, end, other))
-    for at, (node, away) in strokes.nearest(places + 0.5, 60 * sheet.unit).items():
+    for at, (node, away) in strokes.nearest(places + 0.5, 70 * sheet.unit).items():
         end = ends[at]
         if cost := _node_cost(sheet, strokes, node, away, tails.get(end, [end]), ways.get(end)):
             offers.append((cost, end, node))
@@ -119,11 +123,14 @@ def _gap_cost(sheet: Sheet, strokes: Strokes, a: Pixel, b: Pixel, ways: dict[Pix
         return cost
     if length <= 18 * sheet.unit + sheet.stroke and facing > (0.3 if both else 0.6):
         return cost
-    if both and facing > 0.96:
-        between = window((min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])), 4)
-        if length <= 32 * sheet.unit or (strokes.rest[between] & ~strokes.lines[between]).any():
-            return cost
-    return None
+    if both and facing > 0.96 and length <= 32 * sheet.unit:
+        return cost
+    return cost if facing > (0.96 if both else 0.985) and _label_between(strokes, a, b) else None
+
+
+def _label_between(strokes: Strokes, a: Point, b: Point) -> bool:
+    between = window(enclose([a, b]), 4)
+    return bool((strokes.rest[between] & ~strokes.lines[between]).any())
 
 
 def _node_cost(
@@ -137,7 +144,8 @@ def _node_cost(
     long = len(tail) >= 30 * sheet.unit
     if away < (22 if long or strokes.nodes[node].label == "no-box" else 10) * sheet.unit:
         return away * 1.2 + 1
-    reach = (60 if long else 20) * sheet.unit
+    ahead = (x + way[0] * away, y + way[1] * away)
+    reach = (70 if long or _label_between(strokes, tail[0], ahead) else 20) * sheet.unit
     ray = shapely.LineString([(x, y), (x + way[0] * reach, y + way[1] * reach)])
     return away * 1.5 if shape.distance(ray) < 4 * sheet.unit else None
 

@@ -27,15 +27,13 @@ def type_of(hull: Polygon) -> str:
     slant = (left + right) / 2 + tilt
     if squareness > 0.85 and abs(slant) > 11 and left * right > 0 and not _round_corners(hull):
         return "parallelogram"
+    gaps = _corner_gaps(hull)
+    if gaps[2] < 0.8 and gaps[3] > max(0.1 * min(width, height), 4):
+        return "unknown"
     spare = width * height - hull.area
     if squareness < 0.97 and fullness < 0.96 and hull.area - _area(eight) < 0.08 * spare:
         cut = hull.area - _area(_reduced(six, 5)) > 0.2 * spare
-        if (
-            cut
-            and _centred(hull)
-            and max(width, height) > 60
-            and _corner_gaps(hull)[0] > 0.1 * min(width, height)
-        ):
+        if cut and _centred(hull) and max(width, height) > 60 and gaps[0] > 0.1 * min(width, height):
             return "diamond"
     if squareness > 0.87 and not _round_corners(hull):
         return "unknown" if left * right < 0 and min(abs(left), abs(right)) > 12 else "rectangle"

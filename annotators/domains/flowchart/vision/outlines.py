@@ -1,5 +1,6 @@
 """The drawn shape round a point: a convex room between walls of ink, or a patch of colour."""
 
+import math
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
@@ -26,11 +27,12 @@ class Outline(NamedTuple):
     fit: float
 
 
-def outline_at(sheet: Sheet, point: Point) -> Outline | None:
+def outline_at(sheet: Sheet, point: Point, largest: float = math.inf) -> Outline | None:
+    """Rooms whose box has more area than `largest` are passed over."""
     best, filled = None, _filled(sheet, point)
     for gap, all_ink in _TRIES:
         rooms = sheet.rooms(gap, all_ink=all_ink)
-        for room in _rooms_near(rooms, point, gap + sheet.stroke + sheet.letter / 2):
+        for room in _rooms_near(rooms, point, gap + sheet.stroke + sheet.letter / 2, largest):
             found = _walled(sheet, rooms, room, gap, point)
             if found and (best is None or found.fit > best.fit + 0.03):
                 best = found
@@ -70,12 +72,12 @@ def hull_of(mask: Mask, area: tuple[slice, slice]) -> Polygon:
     return hull
 
 
-def _rooms_near(rooms: Parts, point: Point, reach: float) -> Iterator[int]:
+def _rooms_near(rooms: Parts, point: Point, reach: float, largest: float) -> Iterator[int]:
     """The largest few, since a click on a letter's loop means the shape round it."""
     counts = np.bincount(rooms.labels[window((*point, *point), reach)].ravel(), minlength=1)
     near = np.flatnonzero(counts[1:]) + 1
     areas = (rooms.boxes[near, 2:] - rooms.boxes[near, :2]).prod(axis=1)
-    yield from near[np.argsort(-areas)][:3].tolist()
+    yield from [int(near[at]) for at in np.argsort(-areas) if areas[at] <= largest][:3]
 
 
 def _filled(sheet: Sheet, point: Point) -> Outline | None:
@@ -105,7 +107,7 @@ def _walled(sheet: Sheet, rooms: Parts, room: int, gap: int, point: Point) -> Ou
         fit = _fit(sheet, inner, mask, gap) if _holds(hull, point) else 0
         if others and fit < _SURE:
             continue
-        if fit < _PLAUSIBLE or _is_frame(sheet, rooms, area, [room, *others], inner):
+        if fit < _PLAUSIBLE or _is_frame(sheet, area, mask, inner):
             return None
         kind = type_of(inner)
         if others is beside and len(beside) == 2 and kind == "rectangle":
@@ -146,7 +148,7 @@ def _fit(sheet: Sheet, inner: Polygon, mask: Mask, gap: int) -> float:
     """How much of the hull runs along ink. Paper between edges has nodes jutting in, and scores low."""
     x0, y0, x1, y1 = inner.bounds
     short = min(x1 - x0, y1 - y0) + 2 * gap
-    if short < 1.3 * sheet.letter or _spanned(mask) < 0.62 * inner.area:
+    if short < 1.3 * sheet.letter or (solid := _spanned(mask) / inner.area) < 0.62:
         return 0.0
     reach = round(gap * 1.2 + 2 + min(0.04 * short, 4))
     area = window(inner.bounds, reach + 1)
@@ -154,30 +156,38 @@ def _fit(sheet: Sheet, inner: Polygon, mask: Mask, gap: int) -> float:
     ring = shapely.line_interpolate_point(inner.exterior, np.arange(80) / 80, normalized=True)
     xs, ys = (shapely.get_coordinates(ring) - (area[1].start, area[0].start)).astype(int).T
     along = near[ys.clip(0, near.shape[0] - 1), xs.clip(0, near.shape[1] - 1)].mean()
-    return float(along - max(0.9 - _spanned(mask) / inner.area, 0) * 0.5)
+    return float(along - max(0.9 - solid, 0) * 0.5)
 
 
 def _spanned(mask: Mask) -> int:
     """The area with holes and narrow bays filled."""
+    every = min(mask.shape) // 100 + 1
+    mask = mask[::every, ::every]
     both = [
         np.maximum.accumulate(mask, axis) & np.flip(np.maximum.accumulate(np.flip(mask, axis), axis), axis)
         for axis in (0, 1)
     ]
-    return int(np.count_nonzero(both[0] | both[1]))
+    return int(np.count_nonzero(both[0] | both[1])) * every**2
 
 
-def _is_frame(sheet: Sheet, rooms: Parts, area: tuple[slice, slice], own: list[int], inner: Polygon) -> bool:
-    """Whether other shapes lie in it or jut into it, or it is large and bare: a lane, or the inside of a loop."""
-    labels = rooms.labels[area]
-    ys, xs = np.mgrid[0 : labels.shape[0] : 4, 0 : labels.shape[1] : 4]
+def _is_frame(sheet: Sheet, area: tuple[slice, slice], own: Mask, inner: Polygon) -> bool:
+    """Whether other shapes lie in it or jut into it, or it is large and bare: a lane, or a loop's inside."""
+    labels, boxes = sheet.rooms(0)
+    labels = labels[area][::4, ::4]
+    ys, xs = np.mgrid[area[0].start : area[0].stop : 4, area[1].start : area[1].stop : 4]
     core = inner.buffer(-sheet.stroke - 2)
     shapely.prepare(core)
-    within = shapely.contains_xy(core, xs + area[1].start, ys + area[0].start)
-    counts = np.bincount(labels[::4, ::4][within], minlength=max(own) + 1)
-    counts[[0, *own]] = 0
-    sizes = (rooms.boxes[: len(counts), 2:] - rooms.boxes[: len(counts), :2]).min(axis=1)
-    foreign = counts[sizes > 2.2 * sheet.letter].sum() * 16
+    within = shapely.contains_xy(core, xs, ys)
     written = np.count_nonzero(sheet.ink[area][::4, ::4][within]) * 16
-    if min(labels.shape) > 7 * sheet.letter and written < 0.004 * inner.area and sheet.small.sum() > 8:
+    if min(own.shape) > 7 * sheet.letter and written < 0.004 * inner.area and sheet.small.sum() > 8:
         return True
-    return bool(foreign > 0.1 * inner.area or foreign > 12 * sheet.letter**2)
+    counts = np.bincount(labels[within], minlength=len(boxes)) * 16
+    counts[0] = counts[labels[own[::4, ::4]]] = 0
+    sizes = boxes[:, 2:] - boxes[:, :2]
+    counts[sizes.min(axis=1) < 2.2 * sheet.letter] = 0
+    # The paper outside, which a pen's hollow sides let into the hull, is larger than a node that juts in.
+    jutting = (boxes[:, :2] < np.subtract(inner.bounds[:2], sheet.letter)).any(axis=1)
+    jutting |= (boxes[:, 2:] > np.add(inner.bounds[2:], sheet.letter)).any(axis=1)
+    jutting &= sizes.prod(axis=1) < own.size
+    foreign = counts.sum() > min(0.1 * inner.area, 12 * sheet.letter**2)
+    return bool(foreign or counts[jutting].sum() > max(0.015 * inner.area, sheet.letter**2))

@@ -1,7 +1,7 @@
 """The edges and junctions that the ink shows between given nodes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -28,23 +28,29 @@ def proposed_edges(pixels: Pixels, nodes: Sequence[Node], progress: Progress) ->
     sheet = sheet_of(pixels)
     lines = traced(sheet, strokes_between(sheet, nodes, progress), nodes, progress)
     types = {node.id: node.label for node in nodes}
-    point_ids, edge_ids = ((name for n in count(1) if (name := f"{k}{n}") not in types) for k in "pe")
+    point_ids, edge_ids = _ids("p", types), _ids("e", types)
     points: dict[Place, Node] = {}
     for x, y in sorted({end for line in lines for end in (line.start, line.end) if not isinstance(end, str)}):
         at = sheet.source_point((x + 0.5, y + 0.5))
         points[x, y] = Node((*at, *at), id=next(point_ids), label="point")
     edges = []
     for line in lines:
-        directed = max(line.heads) >= 1
+        # A leader's curl can look a little like a head.
+        leader = "no-box" in (types.get(str(line.start)), types.get(str(line.end)))
+        directed = max(line.heads) >= (4 if leader else 1)
         if line.heads[0] > line.heads[1] if directed else types.get(str(line.start)) == "no-box":
             line = line.turned()
         start, end = (place if isinstance(place, str) else points[place].id for place in line[:2])
         label = "dotted" if _is_dotted(line.chain) else "plain"
-        if "no-box" in (types.get(start), types.get(end)) and not directed:
+        if leader and not directed:
             label = "wiggly"
         bends = () if label == "wiggly" else _bends(sheet, line.chain)
         edges.append(Edge(start, end, directed, bends, id=next(edge_ids), label=label))
     return Proposal(tuple(edges), tuple(points.values()))
+
+
+def _ids(prefix: str, taken: Container[str]) -> Iterator[str]:
+    return (name for number in count(1) if (name := f"{prefix}{number}") not in taken)
 
 
 def _is_dotted(chain: Chain) -> bool:

@@ -1,5 +1,6 @@
 """The ink that is left between the nodes, and which node each place is near."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
@@ -95,7 +96,8 @@ def _shape(sheet: Sheet, node: Node) -> Polygon:
     box, margin = sheet.box(node.bounds), 1.5 + sheet.stroke / 2
     if node.label == "no-box":
         return shapely.box(*box).buffer(1.5, join_style="mitre")
-    drawn = outline_at(sheet, sheet.at(node.centre))
+    largest = 1.5 * shapely.box(*box).area if node.known == "box" else math.inf
+    drawn = outline_at(sheet, sheet.at(node.centre), largest)
     if drawn and (node.known == "centre" or overlap(drawn.hull.bounds, box) > 0.7):
         return drawn.hull.buffer(margin, quad_segs=2)
     # How round an oval's corners are, and which way a box slants, is not known.

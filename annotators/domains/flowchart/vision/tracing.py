@@ -106,7 +106,8 @@ def _merged(sheet: Sheet, lines: list[Line]) -> list[Line]:
 
 def _is_loop(sheet: Sheet, strokes: Strokes, line: Line) -> bool:
     """Whether it leaves its node, unlike a stray piece of the outline."""
-    places = np.array(line.chain[::4], float)
+    if len(places := dense(line.chain)[::4]) < 25 * sheet.unit:
+        return False
     return isinstance(line.start, str) and len(strokes.nearest(places, 20 * sheet.unit)) < 0.7 * len(places)
 
 
@@ -157,6 +158,6 @@ def _single(sheet: Sheet, lines: list[Line]) -> list[Line]:
     kept: dict[frozenset[Place], list[Line]] = defaultdict(list)
     for line in sorted(lines, key=lambda line: len(line.chain)):
         twins = kept[frozenset(line[:2])]
-        if not any(np.median(KDTree(twin.chain).query(line.chain)[0]) < 6 * sheet.unit for twin in twins):
+        if not any(np.median(KDTree(twin.chain).query(line.chain)[0]) < 9 * sheet.unit for twin in twins):
             twins.append(line)
     return [line for twins in kept.values() for line in twins]

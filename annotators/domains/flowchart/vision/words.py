@@ -48,6 +48,20 @@ def text_from(sheet: Sheet, letter: int, *, block: bool = False, among: Mask | N
     return found
 
 
+def with_caught_letters(sheet: Sheet, word: Bounds) -> Bounds:
+    """Widened by a first or last digit that touches its leader, and so is one part with the lines."""
+    x0, y0, x1, y1 = map(round, word)
+    height = y1 - y0
+    for left, right in ((max(x0 - height, 0), x0), (x1, x1 + height)):
+        slot = sheet.walls[y0:y1, left:right]
+        above = sheet.walls[max(y0 - 4, 0) : max(y0 - 2, 0), left:right]
+        passing = above.any() and sheet.walls[y1 + 2 : y1 + 4, left:right].any()
+        stems = np.flatnonzero(slot.sum(axis=0) > 0.3 * height)
+        if len(stems) and not passing and slot.any(axis=1).mean() > 0.85:
+            x0, x1 = min(x0, left + int(stems[0])), max(x1, left + int(stems[-1]) + 1)
+    return (x0, y0, x1, y1)
+
+
 def box_of(boxes: Ints) -> Bounds:
     x0, y0, x1, y1 = map(float, (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)))
     return (x0, y0, x1, y1)
