@@ -16,3 +16,6 @@ MAX_INK_BYTES: Final = 50_000_000
 MAX_STROKES: Final = 50_000
 # CROHME's MathML nests one level deeper for every symbol of a row.
 MAX_INK_NESTING: Final = 1_000
+# Of one SVG or VEC drawing. Parts are counted as often as they are drawn.
+MAX_DRAWING_BYTES: Final = 100_000_000
+MAX_DRAWING_PARTS: Final = 500_000
