@@ -56,9 +56,17 @@ def make_team(path, folder):
     return path
 
 
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory, pictures):
+    folder = tmp_path_factory.mktemp("fresh")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TRUTHMARK_HOME", str(folder))
+        return make_team(folder / "team.truthmark", pictures)
+
+
 @pytest.fixture
-def ui(launch, tmp_path, pictures):
-    made = launch(make_team(tmp_path / "team.truthmark", pictures), "designer")
+def ui(launch, tmp_path, fresh):
+    made = launch(shutil.copy(fresh, tmp_path), "designer")
     made.until(lambda: made.canvas.pixels)
     return made
 
