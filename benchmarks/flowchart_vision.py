@@ -137,18 +137,17 @@ def main() -> None:
     parser.add_argument("--half", choices=("first", "second"))
     options = parser.parse_args()
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    seconds: dict[str, list[float]] = defaultdict(list)
+    seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for name, pixels, truth in charts(options.corpus):
         if options.half in (None, half_of(name)):
-            totals[f"{name.split('/')[0]}, {half_of(name)} half"].update(
-                measure(name, pixels, truth, seconds)
-            )
+            folder = name.split("/")[0]
+            totals[f"{folder}, {half_of(name)} half"].update(measure(name, pixels, truth, seconds[folder]))
     for group, counts in sorted(totals.items()):
         shares = (f"{k} {counts[a] / counts[b]:.0%}" for k, (a, b) in _SHARES.items() if counts[b])
         print(f"{group} ({counts['shapes']} shapes, {counts['true']} links): {', '.join(shares)}")
-    for job, taken in seconds.items():
-        median, most = np.percentile(taken, [50, 95])
-        print(f"{job}: CPU seconds, median {median:.3f}, 95% {most:.3f}, longest {max(taken):.3f}")
+    for folder, jobs in seconds.items():
+        times = (f"{job} {np.median(taken):.3f} / {max(taken):.3f}" for job, taken in jobs.items())
+        print(f"{folder}, median / longest CPU seconds: {', '.join(times)}")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ def arrowheads(
     if not paths:
         return []
     ink = np.argwhere(strokes.marks)[:, ::-1].astype(float)
-    away, nearest = KDTree(np.concatenate(paths)).query(ink, distance_upper_bound=HEAD_REACH * sheet.unit)
+    tree = KDTree(np.concatenate(paths))
+    away, nearest = map(np.asarray, tree.query(ink, distance_upper_bound=HEAD_REACH * sheet.unit))
     found, first = [], 0
     for path, (from_node, to_node) in zip(paths, at_nodes, strict=True):
         own = (nearest >= first) & (nearest < first + len(path))

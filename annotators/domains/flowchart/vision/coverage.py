@@ -98,7 +98,7 @@ def _clear_label(sheet: Sheet, left: Mask, path: Floats) -> None:
     loose = _loose_letters(sheet, left)
     if len(candidates := np.flatnonzero(loose & letters(sheet))):
         boxes = sheet.parts.boxes[candidates]
-        away, _ = KDTree(path).query((boxes[:, :2] + boxes[:, 2:]) / 2)
+        away = np.asarray(KDTree(path).query((boxes[:, :2] + boxes[:, 2:]) / 2)[0])
         if away.min() < 4 * sheet.letter:
             _clear(sheet, left, text_from(sheet, int(candidates[away.argmin()]), block=True, among=loose))
 
@@ -107,7 +107,7 @@ def _clear_caption(sheet: Sheet, left: Mask, title: str) -> None:
     """The caption is the loose text with the largest letters and about as many of them as the title."""
     loose, wanted = _loose_letters(sheet, left), len("".join(title.split())) or 1
     heights = sheet.parts.boxes[:, 3] - sheet.parts.boxes[:, 1]
-    blocks = []
+    blocks: list[tuple[float, list[int]]] = []
     while len(blocks) < 30 and loose.any():
         tallest = int(np.argmax(heights * loose))
         block = text_from(sheet, tallest, block=True, among=loose)

@@ -79,7 +79,7 @@ def _bridge(
     offers: list[tuple[float, Pixel, Pixel | int]] = []
     places = np.array(ends)
     _, closest = KDTree(places).query(places, k=12, distance_upper_bound=110 * sheet.unit)
-    for end, row in zip(ends, closest.tolist(), strict=True):
+    for end, row in zip(ends, np.asarray(closest).tolist(), strict=True):
         for other in (ends[at] for at in row if at < len(ends)):
             own = end in tails and tails[end][-1] == other
             if other != end and not own and (cost := _gap_cost(sheet, strokes, end, other, ways)):

@@ -12,7 +12,7 @@ from annotators.core.pixels import Floats
 def type_of(hull: Polygon) -> str:
     x0, y0, x1, y1 = hull.bounds
     width, height = x1 - x0, y1 - y0
-    ring = np.array(hull.simplify(0.4).exterior.coords[:-1])
+    ring = shapely.get_coordinates(hull.simplify(0.4))[:-1]
     if len(ring) < 3:
         return "unknown"
     eight = _reduced(ring, 8)

@@ -167,7 +167,7 @@ def _spanned(mask: Mask) -> int:
         np.maximum.accumulate(mask, axis) & np.flip(np.maximum.accumulate(np.flip(mask, axis), axis), axis)
         for axis in (0, 1)
     ]
-    return int(np.count_nonzero(both[0] | both[1])) * every**2
+    return int(np.count_nonzero(both[0] | both[1]) * every**2)
 
 
 def _is_frame(sheet: Sheet, area: tuple[slice, slice], own: Mask, inner: Polygon) -> bool:

@@ -97,7 +97,7 @@ def sheet_of(pixels: Pixels) -> Sheet:
 def parts_of(mask: Mask, *, corners: bool = True) -> Parts:
     labels, _ = ndimage.label(mask, np.ones((3, 3)) if corners else None)
     boxes = [(xs.start, ys.start, xs.stop, ys.stop) for ys, xs in ndimage.find_objects(labels)]
-    return Parts(labels, np.array([(0, 0, 0, 0), *boxes], np.int32))
+    return Parts(np.asarray(labels, np.int32), np.array([(0, 0, 0, 0), *boxes], np.int32))
 
 
 def grown(mask: Mask, by: int) -> Mask:

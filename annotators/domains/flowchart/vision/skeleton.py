@@ -16,6 +16,8 @@ Chain: TypeAlias = list[Pixel]
 # Anticlockwise from the east.
 _AROUND: Final = ((1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1))
 _DEEPEST: Final = 20
+# More line than this is a texture, not a chart, and would take long to follow.
+_MOST_PIXELS: Final = 60_000
 
 
 def _removable(code: int, turn: int) -> bool:
@@ -42,6 +44,8 @@ def skeleton(mask: Mask) -> Graph:
             left = left[~gone]
         if len(left) == before:
             break
+    if len(left) > _MOST_PIXELS:
+        return {}
     graph: Graph = {(at % width - 1, at // width - 1): [] for at in left.tolist()}
     for dx, dy in _AROUND[:4]:
         linked = flat[left + dy * width + dx] > 0

@@ -66,8 +66,24 @@ def strokes_between(sheet: Sheet, nodes: Sequence[Node], progress: Progress) -> 
     line |= areas <= np.hypot(*(boxes[:, 2:] - boxes[:, :2]).T) * (sheet.stroke + 1) * 1.1
     lines = marks.copy()
     lines[marks] = (line & mark)[owners]
+    _draw_through_labels(sheet, lines, marks & ~lines)
     marks[marks] = mark[owners]
     return Strokes(nodes, STRtree(shapes), rest, marks, lines)
+
+
+def _draw_through_labels(sheet: Sheet, lines: Mask, text: Mask) -> None:
+    """Joins the stubs on opposite sides of a word, which may be too short to show a direction."""
+    reach = round(sheet.letter * 0.8)
+    boxes = parts_of(grown(text, 2)).boxes
+    for box in boxes[(boxes[:, 2:] - boxes[:, :2]).min(axis=1) > 0.6 * sheet.letter + 4][:300].tolist():
+        for view, (x0, y0, x1, y1) in ((lines, box), (lines.T, [box[1], box[0], box[3], box[2]])):
+            top = max(y0 - reach, 0)
+            before, after = view[top:y0, x0:x1], view[y1 : y1 + reach, x0:x1]
+            shared = np.flatnonzero(before.any(axis=0) & after.any(axis=0))
+            if len(shared) and np.ptp(shared) <= 2 * sheet.stroke + 1:
+                x = int(shared[len(shared) // 2])
+                first, last = top + np.flatnonzero(before[:, x])[-1], y1 + after[:, x].argmax()
+                view[first:last, x0 + x] = True
 
 
 def _covered(sheet: Sheet, shapes: Sequence[Polygon]) -> Mask:

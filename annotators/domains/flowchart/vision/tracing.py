@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Final, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -21,9 +21,6 @@ from annotators.domains.flowchart.vision.strokes import MISSED, Strokes
 # A node's id, or a junction that has no node.
 Place: TypeAlias = str | Pixel
 
-# More line than this is a texture, not a chart, and would take long to follow.
-_MOST_PIXELS: Final = 150_000
-
 
 class Line(NamedTuple):
     start: Place
@@ -38,7 +35,7 @@ class Line(NamedTuple):
 
 def traced(sheet: Sheet, strokes: Strokes, nodes: Sequence[Node], progress: Progress) -> list[Line]:
     graph = skeleton(strokes.lines)
-    if not 0 < len(graph) <= _MOST_PIXELS:
+    if not graph:
         return []
     progress.check()
     points = {
@@ -158,6 +155,8 @@ def _single(sheet: Sheet, lines: list[Line]) -> list[Line]:
     kept: dict[frozenset[Place], list[Line]] = defaultdict(list)
     for line in sorted(lines, key=lambda line: len(line.chain)):
         twins = kept[frozenset(line[:2])]
-        if not any(np.median(KDTree(twin.chain).query(line.chain)[0]) < 9 * sheet.unit for twin in twins):
+        if not any(
+            np.median(KDTree(twin.chain).query(np.array(line.chain))[0]) < 9 * sheet.unit for twin in twins
+        ):
             twins.append(line)
     return [line for twins in kept.values() for line in twins]
