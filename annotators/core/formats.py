@@ -20,6 +20,10 @@ class ReadOptions:
     turn_sideways: bool = False
     # Whether a missing image is worth a warning. Scoring needs none.
     wants_images: bool = True
+    # Which kind of ICDAR lines a set has; None decides from the files.
+    icdar_variant: Literal["2013", "2015", "mlt"] | None = None
+    # Whether a confidence follows the corners in ICDAR files; None decides from the files.
+    confidences: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,10 @@ class WriteOptions:
     strict_tree: bool = False
     # Leave out the centres of a flowchart's nodes, which CLEF-IP added in 2013.
     no_positions: bool = False
+    # For formats of one level. None picks words, or else the innermost level that has text.
+    level: Literal["block", "line", "word", "glyph"] | None = None
+    # The kind of ICDAR files. None picks MLT if elements have a script, and otherwise 2015.
+    to_variant: Literal["2013", "2015", "mlt"] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,16 @@ class Reading:
     turn_sideways: Annotated[
         bool, Parameter(help="Turn annotations that were drawn on a photo's stored, sideways pixels.")
     ] = False
+    icdar_variant: Annotated[
+        Literal["2013", "2015", "mlt"] | None,
+        Parameter(help="The kind of ICDAR files, if it is told wrongly."),
+    ] = None
+    confidences: Annotated[
+        bool | None,
+        Parameter(
+            negative="--no-confidences", help="Whether a confidence follows the corners in ICDAR files."
+        ),
+    ] = None
 
     def request(self, path: Path) -> ReadRequest:
         if self.domain and self.domain not in all_domains():
@@ -28,7 +38,13 @@ class Reading:
                 f"There is no domain “{self.domain}”. The domains are: {', '.join(all_domains())}."
             )
         key = self.format and known_format(self.format, "images")
-        return ReadRequest(path, key, self.domain, ReadOptions(self.voc_origin, self.turn_sideways))
+        options = ReadOptions(
+            self.voc_origin,
+            self.turn_sideways,
+            icdar_variant=self.icdar_variant,
+            confidences=self.confidences,
+        )
+        return ReadRequest(path, key, self.domain, options)
 
 
 @Parameter(name="*", group="Writing")
@@ -46,15 +62,30 @@ class Writing:
     no_positions: Annotated[
         bool, Parameter(help="Leave out the centres of nodes, for the CLEF-IP text of 2012.")
     ] = False
+    level: Annotated[
+        Literal["block", "line", "word", "glyph"] | None,
+        Parameter(help="What icdar and words write. By default words, or the innermost level with text."),
+    ] = None
+    to_variant: Annotated[
+        Literal["2013", "2015", "mlt"] | None,
+        Parameter(help="The kind of ICDAR files to write. By default 2015, or mlt if words have a script."),
+    ] = None
 
     def options(self, format_key: str) -> WriteOptions:
         heeded = next(one.write_options for one in all_formats() if one.key == format_key)
-        for name in ("split", "yolo_task", "anonymous", "strict_tree", "no_positions"):
+        for name in ("split", "yolo_task", "anonymous", "strict_tree", "no_positions", "level", "to_variant"):
             if getattr(self, name) and name not in heeded:
                 raise UsageError(f"--{name.replace('_', '-')} does not apply to the format {format_key}.")
         split = _shares(self.split) if self.split else None
         return WriteOptions(
-            not self.no_images, split, self.yolo_task, self.anonymous, self.strict_tree, self.no_positions
+            not self.no_images,
+            split,
+            self.yolo_task,
+            self.anonymous,
+            self.strict_tree,
+            self.no_positions,
+            level=self.level,
+            to_variant=self.to_variant,
         )
 
 

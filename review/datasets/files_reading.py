@@ -19,6 +19,8 @@ from annotators.domains import domain_named
 from review.datasets.files_formats import BARE_IMAGES, all_formats, format_named, formats_of, ink_format_keys
 
 _DEFAULT_DOMAIN: Final = "boxes"
+# Files of these formats often lie beside a set in another one, and do not change how that is read.
+_GIVING_WAY: Final = frozenset({"page", "alto", "hocr", "icdar", "words", "cvat", "grec", "sesyd"})
 _ANNOTATION_SUFFIXES: Final = frozenset(
     {".xml", ".json", ".jsonl", ".txt", ".csv", ".tsv", ".hocr", ".html", ".xhtml", ".box", ".alto", ".page"}
     | {".inkml", ".lg", ".mat", ".graphml"}
@@ -86,7 +88,9 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
 def _detect(tree: Tree, request: ReadRequest, report: Report) -> Format | None:
     formats = formats_of(request.domain_key) if request.domain_key else all_formats()
     found = [known for known in formats if known.detect(tree)]
-    preferred = found if request.domain_key else _preferred(tree, found)
+    older = [known for known in found if known.key not in _GIVING_WAY]
+    preferred = older if request.domain_key else _preferred(tree, older)
+    preferred = preferred or [known for known in found if known.key in _GIVING_WAY]
     if len(preferred) > 1:
         raise AmbiguousFormat([known.key for known in found], str(request.path))
     if others := [known.key for known in found if known not in preferred]:

@@ -1,7 +1,17 @@
 """The formats of other tools that hold boxes."""
 
 from annotators.core.formats import Format
-from annotators.domains.boxes.formats import coco_reader, coco_writer, labelme, voc, yolo_reader, yolo_writer
+from annotators.domains.boxes.formats import (
+    coco_reader,
+    coco_writer,
+    icdar_reader,
+    labelme,
+    text_files,
+    voc,
+    words_reader,
+    yolo_reader,
+    yolo_writer,
+)
 
 FORMATS: tuple[Format, ...] = (
     Format(
@@ -36,5 +46,19 @@ FORMATS: tuple[Format, ...] = (
         labelme.detect,
         labelme.read,
         labelme.write,
+    ),
+    Format(
+        "icdar",
+        "ICDAR Robust Reading",
+        "Four corners and the text of each word, or of another level; no labels, nesting or attributes.",
+        text_files.is_icdar,
+        icdar_reader.read,
+    ),
+    Format(
+        "words",
+        "Word and line crops",
+        "An image of each word or line with its text, to train a recogniser on; no places or labels.",
+        words_reader.detect,
+        words_reader.read,
     ),
 )

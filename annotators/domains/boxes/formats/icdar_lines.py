@@ -1,0 +1,147 @@
+"""What the lines of ICDAR Robust Reading files mean. No file says, so the whole set has to tell."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Final
+
+from annotators.core.formats import ReadOptions
+from annotators.core.report import Report
+
+DONT_CARE: Final = "###"
+# The attribute that holds MLT's ninth field.
+SCRIPT: Final = "script"
+
+_SCRIPTS: Final = frozenset(
+    {"arabic", "latin", "chinese", "japanese", "korean", "bangla", "hindi", "symbols", "mixed", "none"}
+    | {"english", "french", "german", "italian", "bengali", "devanagari", "tamil", "telugu", "kannada"}
+    | {"malayalam", "gurmukhi", "punjabi", "odia", "oriya", "gujarati", "marathi", "urdu", "null"}
+)
+_NUMBER: Final = r"[-+−]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,3})?"
+_IS_NUMBER: Final = re.compile(_NUMBER)
+_FORMS: Final = {
+    count: (
+        re.compile(rf"\s*+({_NUMBER}(?:\s*+,\s*+{_NUMBER}){{{count - 1}}})\s*+(?:,(.*))?", re.DOTALL),
+        re.compile(rf"\s*+({_NUMBER}(?:\s++{_NUMBER}){{{count - 1}}})(?:\s++(.*))?", re.DOTALL),
+    )
+    for count in (4, 8)
+}
+_ESCAPE: Final = re.compile(r'\\(["\\])')
+
+
+def parted(line: str, count: int) -> tuple[list[str], str] | None:
+    """The first `count` numbers, and the rest of the line."""
+    for form in _FORMS[count]:
+        if match := form.fullmatch(line):
+            return match[1].replace(",", " ").split(), match[2] or ""
+    return None
+
+
+def numbers_in(line: str) -> int:
+    """8, 4 or 0."""
+    return next((count for count in (8, 4) if parted(line, count)), 0)
+
+
+def first_field(rest: str) -> tuple[str, str | None]:
+    first, comma, after = rest.partition(",")
+    if _IS_NUMBER.fullmatch(first.strip()) or " " not in first.strip():
+        return first.strip(), after if comma else None
+    # Files that part their numbers by spaces part the confidence so too.
+    first, _, after = rest.strip().partition(" ")
+    return (first, after) if after.startswith('"') else (rest, None)
+
+
+def is_quoted(text: str) -> bool:
+    text = text.strip()
+    return len(text) > 1 and text[0] == text[-1] == '"'
+
+
+def unquoted(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text.strip()[1:-1]) if is_quoted(text) else text
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    numbers: int = 8
+    confidence: bool = False
+    script: bool = False
+
+
+@dataclass
+class Evidence:
+    """Counts of what the lines of a set look like."""
+
+    by_numbers: Counter[int] = field(default_factory=Counter)
+    seen: Counter[str] = field(default_factory=Counter)
+    firsts: set[str] = field(default_factory=set)
+
+    def observe(self, line: str) -> None:
+        count = numbers_in(line)
+        self.by_numbers[count] += 1
+        parts = parted(line, count) if count else None
+        if not parts or not parts[1].strip():
+            return
+        first, after = first_field(parts[1])
+        value = float(first.replace("−", "-")) if _IS_NUMBER.fullmatch(first) else None
+        signs = {
+            "rest": True,
+            "two fields": after is not None,
+            # Unlike the "1,250" and "STRAPS," that are one word each.
+            "word second": bool(after and after.strip() and not after[0].isdigit()),
+            "script first": first.lower() in _SCRIPTS and after is not None,
+            "script second": (after or "").partition(",")[0].strip().lower() in _SCRIPTS,
+            "number": value is not None,
+            "share": value is not None and 0 <= value <= 1,
+            "fraction": value is not None and not first.isdigit(),
+        }
+        self.seen.update(sign for sign, holds in signs.items() if holds)
+        if len(self.firsts) < 100:
+            self.firsts.add(first)
+
+    def decide(self, options: ReadOptions, results: bool, where: str, report: Report) -> Layout:
+        variant, confidence = options.icdar_variant, options.confidences
+        boxes = variant == "2013" if variant else self.by_numbers[4] > self.by_numbers[8]
+        if confidence is None:
+            confidence = results and self._has_confidences(where, report)
+        if variant or boxes:
+            script = variant == "mlt" and (not confidence or self._most("script second"))
+        else:
+            script = self._most("script second") if confidence else self._has_scripts(where, report)
+        return Layout(4 if boxes else 8, confidence, script)
+
+    def _most(self, sign: str) -> bool:
+        return self.seen[sign] * 2 > self.seen["rest"]
+
+    def _all(self, sign: str) -> bool:
+        return self.seen[sign] == self.seen["rest"] > 0
+
+    def _has_confidences(self, where: str, report: Report) -> bool:
+        if not self._most("number"):
+            return False
+        if self._all("share") and self.seen["fraction"]:
+            return True
+        found = (
+            self._most("fraction")
+            or self._most("word second")
+            or (self._all("share") and self.seen["rest"] > 2)
+        )
+        taken, other = ("a confidence", "--no-confidences") if found else ("text", "--confidences")
+        report.warn(where, f"The number after the corners was read as {taken}. If it is not, use {other}.")
+        return found
+
+    def _has_scripts(self, where: str, report: Report) -> bool:
+        if self._most("script first"):
+            return True
+        few = len(self.firsts) * 2 <= min(self.seen["rest"], 100)
+        if few and self._all("two fields") and self._most("word second"):
+            advice = "If it is part of the text, use --icdar-variant 2015."
+            report.warn(where, f"The field after the corners was read as a script, as in MLT. {advice}")
+            return True
+        if self.seen["script first"]:
+            advice = "If the set is MLT, use --icdar-variant mlt."
+            report.warn(where, f"Some texts start with a script's name, which was read as text. {advice}")
+        return False

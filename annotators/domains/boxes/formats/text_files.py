@@ -1,0 +1,82 @@
+"""Tells apart the plain text files of text recognition: ICDAR boxes, word lists and transcripts."""
+
+import re
+from typing import Final
+
+from annotators.core.files import names
+from annotators.core.files.tree import Tree
+from annotators.core.images import IMAGE_SUFFIXES
+from annotators.domains.boxes.formats.icdar_lines import is_quoted, numbers_in, unquoted
+
+_PREFIXED: Final = re.compile(r"(gt|res)_(.+)\.txt", re.IGNORECASE | re.DOTALL)
+_SUFFIXED: Final = re.compile(r"(.+)\.(gt|res)\.txt", re.IGNORECASE | re.DOTALL)
+_OFFICIAL: Final = re.compile(r"(gt|res)_img_[0-9]+\.txt", re.IGNORECASE)
+_BEFORE_QUOTE: Final = re.compile(r', *+(?=")')
+_LINES_LOOKED_AT: Final = 50
+# Enough to tell what a set is without opening every file of it.
+_FILES_LOOKED_AT: Final = 200
+
+
+def role_and_stem(file: str) -> tuple[str, str]:
+    """("gt", "img_1") for gt_img_1.txt and img_1.gt.txt. The role is "gt", "res" or empty."""
+    base = names.base_of(file)
+    if match := _SUFFIXED.fullmatch(base):
+        return match[2].lower(), match[1]
+    if match := _PREFIXED.fullmatch(base):
+        return match[1].lower(), match[2]
+    return "", names.stem_of(file)
+
+
+def first_lines(tree: Tree, file: str) -> list[str]:
+    start = tree.start(file).rstrip("\x1a").replace("\r", "\n")
+    return [line for line in start.split("\n") if line.strip()][:_LINES_LOOKED_AT]
+
+
+def holds_boxes(lines: list[str]) -> bool:
+    """One faulty line does not hide a file of corners, but a text has to be all numbers to pass."""
+    counts = [numbers_in(line) for line in lines]
+    return bool(lines) and (all(counts) or counts.count(8) * 2 >= len(counts))
+
+
+def gt_files_hold_boxes(tree: Tree) -> bool:
+    """Decided for all .gt.txt together, since a line of print may well start with four numbers."""
+    files = tree.with_suffix(".gt.txt")
+    starts = (first_lines(tree, file) for file in files[:: len(files) // _FILES_LOOKED_AT + 1])
+    votes = [holds_boxes(lines) for lines in starts if lines]
+    return sum(votes) * 2 > len(votes)
+
+
+def is_icdar(tree: Tree) -> bool:
+    for file in tree.with_suffix(".txt"):
+        if _OFFICIAL.fullmatch(names.base_of(file)):
+            return True
+        if role_and_stem(file)[0] and not file.lower().endswith(".gt.txt"):
+            lines = first_lines(tree, file)
+            if sum(map(bool, map(numbers_in, lines))) * 2 >= max(len(lines), 1):
+                return True
+    return gt_files_hold_boxes(tree)
+
+
+def name_and_text(line: str) -> tuple[str, str] | None:
+    """Of `word_1.png, "text"`, or of a name, a tab and the text."""
+    name, tab, text = line.partition("\t")
+    if (comma := _BEFORE_QUOTE.search(name)) and is_quoted(line[comma.end() :]):
+        return name[: comma.start()].strip(), unquoted(line[comma.end() :])
+    return (name.strip(), text) if tab else None
+
+
+def names_image(name: str) -> bool:
+    return names.suffix_of(name) in IMAGE_SUFFIXES
+
+
+def is_word_list(tree: Tree, file: str) -> bool:
+    if file.lower().endswith(".gt.txt"):
+        return False
+    lines = first_lines(tree, file)
+    rows = [row for row in map(name_and_text, lines) if row]
+    # PaddleOCR lists whole pages so, with their boxes as JSON.
+    if not rows or any(text.startswith('[{"') for _, text in rows):
+        return False
+    if file == tree.only and names.suffix_of(file) == ".tsv" and all(one.count("\t") == 1 for one in lines):
+        return True
+    return sum(names_image(name) for name, _ in rows) * 2 >= len(lines)

@@ -1,0 +1,128 @@
+"""Reads crops of words or lines with their texts: from lists, or from a .gt.txt beside each image."""
+
+import re
+from functools import partial
+from typing import Final, NamedTuple
+
+from annotators.core.errors import InputError
+from annotators.core.files import names
+from annotators.core.files.assembly import Entry, Samples
+from annotators.core.files.decoding import decode_text, shortened
+from annotators.core.files.gathering import Gathering, check_name
+from annotators.core.files.lookup import ImageFinder, Match
+from annotators.core.files.tree import Tree
+from annotators.core.formats import ReadOptions
+from annotators.core.labels import Label, LabelSet, colour_for
+from annotators.core.limits import MAX_FILES
+from annotators.core.report import Report
+from annotators.core.samples import Collection
+from annotators.domains.boxes.formats import text_files
+from annotators.domains.boxes.formats.icdar_lines import DONT_CARE
+from annotators.domains.boxes.shapes import WholeImage
+
+_ENDING: Final = re.compile(r"([.-]gt)?\.txt$", re.IGNORECASE)
+_CONFIDENCE: Final = re.compile(r"\t *([01](?:\.[0-9]{1,30})?) *$")
+
+
+class _Row(NamedTuple):
+    where: str
+    image: Match | None
+    name: str
+    text: str
+    confidence: float | None = None
+
+
+def detect(tree: Tree) -> bool:
+    if tree.with_suffix(".gt.txt") and not text_files.gt_files_hold_boxes(tree):
+        return True
+    return any(text_files.is_word_list(tree, file) for file in tree.with_suffix(".txt", ".tsv"))
+
+
+def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
+    finder = ImageFinder(tree, report)
+    lists, transcripts = _files(tree, finder)
+    tree.used.update(lists, transcripts)
+    rows: list[_Row] = []
+    for reader, files in ((_listed, lists), (_transcribed, transcripts)):
+        for file in files:
+            report.progress.check()
+            try:
+                rows += reader(file, decode_text(tree.read(file), file, report), finder, report)
+            except InputError as error:
+                report.error(file, error.message)
+    spaced = sum(" " in row.text.strip() for row in rows)
+    label = "word" if lists and spaced * 2 <= len(rows) else "line"
+    entries = [Entry(row.where, row.image, row.name, partial(_add, row, label)) for row in rows]
+    samples = Samples(tree, entries, options, report)
+    labels = LabelSet((Label(label, colour_for(0), has_text=True),))
+    return Collection("boxes", samples, labels, size=samples.size)
+
+
+def _files(tree: Tree, finder: ImageFinder) -> tuple[list[str], list[str]]:
+    texts = tree.with_suffix(".txt", ".tsv")
+    lists = [file for file in texts if text_files.is_word_list(tree, file)]
+    transcripts = tree.with_suffix(".gt.txt")
+    if lists or transcripts:
+        return lists, transcripts
+    # The format was asked for by name, so any text file will do, such as what Tesseract prints.
+    plain = tree.with_suffix(".txt")
+    paired = [file for file in plain if finder.twins(_ENDING.sub(".txt", file))]
+    return tree.with_suffix(".tsv"), paired or plain
+
+
+def _listed(file: str, content: str, finder: ImageFinder, report: Report) -> list[_Row]:
+    lines = [(at, line) for at, line in enumerate(content.split("\n"), start=1) if line.strip()]
+    if len(lines) > MAX_FILES:
+        raise InputError(f"The list has more than {MAX_FILES:,} lines, which is the limit.")
+    scored = all(line.count("\t") == 2 and _CONFIDENCE.search(line) for _, line in lines)
+    if scored and lines:
+        report.tally(file, "The third column was read as the confidence.")
+    rows = []
+    for at, line in lines:
+        report.progress.check()
+        confidence = None
+        if scored:
+            line, _, last = line.rpartition("\t")
+            confidence = float(last)
+        try:
+            stated, text = _name_and_text(line.lstrip("\ufeff"))
+        except InputError as error:
+            report.error(f"{file}:{at}", error.message)
+            continue
+        if "\t" in text:
+            report.tally(file, "A line has a further tab, which was read as part of its text.")
+        name = names.inside(names.folder_of(file), stated) or names.base_of(names.tidy(stated))
+        rows.append(_Row(f"{file}:{at}", finder.for_path(file, stated), name, text, confidence))
+    return rows
+
+
+def _name_and_text(line: str) -> tuple[str, str]:
+    row = text_files.name_and_text(line)
+    # An editor strips the tab before an empty text.
+    if row is None and text_files.names_image(line.strip()):
+        row = line.strip(), ""
+    if row is None or names.base_of(names.tidy(row[0])) in ("", ".", ".."):
+        raise InputError(f'“{shortened(line)}” is neither a name, a tab and a text, nor name, "text".')
+    check_name(row[0])
+    return row
+
+
+def _transcribed(file: str, content: str, finder: ImageFinder, report: Report) -> list[_Row]:
+    if "\0" in content:
+        raise InputError("This is not a text file.")
+    stem = _ENDING.sub("", file)
+    if text_files.names_image(stem):
+        image, name = finder.for_path(file, names.base_of(stem)), stem
+    else:
+        image, name = finder.for_file(f"{stem}.txt"), f"{stem}.png"
+    # Tesseract ends a page with a form feed.
+    return [_Row(file, image, name, content.strip("\n\f") if content.strip() else "")]
+
+
+def _add(row: _Row, label: str, found: Gathering) -> None:
+    dont_care = row.text.strip() == DONT_CARE
+    found.add(
+        WholeImage(
+            id=found.next_id, label=label, text=row.text, confidence=row.confidence, dont_care=dont_care
+        )
+    )
