@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from annotators.canvas.widget import Canvas
 
@@ -57,6 +57,8 @@ class Panel(QFrame):
     """A domain's folder may have a module `panel` with a subclass of this, called PANEL."""
 
     place: Literal["below", "beside"] = "below"
+    # Text is typed over this part of it, if there is room, so that the source stays free to be clicked.
+    typing_place: QWidget | None = None
 
     def __init__(self, host: Host) -> None:
         super().__init__()

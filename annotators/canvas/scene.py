@@ -99,6 +99,9 @@ class Scene:
         for slot in near[np.argsort(areas, kind="stable")[:_PICK_CANDIDATES]].tolist():
             figure = self.figures[slot]
             distance = min(distance_to_path(point, mark.points, closed=mark.closed) for mark in figure.marks)
+            if len(figure.marks) == len(figure.marks[0].points) == 1:
+                # A dot is wider than the lines that end in it.
+                distance -= 0.6 * reach
             if around is None and any(m.closed and ring_contains(m.points, point) for m in figure.marks):
                 around = (figure, distance)
             if distance <= reach and (nearest is None or distance < nearest[1]):

@@ -79,6 +79,18 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
         """The ids of the elements that it links. It is redrawn with them, and removed with any of them."""
         return ()
 
+    @property
+    def one_way(self) -> bool:
+        """Whether the order of its `ends` means something."""
+        return True
+
+    def with_own_label(self, name: str) -> Self:
+        return replace(self, label=name)
+
+    def after_losing_link(self, document: "Document") -> "Document":
+        """For a kind that is there only for its links. The document lacks the deleted ones already."""
+        return document
+
     def relinked(self, ids: Mapping[str, str]) -> Self:
         """With other ids for its `ends`."""
         return self

@@ -1,7 +1,7 @@
 """Edits that work in every domain. Each takes elements and returns their replacements."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import fields, replace
 
@@ -34,6 +34,15 @@ def with_links(document: Document, elements: Sequence[Element]) -> list[Element]
     ids = {element.id for element in elements}
     links = (e.id for e in document.elements if e.ends and ids.issuperset(e.ends))
     return document.pick(ids.union(links))
+
+
+def deleted(document: Document, ids: Collection[str]) -> Document:
+    """The elements that lose a link by it may tidy up."""
+    after = document.remove(ids)
+    bereft = {end for one in document.elements if one.id not in after.positions for end in one.ends}
+    for element in after.pick(bereft):
+        after = element.after_losing_link(after)
+    return after
 
 
 def shifted(elements: Sequence[Element], by: Point) -> list[Element]:

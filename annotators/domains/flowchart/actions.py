@@ -8,6 +8,7 @@ from annotators.core.document import Document, new_id
 from annotators.core.errors import InputError
 from annotators.core.report import Progress
 from annotators.core.tools import Action, Context, Edit
+from annotators.domains.flowchart import fitting
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.shapes import EDGE_TYPES
 
@@ -31,7 +32,7 @@ def accept(document: Document, context: Context, progress: Progress) -> Edit:
 
 
 def reverse(document: Document, context: Context, progress: Progress) -> Edit:
-    edges = (replace(e, start=e.end, end=e.start, bends=e.bends[::-1]) for e in _edges(document, context))
+    edges = (edge.reversed() for edge in _edges(document, context))
     return Edit(document.put(*edges), context.selection)
 
 
@@ -49,22 +50,14 @@ def restyle(document: Document, context: Context, progress: Progress) -> Edit:
 
 def fit(document: Document, context: Context, progress: Progress) -> Edit:
     """The selected nodes, or else all of which only the centre is known. Their types stay."""
-    from annotators.domains.flowchart.vision import shape_at, text_at
-
     nodes = [n for n in document.of_kind(Node) if n.label != "point" and n.id not in context.out_of_reach]
-    chosen = [n for n in nodes if (n.id in context.selection if context.selection else n.known == "centre")]
+    chosen = [n for n in nodes if n.id in context.selection] or [n for n in nodes if n.known == "centre"]
     progress.begin("Finding outlines", len(chosen))
     fitted = []
     for node in chosen:
         progress.step()
-        if node.label == "no-box":
-            bounds = text_at(_pixels(context), node.centre)
-        else:
-            found = shape_at(_pixels(context), node.centre)
-            bounds = found.bounds if found and found.type != "no-box" else None
-        if bounds:
-            x0, y0, x1, y1 = map(float, bounds)
-            fitted.append(replace(node, bounds=(x0, y0, x1, y1), known="box"))
+        if found := fitting.fitted(node, _pixels(context)):
+            fitted.append(found)
     if not fitted:
         raise InputError("No outline was found there." if chosen else "Select a node that lies in its shape.")
     news = f"Found {len(fitted)} of {len(chosen)} outlines." if len(chosen) > 1 else ""

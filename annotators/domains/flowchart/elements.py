@@ -7,7 +7,16 @@ from typing import ClassVar, Final, Literal, Self
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Element, Handle, LineStyle, Mark
-from annotators.core.geometry import Bounds, Matrix, Point, corners, enclose, midpoint, rounded
+from annotators.core.geometry import (
+    Bounds,
+    Matrix,
+    Point,
+    corners,
+    distance_to_segment,
+    enclose,
+    midpoint,
+    rounded,
+)
 from annotators.domains.flowchart.shapes import EDGE_TYPES, NODE_TYPES, leaving, outline
 
 # Document properties. The second holds a file's MN lines and their edges, verbatim.
@@ -15,12 +24,13 @@ TITLE: Final = "title"
 META_NODES: Final = "meta-nodes"
 
 _STYLES: Final[Mapping[str, LineStyle]] = {"dotted": "dashed", "wiggly": "wiggly", "unknown": "thin"}
+_HALF_OF_FORMER_POINT: Final = (30, 18)
 
 
 class Node(Element, frozen=True, tag="node"):
     own_labels: ClassVar[tuple[str, ...] | None] = NODE_TYPES
 
-    # A point's have no size.
+    # A point has no size, but one that was a shape keeps its bounds, for when it becomes one again.
     bounds: Bounds
     # How much of the bounds is truth. The rest was made up, so that the node can be seen and dragged.
     known: Literal["box", "centre", "nothing"] = "box"
@@ -35,10 +45,28 @@ class Node(Element, frozen=True, tag="node"):
         return () if self.known == "nothing" else outline(self.label, self.bounds)
 
     def extent(self, document: Document) -> Bounds | None:
-        return {"box": self.bounds, "centre": (*self.centre, *self.centre), "nothing": None}[self.known]
+        return None if self.known == "nothing" else self.footing(document)
 
     def footing(self, document: Document) -> Bounds:
-        return self.bounds if self.known == "box" else (*self.centre, *self.centre)
+        return self.bounds if self.known == "box" and self.label != "point" else (*self.centre, *self.centre)
+
+    def with_own_label(self, name: str) -> Self:
+        """A point that becomes a shape needs a size to be seen and gripped."""
+        if name == "point" or self.bounds[:2] != self.bounds[2:]:
+            return replace(self, label=name)
+        (x, y), (across, down) = self.centre, _HALF_OF_FORMER_POINT
+        known = "centre" if self.known == "box" else self.known
+        return replace(self, label=name, bounds=(x - across, y - down, x + across, y + down), known=known)
+
+    def after_losing_link(self, document: Document) -> Document:
+        """A point goes with its last edge, and a line that it has cut in two is whole again."""
+        if self.label != "point" or self.text:
+            return document
+        edges = [edge for edge in document.of_kind(Edge) if self.id in edge.ends]
+        if not edges:
+            return document.remove({self.id})
+        whole = _rejoined(document, self, *edges) if len(edges) == 2 else None
+        return document.put(whole).remove({self.id}) if whole else document
 
     def transformed(self, matrix: Matrix) -> Self:
         """Moving a node that had no place gives it one."""
@@ -76,6 +104,13 @@ class Edge(Element, frozen=True, tag="edge"):
     def ends(self) -> tuple[str, ...]:
         return (self.start, self.end)
 
+    @property
+    def one_way(self) -> bool:
+        return self.directed
+
+    def reversed(self) -> Self:
+        return replace(self, start=self.end, end=self.start, bends=self.bends[::-1])
+
     def relinked(self, ids: Mapping[str, str]) -> Self:
         return replace(self, start=ids.get(self.start, self.start), end=ids.get(self.end, self.end))
 
@@ -89,7 +124,7 @@ class Edge(Element, frozen=True, tag="edge"):
         if len(nodes := self.nodes(document)) < 2:
             return ()
         start, end = nodes
-        bends = self.bends or (_loop(start) if start is end else ())
+        bends = _loop(start) if start is end and len(self.bends) < 2 else self.bends
         if bends:
             return (start.port(bends[0], square=True), *bends, end.port(bends[-1], square=True))
         return (start.port(end.centre), end.port(start.centre))
@@ -111,7 +146,9 @@ class Edge(Element, frozen=True, tag="edge"):
         return tuple(Handle(bend, at) for at, bend in enumerate(self.bends))
 
     def link_handles(self, document: Document) -> tuple[Handle, ...]:
-        pieces = list(pairwise(self.path(document)))[: len(self.bends) + 1]
+        if self.start == self.end and len(self.bends) < 2:
+            return ()
+        pieces = pairwise(self.path(document))
         return tuple(Handle(midpoint(a, b), at, "insert") for at, (a, b) in enumerate(pieces))
 
     def dragged(self, handle: Handle, to: Point) -> Self:
@@ -119,8 +156,29 @@ class Edge(Element, frozen=True, tag="edge"):
         return replace(self, bends=(*self.bends[: handle.number], rounded(to, 0), *self.bends[rest:]))
 
     def without_handle(self, handle: Handle) -> Self:
+        if self.start == self.end and len(self.bends) == 2:
+            return self
         kept = (bend for at, bend in enumerate(self.bends) if at != handle.number or handle.role == "insert")
         return replace(self, bends=tuple(kept))
+
+
+def _rejoined(document: Document, point: Node, first: Edge, second: Edge) -> Edge | None:
+    """None unless one edge can say all that the two do."""
+    first, second = (second, first) if first.directed else (first, second)
+    if first.directed or (second.directed and second.start != point.id):
+        return None
+    if first.label != second.label or (first.text and second.text):
+        return None
+    first = first if first.end == point.id else first.reversed()
+    second = second if second.start == point.id else second.reversed()
+    before, after = first.path(document), second.path(document)
+    if point.id in (first.start, second.end) or not (before and after):
+        return None
+    corner = (point.centre,) if distance_to_segment(point.centre, before[-2], after[1]) > 1.5 else ()
+    bends = (*first.bends, *corner, *second.bends)
+    return replace(
+        first, end=second.end, directed=second.directed, text=first.text or second.text, bends=bends
+    )
 
 
 def _loop(node: Node) -> tuple[Point, ...]:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise
+from statistics import multimode
 from typing import Final
 
 from msgspec.structs import replace
@@ -72,7 +73,9 @@ def split(document: Document, edge: Edge, near: Point) -> tuple[Document, Node]:
 def joined(document: Document, edge: Edge, gap: float) -> Document:
     """An edge that would lie on another is bent aside."""
     if not edge.bends and edge.start != edge.end:
-        twins = [one for one in document.of_kind(Edge) if set(one.ends) == set(edge.ends)]
+        twins = [
+            one for one in document.of_kind(Edge) if set(one.ends) == set(edge.ends) and one.id != edge.id
+        ]
         if any(not twin.bends for twin in twins):
             (ax, ay), (bx, by) = edge.path(document)
             (x, y), aside = (
@@ -93,14 +96,15 @@ def bends_of(trail: Sequence[Point], ends: Sequence[Node], tolerance: float) -> 
 
 
 def next_numeral(document: Document) -> str:
-    """It goes on in the step between the last two, and skips numbers that are taken."""
+    """It goes on from the last in the commonest step, and skips numbers that are taken."""
     texts = [node.text.strip() for node in document.of_kind(Node) if node.label == "no-box"]
     numerals = [found for text in texts if (found := _NUMERAL.fullmatch(text))]
     if not numerals:
         return _FIRST_NUMERAL
     prefix, digits = numerals[-1].groups()
-    step = int(digits) - int(numerals[-2][2]) if len(numerals) > 1 else 0
-    step, number = step if 0 < step <= _LARGEST_STEP else _USUAL_STEP, int(digits)
+    steps = (int(after[2]) - int(before[2]) for before, after in pairwise(numerals))
+    usual = multimode(step for step in steps if 0 < step <= _LARGEST_STEP)
+    step, number = min(usual, default=_USUAL_STEP), int(digits)
     while (text := f"{prefix}{(number := number + step):0{len(digits)}}") in texts:
         pass
     return text

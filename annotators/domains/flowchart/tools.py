@@ -6,10 +6,10 @@ from typing import Final
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Mark, new_id
-from annotators.core.geometry import Bounds, Point, clamp, enclose, rounded
+from annotators.core.geometry import Bounds, Matrix, Point, clamp, enclose, rounded
 from annotators.core.selecting import next_pointer, until_dragged
 from annotators.core.tools import Context, Edit, Gesture, Pointer, Preview, Tool
-from annotators.domains.flowchart import joining
+from annotators.domains.flowchart import fitting, joining
 from annotators.domains.flowchart.elements import Edge, Node
 
 
@@ -23,6 +23,8 @@ def draw_node(document: Document, context: Context, press: Pointer) -> Gesture:
             if press.alt
             else _picked(document, context, press) or _found(document, context, press)
         )
+    if start and start.known == "nothing":
+        return (yield from _put_in_place(document, context, start, pointer))
     if start and press.shift:
         return (yield from _numeral(document, context, start, pointer))
     if start:
@@ -34,6 +36,9 @@ def draw_node(document: Document, context: Context, press: Pointer) -> Gesture:
         if pointer.kind == "release":
             break
         pointer = yield from next_pointer(Preview(document.put(node), hint="Release to finish. Esc cancels."))
+    if max(x1 - x0, y1 - y0) < press.reach and not press.alt:
+        # The hand slipped in a click.
+        return _picked(document, context, press) or _found(document, context, press)
     if x0 == x1 or y0 == y1:
         return None
     if context.pixels:
@@ -77,10 +82,26 @@ def _found(document: Document, context: Context, press: Pointer) -> Edit:
     if found is None:
         return Edit(document, frozenset(), news="No outline was found there. Drag a box around the shape.")
     # A click in a corner that the node's own outline cuts off means that node.
-    if known := next((one for one in document.of_kind(Node) if one.bounds == found.bounds), None):
+    if known := fitting.owner_of(document, found.bounds):
+        if known.id in context.out_of_reach:
+            return Edit(document, frozenset(), news="That shape has a node, which is hidden or locked.")
+        if known.known == "centre" and (found.type != "no-box" or known.label == "no-box"):
+            document = document.put(fitting.boxed(known, found.bounds))
         return Edit(document, frozenset({known.id}))
     node = Node(_as_floats(found.bounds), id=new_id(), label=found.type)
     return _drawn(document.put(node), node)
+
+
+def _put_in_place(document: Document, context: Context, node: Node, pointer: Pointer) -> Gesture:
+    while True:
+        (x, y), gap = _place(pointer, context), 2 * pointer.reach
+        moved = node.transformed(Matrix.shift(x - node.centre[0], y - node.centre[1]))
+        if pointer.kind == "release":
+            break
+        hint = "Release in the middle of its shape. Esc cancels."
+        pointer = yield from next_pointer(Preview(fitting.placed(document, moved, gap), (), hint, False))
+    fitted = fitting.fitted(moved, context.pixels) if context.pixels else None
+    return Edit(fitting.placed(document, fitted or moved, gap), frozenset({node.id}))
 
 
 def _edge(document: Document, context: Context, press: Pointer, pointer: Pointer) -> Gesture:
@@ -101,7 +122,9 @@ def _edge(document: Document, context: Context, press: Pointer, pointer: Pointer
             what = "a loose end" if loose else "a junction" if end.id not in begun.positions else "an edge"
             hint = f"Release for {what}. Corners of the drag become bends. Esc cancels."
         if pointer.kind == "release":
-            return None if after is document else Edit(after, frozenset({edge_id}))
+            return (
+                _picked(document, context, press) if after is document else Edit(after, frozenset({edge_id}))
+            )
         pointer = yield from next_pointer(Preview(after, hint=hint, precise=False))
 
 
@@ -125,6 +148,8 @@ def _numeral(document: Document, context: Context, start: Node, pointer: Pointer
         numeral = Node(
             _as_floats(found or box), id=new_id(), label="no-box", text=joining.next_numeral(document)
         )
+    elif any(set(one.ends) == {start.id, numeral.id} for one in document.of_kind(Edge)):
+        return _drawn(document, numeral)
     edge = Edge(start.id, numeral.id, directed=False, id=new_id(), label="wiggly")
     return _drawn(document.put(numeral, edge), numeral)
 
@@ -144,7 +169,7 @@ def _drawn(document: Document, node: Node) -> Edit:
 TOOLS: Final = (
     Tool(
         *("Node", "shape-outline", ("R",)),
-        "Click in a shape, or drag a box. Drag from a node for an edge, with Shift for a numeral.",
+        "Click in a shape, or drag a box. Drag from a node for an edge; with Shift, a numeral.",
         draw_node,
         grips=True,
     ),

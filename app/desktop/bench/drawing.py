@@ -86,7 +86,7 @@ class Drawing(QObject):
 
     def choose_own_label(self, name: str) -> None:
         """For elements whose kind has labels of its own."""
-        self._put([replace(e, label=name) for e in self._editor.changeable if name in (e.own_labels or ())])
+        self._put([e.with_own_label(name) for e in self._editor.changeable if name in (e.own_labels or ())])
 
     def set_text(self, text: str) -> None:
         self._put([replace(element, text=text) for element in self._editor.changeable], typing="text")
@@ -231,7 +231,7 @@ class Drawing(QObject):
         if self._bench.editable and not (panel and panel.ask_label()):
             typable = (e for e in self._editor.changeable[:1] if e.own_labels != ())
             for element in typable:
-                self.inline.open(element, at_text=at_text)
+                self.inline.open(element, at_text=at_text, over=panel.typing_place if panel else None)
 
     def _type_in_next(self, step: int) -> None:
         self._step(step)
@@ -263,7 +263,7 @@ class Drawing(QObject):
             self._delete()
 
     def _delete(self) -> None:
-        self._editor.apply(self._editor.document.remove({element.id for element in self._editor.changeable}))
+        self._editor.apply(edits.deleted(self._editor.document, {e.id for e in self._editor.changeable}))
 
     def _copy(self) -> None:
         if item := self._bench.item:

@@ -99,7 +99,8 @@ class _ElementDelegate(QStyledItemDelegate):
             )
             paint_swatch(painter, area, self._drawing.colour_of(element))
             ends = [editor.document.get(end) for end in element.ends if end in editor.document.positions]
-            link = f"  {' → '.join(end.text or end.label or '?' for end in ends)}" if ends else ""
+            sign = " → " if element.one_way else " — "
+            link = f"  {sign.join(end.text or end.label or '?' for end in ends)}" if ends else ""
             text = caption(element) + link + ("" if element.group is None else f" (group {element.group})")
             room = 2 * _SWITCH_PIXELS if hovered or hidden or locked else 0
             paint_text(painter, area.adjusted(20, 0, -room, 0), text, "faint" if hidden else "text")

@@ -103,7 +103,7 @@ class FieldsPanel(QWidget):
         self._showers, self.fields = [], {}
         if labels or not own:
             choose = self._drawing.choose_own_label if own else self._drawing.choose_label
-            self._add("Label", self._choice(labels, lambda e: e.label, choose))
+            self._add("Type" if own else "Label", self._choice(labels, lambda e: e.label, choose))
         if has_text:
             self._add("Text", self._line(lambda e: e.text, lambda _, text: self._drawing.set_text(text)))
         for attribute in attributes:

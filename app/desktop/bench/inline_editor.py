@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPixmap
-from PySide6.QtWidgets import QFrame, QLabel, QLineEdit
+from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QWidget
 
 from annotators.canvas.backdrop import qimage_of
 from annotators.canvas.parts import ElidedLabel, column, row, set_tone, styled
@@ -14,6 +14,9 @@ from annotators.core.document import Element
 LONGEST_TEXT = 1_000_000
 _GAP_PIXELS = 8
 _CROP = QSize(368, 150)
+_SMALLEST_PLACE = QSize(280, 240)
+# The frame's margins and border, and the gap around it.
+_AROUND_CROP_PIXELS = 22
 _LARGEST_CROP_ZOOM = 3
 
 
@@ -60,6 +63,7 @@ class InlineEditor(QFrame):
         super().__init__(canvas)
         self._canvas, self._describe, self._take = canvas, describe, take
         self._element_id: str | None = None
+        self._over: QWidget | None = None
         self._taken = ""
         self.label_field, self.text_field = _Field(placeholderText="Label"), _Field(placeholderText="Text")
         self.label_field.setFixedWidth(132)
@@ -86,7 +90,14 @@ class InlineEditor(QFrame):
         canvas.view_changed.connect(self._place)
         self.hide()
 
-    def open(self, element: Element, *, at_text: bool) -> None:
+    def open(self, element: Element, *, at_text: bool, over: QWidget | None = None) -> None:
+        """It lies under the element, or else on `over`."""
+        roomy = over and over.isVisible() and over.size().expandedTo(_SMALLEST_PLACE) == over.size()
+        self._over = over if roomy else None
+        # Never a child of `over`, which may be deleted.
+        if (parent := self._canvas.window() if roomy else self._canvas) is not self.parentWidget():
+            self.finish()
+            self.setParent(parent)
         self._element_id, self._taken = element.id, element.label
         self._own = element.own_labels
         self._find_matches("")
@@ -100,6 +111,7 @@ class InlineEditor(QFrame):
         self.text_field.setEnabled(len(self._canvas.editor.selection) == 1)
         self._place()
         self.show()
+        self.raise_()
         self._focus(
             self.text_field if (at_text or self._own) and self.text_field.isEnabled() else self.label_field
         )
@@ -121,7 +133,8 @@ class InlineEditor(QFrame):
         self.crop.setVisible(bool(patch and patch.array.size))
         if patch and patch.array.size:
             ratio, image = self.devicePixelRatio(), qimage_of(patch.array)
-            room = _CROP.boundedTo(
+            most = QSize(self._over.width() - _AROUND_CROP_PIXELS, _CROP.height()) if self._over else _CROP
+            room = most.boundedTo(
                 image.size() * patch.step * max(_LARGEST_CROP_ZOOM, self._canvas.view.scale)
             )
             large = image.scaled(
@@ -193,7 +206,7 @@ class InlineEditor(QFrame):
         allowed, hint = self._describe(self.label_field.text().strip())
         if self.text_field.hasFocus():
             allowed, hint = True, "Enter is done. Tab goes on to the next shape."
-            hint = "↓ and ↑ change the type. Enter is done; Tab goes on." if self._own else hint
+            hint = "↓ and ↑ change the type. Enter is done." if self._own else hint
         elif others := [name for name in self._matches if name != self.label_field.text()]:
             hint += f"  ↓ {', '.join(others[:6])}"
         self.hint.setText(hint)
@@ -201,7 +214,10 @@ class InlineEditor(QFrame):
 
     def _place(self) -> None:
         canvas = self._canvas
-        if self._element_id in canvas.editor.document.positions and self._element_id:
+        if self._element_id and self._over:
+            corner = self._over.mapTo(self.window(), QPoint(4, 4))
+            self.setGeometry(corner.x(), corner.y(), self._over.width() - 8, self.sizeHint().height())
+        elif self._element_id in canvas.editor.document.positions and self._element_id:
             shape = canvas.view.on_screen(canvas.content.scene.figure(self._element_id).bounds)
             width, height = round(min(max(shape.width(), 380), canvas.width() - 8)), self.sizeHint().height()
             below = shape.bottom() + _GAP_PIXELS

@@ -11,15 +11,16 @@ from annotators.canvas.panel import Host
 from annotators.canvas.scene import as_polygon
 from annotators.canvas.view import View
 from annotators.core.document import Mark
-from annotators.core.geometry import overshoot, union
+from annotators.core.geometry import union
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.joining import edge_at, node_at
-from annotators.domains.flowchart.look import NODE_COLOURS, middle_of
+from annotators.domains.flowchart.look import NODE_COLOURS, framed, middle_of
 from annotators.domains.flowchart.shapes import outline
 
 _FONT_PIXELS: Final = (13, 11, 10, 9, 8, 7)
 _CENTRED: Final = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip
 _MOST_WITH_TEXT: Final = 300
+_LONGEST_TEXT: Final = 400
 
 
 class Redrawing(QWidget):
@@ -34,7 +35,10 @@ class Redrawing(QWidget):
         """The part of the graph that the canvas shows."""
         document, seen = self._canvas.editor.document, self._canvas.view.source_area()
         boxes = [node.bounds for node in document.of_kind(Node)]
-        boxes += [(*bend, *bend) for edge in document.of_kind(Edge) for bend in edge.bends]
+        for edge in document.of_kind(Edge):
+            boxes += [
+                (*bend, *bend) for bend in (edge.path(document) if edge.start == edge.end else edge.bends)
+            ]
         whole = union(boxes) if boxes else seen
         part = (*map(max, whole[:2], seen[:2]), *map(min, whole[2:], seen[2:]))
         x0, y0, x1, y1 = part if part[0] < part[2] and part[1] < part[3] else seen
@@ -43,15 +47,17 @@ class Redrawing(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         view, editor = self.view, self._canvas.editor
-        where = (view.to_source(event.position()), 8 / view.scale)
+        where = (view.to_source(event.position()), 8 / view.scale, editor.hidden)
         hit = node_at(editor.document, *where) or edge_at(editor.document, *where)
         editor.select([hit.id] if hit else [])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         document, view = self._canvas.editor.document, self.view
-        area = view.source_area()
+        x0, y0, x1, y1 = view.source_area()
         nodes = [
-            n for n in document.of_kind(Node) if overshoot((*n.centre, *n.centre), area) * view.scale < 200
+            node
+            for node in document.of_kind(Node)
+            if node.bounds[0] <= x1 and node.bounds[1] <= y1 and node.bounds[2] >= x0 and node.bounds[3] >= y0
         ]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -62,10 +68,12 @@ class Redrawing(QWidget):
                 self._draw(painter, view, edge.id, edge.line(document))
             for node in nodes:
                 if node.label != "no-box" or node.id in self._canvas.editor.selection or not node.text:
-                    self._draw(painter, view, node.id, outline(node.label, node.bounds), node.label)
+                    self._draw(painter, view, node.id, outline(node.label, framed(node).bounds), node.label)
             if len(nodes) <= _MOST_WITH_TEXT:
                 for node in nodes:
-                    self._write(painter, node.text, view.on_screen(node.bounds))
+                    box = view.on_screen(node.bounds)
+                    aside = box.width() / 8 if node.label == "diamond" else 0
+                    self._write(painter, node.text[:_LONGEST_TEXT], box.adjusted(aside, 0, -aside, 0))
                 for edge in (one for one in document.of_kind(Edge) if one.text and one.path(document)):
                     self._write_on(
                         painter, edge.text, view.transform.map(QPointF(*middle_of(edge.path(document))))

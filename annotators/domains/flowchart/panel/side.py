@@ -3,8 +3,8 @@
 from typing import Final
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QLineEdit
 
 from annotators.canvas import strokes
@@ -14,7 +14,9 @@ from annotators.canvas.scene import as_polygon
 from annotators.core.document import Document, Mark
 from annotators.core.pixels import Pixels
 from annotators.domains.flowchart.elements import TITLE, Edge, Node
+from annotators.domains.flowchart.joining import edge_at, node_at
 from annotators.domains.flowchart.panel.redrawing import Redrawing
+from annotators.domains.flowchart.panel.tags import Tags
 from annotators.domains.flowchart.panel.types import TypeButton
 from annotators.domains.flowchart.shapes import EDGE_TYPES, NODE_TYPES
 
@@ -58,10 +60,11 @@ class FlowchartPanel(Panel):
         # By whether the member reviews. On a bare chart all ink would be tinted.
         self._tinting = {True: True, False: False}
         self._looked_at: tuple[object, ...] = (None,)
-        self.title = QLineEdit(placeholderText="Title, such as FIG. 1")
+        self.title = QLineEdit()
         self.title.setAccessibleName("Title")
         self.title.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.redrawing = Redrawing(host)
+        self.redrawing = self.typing_place = Redrawing(host)
+        self.tags = Tags(self.canvas)
         self._types = [
             *(TypeButton(host, Node, name) for name in NODE_TYPES),
             *(TypeButton(host, Edge, name) for name in EDGE_TYPES),
@@ -87,6 +90,27 @@ class FlowchartPanel(Panel):
         self.title.textEdited.connect(self._set_title)
         self.title.returnPressed.connect(self.canvas.setFocus)
         self.canvas.gesture_changed.connect(self._advise)
+        self.canvas.installEventFilter(self)
+        self.title.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self.title and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            self.canvas.setFocus()
+            return True
+        double = watched is self.canvas and event.type() == QEvent.Type.MouseButtonDblClick
+        return double and isinstance(event, QMouseEvent) and self._type_at(event)
+
+    def _type_at(self, click: QMouseEvent) -> bool:
+        """The second click must not close the text field, or the text would be taken for shortcuts."""
+        canvas, document = self.canvas, self.canvas.editor.document
+        if click.button() != Qt.MouseButton.LeftButton or canvas.read_only or not canvas.tool.draws:
+            return False
+        where = (canvas.view.to_source(click.position()), 10 / canvas.view.scale)
+        hit = node_at(document, *where) or edge_at(document, *where)
+        if hit is None or canvas.editor.selection != {hit.id}:
+            return False
+        self.host.trigger("edit_text")
+        return True
 
     def sizeHint(self) -> QSize:
         return QSize(330, 400)
@@ -96,6 +120,7 @@ class FlowchartPanel(Panel):
         if (title := str(document.properties.get(TITLE, ""))) != self.title.text():
             self.title.setText(title)
         self.title.setEnabled(not self.canvas.read_only or bool(title))
+        self.title.setPlaceholderText("No title" if self.canvas.read_only else "Title, such as FIG. 1")
         self.title.setReadOnly(self.canvas.read_only)
         self._editing.setVisible(not self.host.reviewing)
         for made in self._types:
@@ -121,6 +146,7 @@ class FlowchartPanel(Panel):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for _, mark in () if self.canvas.is_drawing else self.proposals:
             strokes.line(painter, mark, transform.map(as_polygon(mark)), strokes.pen(painter, _PROPOSED, 3.5))
+        self.tags.paint(painter)
 
     def _look(self, document: Document) -> None:
         pixels, tinting = self.canvas.pixels, self._tinting[self.host.reviewing]
@@ -163,15 +189,21 @@ class FlowchartPanel(Panel):
         editor.apply(Document(editor.document.elements, editor.document.answer, properties), merge="title")
 
     def _advise(self) -> None:
-        key, selected = self.host.key, self.canvas.editor.selected
-        accept = f" {key('accept')} accepts the faint edges." if self.proposals else ""
-        if selected and all(isinstance(one, Edge) for one in selected):
-            text = (
-                f"{key('reverse')} reverses, {key('arrow')} sets the arrowhead, {key('restyle')} restyles, "
-                f"{key('edit_text')} types text, {key('delete')} deletes."
-            )
-        elif selected:
-            text = f"Digits set the type, {key('edit_text')} types text.{accept} {self.canvas.tool.hint}"
+        key, editor, tool = self.host.key, self.canvas.editor, self.canvas.tool
+        known = {node.known for node in editor.document.of_kind(Node) if node.label != "point"}
+        # The status bar has room for about two sentences.
+        if "nothing" in known:
+            task = "Drag each dashed node into its shape."
+        elif "centre" in known:
+            task = f"{key('fit_outline')} fits the nodes to their outlines."
         else:
-            text = f"{accept} {self.canvas.tool.hint}".strip()
-        self.host.advise(text)
+            task = f"{key('accept')} accepts the faint edges." if self.proposals else ""
+        if editor.selected and all(isinstance(one, Edge) for one in editor.selected):
+            text = f"{key('reverse')} reverses, {key('arrow')} sets the arrowhead, {key('restyle')} restyles"
+            text += f", {key('edit_text')} types text."
+        elif editor.selected:
+            text = f"Digits set the type, {key('edit_text')} types text."
+            text += "" if task else f" {tool.hint.rpartition('. ')[2]}"
+        else:
+            text = "" if "nothing" in known else tool.hint
+        self.host.advise(f"{task} {text}".strip())

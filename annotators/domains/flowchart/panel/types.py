@@ -1,6 +1,5 @@
 """Buttons for the types of the selection, each showing its own shape."""
 
-from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton
@@ -35,7 +34,7 @@ class TypeButton(QPushButton):
     def _apply(self) -> None:
         editor = self._host.canvas.editor
         chosen = (one for one in editor.changeable if isinstance(one, self._kind))
-        editor.apply(editor.document.put(*(replace(one, label=self._name) for one in chosen)))
+        editor.apply(editor.document.put(*(one.with_own_label(self._name) for one in chosen)))
         self.refresh()
 
     def _marks(self) -> tuple[Mark, ...]:
