@@ -83,7 +83,10 @@ class MainWindow(QMainWindow):
 
         path = path.resolve()
         name = (path.name if path.is_dir() else path.stem).encode(errors="replace").decode()[:150] or "Images"
-        known = self.settings.folders.get(path.as_uri())
+        domain = None if self.view else self.start_page.domain.currentData()
+        # One folder may be annotated in several domains, each in a workspace of its own.
+        remembered_as = path.as_uri() + (f"#{domain}" if domain not in (None, "boxes") else "")
+        known = self.settings.folders.get(remembered_as)
 
         def opening() -> Workspace:
             if known and Path(known).is_file():
@@ -91,10 +94,10 @@ class MainWindow(QMainWindow):
             return Workspace.create(unused_workspace_path(name), member or user_name())
 
         def then(view: WorkspaceView) -> None:
-            self.settings.folders[path.as_uri()] = view.desk.workspace.location
+            self.settings.folders[remembered_as] = view.desk.workspace.location
             self.settings.save()
             if view.desk.alone:
-                view.start_import(ImportRequest(name), ReadRequest(path))
+                view.start_import(ImportRequest(name), ReadRequest(path, domain_key=domain))
             else:
                 view.ask_import(path)
 

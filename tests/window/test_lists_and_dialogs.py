@@ -31,6 +31,15 @@ def test_a_folder_dropped_on_the_start_page_opens_for_drawing(launch, scans):
     assert (ui.name, ui.bench.editable, ui.dialog) == ("page-1.png", True, None)
 
 
+def test_a_folder_is_opened_for_the_domain_chosen_on_the_start_page(launch, scans):
+    ui = launch()
+    ui.choose(ui.window.start_page.domain, "Symmetry")
+    ui.pick_in_file_dialog(scans)
+    ui.click("Open a folder…")
+    ui.until(lambda: ui.window.view and ui.name)
+    assert ui.canvas.tool.name == "Axis"
+
+
 def test_a_recent_workspace_is_one_click_away(ui):
     ui.keys("Ctrl+W")
     ui.click("team")

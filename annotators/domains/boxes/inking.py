@@ -14,15 +14,15 @@ _SPECK_PIXELS: Final = 3
 
 
 class Inking:
-    """Ink is whichever of dark and light is rarer along the box's rim."""
+    """Ink is whichever of dark and light is rarer just around the box, whose own rim may be all ink."""
 
     def __init__(self, pixels: Pixels, bounds: Bounds) -> None:
-        self._patch = pixels.crop(
-            bounds, max(bounds[2] - bounds[0], bounds[3] - bounds[1]) / _MOST_PIXELS_A_SIDE
-        )
-        self._mask = (
-            _without_specks(_ink(self._patch.grey)) if self._patch.array.size else np.zeros((0, 0), bool)
-        )
+        x0, y0, x1, y1 = bounds
+        step, margin = max(x1 - x0, y1 - y0) / _MOST_PIXELS_A_SIDE, 2 + min(x1 - x0, y1 - y0) / 10
+        self._patch, self._mask = pixels.crop(bounds, step), np.zeros((0, 0), bool)
+        if self._patch.array.size:
+            around = pixels.crop((x0 - margin, y0 - margin, x1 + margin, y1 + margin), step)
+            self._mask = _without_specks(_ink(self._patch.grey, around.grey))
 
     def bounds(self) -> Bounds | None:
         columns, rows = (np.flatnonzero(self._mask.any(axis=axis)) for axis in (0, 1))
@@ -48,7 +48,7 @@ class Inking:
         return float((self._patch.left, self._patch.top)[axis] + index * self._patch.step)
 
 
-def _ink(grey: NDArray[np.uint8]) -> NDArray[np.bool_]:
+def _ink(grey: NDArray[np.uint8], around: NDArray[np.uint8]) -> NDArray[np.bool_]:
     counts = np.bincount(grey.ravel(), minlength=256).astype(float)
     below, sums = counts.cumsum(), (counts * np.arange(256)).cumsum()
     above = below[-1] - below
@@ -58,7 +58,8 @@ def _ink(grey: NDArray[np.uint8]) -> NDArray[np.bool_]:
     if not (below[threshold] and above[threshold]) or contrast[threshold] < _LEAST_CONTRAST:
         return np.zeros(grey.shape, bool)
     dark: NDArray[np.bool_] = grey <= threshold
-    return dark if np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]]).mean() < 0.6 else ~dark
+    rim = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]])
+    return dark if (rim <= threshold).mean() < 0.5 else ~dark
 
 
 def _without_specks(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -9,9 +9,10 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLabel, QPushButton, QStackedLayout, QWidget
 
 from annotators.canvas.parts import ElidedLabel, column, frame, label, row, tip
+from annotators.domains import all_domains
 from app.desktop.commands import Commands
 from app.desktop.settings import Place
-from app.desktop.widgets import button, empty, icon_label
+from app.desktop.widgets import Choice, button, empty, icon_label
 from resources import FOLDER
 
 _MOST_SHOWN = 5
@@ -32,7 +33,7 @@ class StartPage(QWidget):
                 "open_folder",
                 "folder-image",
                 "Open a folder",
-                "Images, with or without annotations. Or drop it on this window.",
+                "Images or ink, annotated or not. Or drop it on this window.",
             ),
             (
                 "new_workspace",
@@ -45,15 +46,23 @@ class StartPage(QWidget):
                 "demo",
                 "play-circle-outline",
                 "Try the demo",
-                "Generated floor plans, with work in every state.",
+                "Every domain, with work in every state.",
             ),
         ):
             tiles.addWidget(_tile(commands.button(command_id, role="tile"), icon, title, text))
+        self.domain = Choice()
+        self.domain.setAccessibleName("Domain")
+        self.domain.addItem("What its files hold, or else boxes", None)
+        for key, domain in all_domains().items():
+            self.domain.addItem(domain.title, key)
+        purpose = row(label("Open a folder for", "muted"), self.domain, None)
         self._recent = column(spacing=2)
         heading = row(
             label("Recent workspaces", "section"), None, commands.button("open_workspace", "Open another…")
         )
-        content = frame(column(row(logo, name, None, spacing=16), 22, tiles, 18, heading, self._recent))
+        content = frame(
+            column(row(logo, name, None, spacing=16), 22, tiles, 4, purpose, 14, heading, self._recent)
+        )
         content.setFixedWidth(900)
         busy = label("Opening…", "muted")
         busy.setAlignment(Qt.AlignmentFlag.AlignCenter)

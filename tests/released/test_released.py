@@ -1,0 +1,60 @@
+"""What earlier releases stored must open whole. The files here were written by those releases."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+
+from annotators.core.document import Document
+from annotators.core.report import Report
+from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox
+from review.datasets.files import ReadRequest, reading
+from review.workflow import audit, datasets, items, verdicts
+from review.workflow.workspace import Workspace
+
+HERE = Path(__file__).parent
+DRAWN = Document(
+    (
+        Box(20.0, 30.0, 80.0, 70.0, id="a", label="door", attributes={"open": True}),
+        RotatedBox(120.0, 50.0, 40.0, 20.0, 30.0, id="b", label="word", text="निकास", parent="a"),
+        Polygon((((10.0, 10.0), (40.0, 12.5), (20.0, 45.0)),), id="c", label="door", group=1),
+    )
+)
+
+
+@pytest.fixture
+def first_schema(tmp_path):
+    path = tmp_path / "old.truthmark"
+    path.write_bytes(gzip.decompress((HERE / "schema-0001.truthmark.gz").read_bytes()))
+    return path
+
+
+def test_a_workspace_of_the_first_schema_opens_whole_and_work_goes_on(first_schema):
+    with Workspace.open(first_schema) as workspace:
+        dataset, designer = datasets.named(workspace, "plans"), workspace.acting_as("designer")
+        views = {
+            name: items.view(designer, items.named(workspace, dataset, f"{name}.png").id)
+            for name in ("validated", "returned", "waiting", "drafted")
+        }
+        assert [view.item.state for view in views.values()] == ["validated", "returned", "in-review", "open"]
+        assert views["validated"].document == views["drafted"].draft.document == DRAWN
+        assert views["returned"].return_reasons == [("first", "A door is missing.")]
+        assert ([label.name for label in dataset.labels], dataset.guideline) == (
+            ["door", "word"],
+            "Mark every door.",
+        )
+        assert verdicts.approve(workspace.acting_as("second"), views["waiting"].item).state == "validated"
+        report = Report()
+        assert (audit.audit(workspace, report), report.findings) == (4, [])
+
+
+def test_xml_of_the_first_version_reads_whole():
+    report = Report()
+    with reading(ReadRequest(HERE / "xml-1.zip"), report) as (key, collection):
+        (sample,) = collection.samples
+    assert (key, sample.document, sample.provenance.authors, report.findings) == (
+        "xml",
+        DRAWN,
+        ("designer",),
+        [],
+    )
