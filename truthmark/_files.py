@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from annotators.core.files.names import natural_key
-from annotators.core.formats import WriteOptions
+from annotators.core.formats import ReadOptions, WriteOptions
+from annotators.core.limits import DEFAULT_DPI
 from annotators.core.report import Report
 from annotators.core.samples import Source
 from review.datasets.files import ReadRequest, reading, write_collection
@@ -45,15 +46,19 @@ class _OpenFiles:
         return source.load()
 
 
-def read(path: str | os.PathLike[str], format: str | None = None, *, strict: bool = True) -> Collection:
+def read(
+    path: str | os.PathLike[str], format: str | None = None, *, strict: bool = True, dpi: int = DEFAULT_DPI
+) -> Collection:
     """Reads a file, folder or zip. Without `format`, that is told from the content.
 
     Raises Error if any part cannot be read. With `strict=False` the rest is returned instead.
     Every finding that is not raised is issued as a FindingWarning.
+    `dpi` is the resolution of PDF pages whose annotations state no size.
     """
     report = Report()
     with translated(report), ExitStack() as held:
-        key, found = held.enter_context(reading(ReadRequest(Path(path), format), report))
+        request = ReadRequest(Path(path), format, options=ReadOptions(dpi=dpi))
+        key, found = held.enter_context(reading(request, report))
         samples = list(found.samples)
         findings = findings_of(report)
         if strict:

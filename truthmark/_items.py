@@ -111,7 +111,7 @@ class Item:
         return {stroke.id: stroke.points for stroke in self._ink.strokes} if self._ink else {}
 
     def source_bytes(self) -> bytes:
-        """The image or InkML file, byte for byte. For a page, that is the file with all its pages."""
+        """The image, PDF, drawing or InkML file, byte for byte. For a page, that is the file with all its pages."""
         if self._sample.source is None:
             raise Error(f"{self.name}: The {'InkML file' if self._is_ink else 'image'} is missing.")
         with translated():
@@ -120,6 +120,7 @@ class Item:
     def image(self) -> Image.Image:
         """The upright pixels, which the coordinates refer to, in the file's own mode.
 
+        A drawing or a page of a PDF is drawn in RGB, at `size`.
         Ink is drawn black on white, 1,024 pixels on the longer side; its coordinates are not these pixels.
         """
         if self._ink:
@@ -127,7 +128,7 @@ class Item:
         data, source = self.source_bytes(), self._sample.source
         try:
             with translated():
-                return images.decode(data, source.page if source else 0)
+                return images.decode(data, source.page if source else 0, size=self.size)
         except Error as error:
             raise Error(f"{self.name}: {error}") from error
 

@@ -27,6 +27,10 @@ class Picture:
         self._levels = [qimage_of(level.array) for level in self.pixels.levels]
 
     @property
+    def is_first_look(self) -> bool:
+        return self.reduction > 1
+
+    @property
     def size_in_bytes(self) -> int:
         return sum(level.sizeInBytes() for level in self._levels)
 
@@ -40,11 +44,7 @@ class Picture:
         bottom = min(math.ceil(area[3] / step) + 2, level.height())
         if right <= left or bottom <= top:
             return
-        part = level.copy(QRect(left, top, right - left, bottom - top))
-        if tones:
-            toned = bytes(part.constBits()).translate(tones)
-            part = QImage(toned, part.width(), part.height(), part.bytesPerLine(), part.format())
-        part = part.convertToFormat(QImage.Format.Format_RGB32)
+        part = toned(level.copy(QRect(left, top, right - left, bottom - top)), tones)
         # A halved level of odd size reaches a little past the image.
         width, height = (
             min(right * step, self.width) - left * step,
@@ -54,6 +54,14 @@ class Picture:
         painter.drawImage(
             QRectF(left * step, top * step, width, height), part, QRectF(0, 0, width / step, height / step)
         )
+
+
+def toned(image: QImage, tones: bytes | None) -> QImage:
+    """Of a grey or RGB image, in the form that paints fastest."""
+    if tones:
+        values = bytes(image.constBits()).translate(tones)
+        image = QImage(values, image.width(), image.height(), image.bytesPerLine(), image.format())
+    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def qimage_of(array: NDArray[np.uint8]) -> QImage:

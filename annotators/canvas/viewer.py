@@ -22,10 +22,12 @@ from annotators.canvas.backdrop import tone_table
 from annotators.canvas.content import Backdrop, Colours, Content
 from annotators.canvas.layer import Layer
 from annotators.canvas.paper import Paper
+from annotators.canvas.vector_backdrop import VectorPicture
 from annotators.canvas.view import View
 from annotators.core.geometry import Bounds, midpoint, overshoot
 
 _SETTLE_MILLISECONDS: Final = 110
+_TILE_MILLISECONDS: Final = 25
 _LARGEST_FIT: Final = 16.0
 
 
@@ -47,6 +49,8 @@ class Viewer(QWidget):
         self._in_minimap = False
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settle.timeout.connect(self.redraw)
+        self._await_tiles = QTimer(self, singleShot=True, interval=_TILE_MILLISECONDS)
+        self._await_tiles.timeout.connect(self._collect_tiles)
         self.content.font = QFont(self.font())
         self.content.font.setPixelSize(11)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -59,6 +63,8 @@ class Viewer(QWidget):
         self.fit()
 
     def set_picture(self, picture: Backdrop | None) -> None:
+        if isinstance(self.content.picture, VectorPicture) and self.content.picture is not picture:
+            self.content.picture.rest()
         self.content.picture = picture
         self._picture_is_new = picture is not None
         if isinstance(picture, Paper):
@@ -109,6 +115,13 @@ class Viewer(QWidget):
         self.view, self._fitted = view, fitted
         self.view_changed.emit()
         self.update()
+
+    def _collect_tiles(self) -> None:
+        picture = self.content.picture
+        if isinstance(picture, VectorPicture) and picture.collect():
+            self.redraw()
+        elif isinstance(picture, VectorPicture) and picture.busy:
+            self._await_tiles.start()
 
     def _paint_over(self, painter: QPainter) -> None:
         """What a subclass paints between the layer and the minimap."""
@@ -163,6 +176,9 @@ class Viewer(QWidget):
             self._paint_over(painter)
             if self.show_minimap:
                 aids.paint_minimap(painter, self.view, self.content)
+        picture = self.content.picture
+        if isinstance(picture, VectorPicture) and picture.busy and not self._await_tiles.isActive():
+            self._await_tiles.start()
         if self._picture_is_new:
             self._picture_is_new = False
             self.picture_shown.emit()

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from annotators.core.errors import InputError
+from annotators.core.limits import DEFAULT_DPI, MAX_DPI, MIN_DPI
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 
@@ -20,6 +22,13 @@ class ReadOptions:
     turn_sideways: bool = False
     # Whether a missing image is worth a warning. Scoring needs none.
     wants_images: bool = True
+    # For the pages of a PDF whose annotations state no size.
+    dpi: int = DEFAULT_DPI
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.dpi, int | float) and MIN_DPI <= self.dpi <= MAX_DPI):
+            raise InputError(f"The resolution must be from {MIN_DPI} to {MAX_DPI:,} dpi, not {self.dpi!r}.")
+
     # Which kind of ICDAR lines a set has; None decides from the files.
     icdar_variant: Literal["2013", "2015", "mlt"] | None = None
     # Whether a confidence follows the corners in ICDAR files; None decides from the files.

@@ -19,3 +19,12 @@ MAX_INK_NESTING: Final = 1_000
 # Of one SVG or VEC drawing. Parts are counted as often as they are drawn.
 MAX_DRAWING_BYTES: Final = 100_000_000
 MAX_DRAWING_PARTS: Final = 500_000
+MAX_DRAWING_NESTING: Final = 200
+# A larger drawing is scaled down. The pictures embedded in one may have as many pixels in all.
+MAX_DRAWING_PIXELS: Final = 200_000_000
+MAX_DRAWING_SIDE: Final = 32_000
+MAX_DRAWING_SECONDS: Final = 30
+# For the pages of a PDF.
+MIN_DPI: Final = 10
+DEFAULT_DPI: Final = 300
+MAX_DPI: Final = 2_400

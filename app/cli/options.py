@@ -7,6 +7,7 @@ from typing import Annotated, Final, Literal
 from cyclopts import Parameter
 
 from annotators.core.formats import ReadOptions, WriteOptions
+from annotators.core.limits import DEFAULT_DPI, MAX_DPI, MIN_DPI
 from annotators.domains import all_domains
 from app.cli.common import UsageError
 from review.datasets.files import ReadRequest, all_formats
@@ -31,8 +32,11 @@ class Reading:
             negative="--no-confidences", help="Whether a confidence follows the corners in ICDAR files."
         ),
     ] = None
+    dpi: Annotated[int, Parameter(help="The resolution of PDF pages.")] = DEFAULT_DPI
 
     def request(self, path: Path) -> ReadRequest:
+        if not MIN_DPI <= self.dpi <= MAX_DPI:
+            raise UsageError(f"--dpi must be from {MIN_DPI} to {MAX_DPI}.")
         if self.domain and self.domain not in all_domains():
             raise UsageError(
                 f"There is no domain “{self.domain}”. The domains are: {', '.join(all_domains())}."
@@ -43,6 +47,7 @@ class Reading:
             self.turn_sideways,
             icdar_variant=self.icdar_variant,
             confidences=self.confidences,
+            dpi=self.dpi,
         )
         return ReadRequest(path, key, self.domain, options)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QL
 
 from annotators.canvas.parts import label, row
 from annotators.core.formats import Format, ReadOptions, WriteOptions
+from annotators.core.limits import DEFAULT_DPI, MAX_DPI, MIN_DPI
 from annotators.domains import all_domains
 from app.desktop.widgets import Choice, button, check_box
 from review.datasets.files import BARE_IMAGES, ReadRequest, all_formats, formats_of, ink_format_keys
@@ -67,6 +68,8 @@ class SourceFields(QWidget):
         self.origin = choice(("VOC pixels: detect", None), ("VOC counts from 1", 1), ("VOC counts from 0", 0))
         self.origin.setAccessibleName("Where VOC counts pixels from")
         self.sideways = QCheckBox("Turn shapes that were drawn on a photo lying sideways")
+        self.dpi = QSpinBox(suffix=" dpi", minimum=MIN_DPI, maximum=MAX_DPI, singleStep=50, value=DEFAULT_DPI)
+        self.dpi.setAccessibleName("Resolution of PDF pages")
         layout = form(self)
         add_row(
             layout,
@@ -75,6 +78,7 @@ class SourceFields(QWidget):
         )
         add_row(layout, "Format", row(self.format, self.origin))
         add_row(layout, "Domain", self.domain)
+        add_row(layout, "PDF pages", row(self.dpi, None))
         add_row(layout, "", self.sideways)
         self.format.setAccessibleName("Format")
         for signal in (
@@ -83,13 +87,14 @@ class SourceFields(QWidget):
             self.domain.activated,
             self.origin.activated,
             self.sideways.toggled,
+            self.dpi.valueChanged,
         ):
             signal.connect(self.changed)
 
     def request(self) -> ReadRequest | None:
         path, options = (
             typed_path(self.path),
-            ReadOptions(self.origin.currentData(), self.sideways.isChecked()),
+            ReadOptions(self.origin.currentData(), self.sideways.isChecked(), dpi=self.dpi.value()),
         )
         return (
             ReadRequest(path, self.format.currentData(), self.domain.currentData(), options) if path else None

@@ -13,6 +13,7 @@ from annotators.core.files.assembly import Samples
 from annotators.core.files.decoding import JsonFile, parse_xml
 from annotators.core.files.tree import Tree, open_tree
 from annotators.core.formats import Format, ReadOptions
+from annotators.core.images import VECTOR_SUFFIXES
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains import domain_named
@@ -26,7 +27,7 @@ _ANNOTATION_SUFFIXES: Final = frozenset(
     | {".inkml", ".lg", ".mat", ".graphml"}
 )
 _OTHER_SOURCES: Final = frozenset(
-    {".pdf", ".svg", ".heic", ".heif", ".jxl", ".djvu", ".dcm", ".psd", ".dng", ".cr2", ".nef", ".zip"}
+    {".heic", ".heif", ".jxl", ".djvu", ".dcm", ".psd", ".dng", ".cr2", ".nef", ".zip"}
 )
 _PAPERWORK: Final = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)\b", re.IGNORECASE)
 
@@ -79,7 +80,9 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
         if not ignore_annotations:
             _report_unread(tree, chosen, report)
         if domain_named(domain).source == "ink":
-            for image in filter(tree.is_image, (file for file in tree.asked_for if file not in tree.used)):
+            for image in (
+                file for file in tree.images if tree.only in (None, file) and file not in tree.used
+            ):
                 report.tally(image, "Not read: an image is no ink. Read the images with --format images.")
         collection = replace(collection, domain=domain, name=collection.name or tree.title)
         yield (chosen.key if chosen else BARE_IMAGES), collection
@@ -116,7 +119,11 @@ def _preferred(tree: Tree, found: list[Format]) -> list[Format]:
 
 
 def _no_ink(tree: Tree, request: ReadRequest) -> InputError:
-    found = "Images cannot be annotated as ink" if tree.images or request.format_key else "Found no ink"
+    found = (
+        "Images cannot be annotated as ink"
+        if tree.images or tree.vectors or request.format_key
+        else "Found no ink"
+    )
     return InputError(f"{found}. The domain {request.domain_key} needs InkML files.", str(request.path))
 
 
@@ -141,6 +148,9 @@ def _nothing_to_read(tree: Tree, request: ReadRequest) -> InputError:
 
 def _report_unread(tree: Tree, chosen: Format | None, report: Report) -> None:
     reason = f"not {chosen.title}" if chosen else "in no format that this version reads"
+    for file in tree.with_suffix(*VECTOR_SUFFIXES):
+        if not (file in tree.used or file in tree.bare_vectors):
+            report.tally(file, "Not read: taken for a companion of the other files. Read it on its own.")
     for file in tree.with_suffix(*_OTHER_SOURCES):
         report.tally(
             file, f"Not read: this version does not open {names.suffix_of(file)} files within a set."

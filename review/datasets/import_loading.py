@@ -32,13 +32,14 @@ def batches(collection: Collection, report: Report) -> Iterator[list[Loaded]]:
     previous: Loaded | None = None
     for sample in collection.samples:
         report.progress.step()
+        counted = previous.data if previous else None
         try:
             previous = _load(sample, previous)
         except InputError as error:
             report.error(error.where or sample.name, error.message)
             continue
         batch.append(previous)
-        size += len(previous.data)
+        size += 0 if previous.data is counted else len(previous.data)
         cost += _REVISION_COST + len(sample.document.elements) if sample.document else 0
         if (
             len(batch) >= _BATCH_ITEMS

@@ -10,7 +10,7 @@ from annotators.core.document import Document
 from annotators.core.edits import renamed
 from annotators.core.errors import InputError
 from annotators.core.files.names import base_of, stem_of, suffix_of, without_suffix
-from annotators.core.images import IMAGE_SUFFIXES
+from annotators.core.images import IMAGE_SUFFIXES, vector_kind
 from annotators.core.report import Report
 from review.datasets.import_loading import Loaded
 from review.datasets.import_request import Fate, ImportRequest
@@ -79,7 +79,7 @@ class Planner:
         document = loaded.sample.document
         if known is None or dataset is None:
             return "added" if loaded.sha256 else "skipped"
-        if _new_image(known, loaded):
+        if _new_image(known, loaded) or _other_resolution(known, loaded):
             return "conflict"
         if document is None:
             return "unchanged"
@@ -115,6 +115,14 @@ class Planner:
         return self._settle_conflict(known, step.loaded) if step.fate == "conflict" else step.fate
 
     def _settle_conflict(self, known: Item, loaded: Loaded) -> Fate:
+        if _other_resolution(known, loaded):
+            self._report.error(
+                known.name,
+                f"The dataset has this page at another resolution, with {known.width} × {known.height} "
+                f"pixels and not {loaded.sample.width} × {loaded.sample.height}; not imported. "
+                "Choose the same resolution (--dpi), or add it under a folder (--into).",
+            )
+            return "conflict"
         if self._request.replace and not known.archived:
             return "replaced"
         other = "another image" if _new_image(known, loaded) else "other annotations"
@@ -165,6 +173,12 @@ def _folder(into: str) -> str:
     if ".." in parts or not all(part.isprintable() for part in parts):
         raise InputError("The folder must be a plain relative name, such as batch-2.", into)
     return "".join(f"{part}/" for part in parts)
+
+
+def _other_resolution(known: Item, loaded: Loaded) -> bool:
+    """Never replaced: revisions know their source by its hash, which would not tell of the change."""
+    resized = (loaded.sample.width, loaded.sample.height) != (known.width, known.height)
+    return resized and loaded.sha256 == known.source and vector_kind(loaded.data) == "PDF"
 
 
 def _new_image(known: Item, loaded: Loaded) -> bool:

@@ -15,7 +15,7 @@ from annotators.core.files.lookup import Match
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.geometry import Matrix
-from annotators.core.images import Page, page_name, probe
+from annotators.core.images import Page, check_page, page_name, probe
 from annotators.core.report import Report
 from annotators.core.samples import Sample, Source
 
@@ -87,12 +87,16 @@ class Samples:
 
     def _unclaimed(self, claimed: set[str]) -> list[str]:
         tree = self._tree
-        return [
+        # Beside annotated raster images alone, a PDF or SVG is a paper or a logo.
+        vectors = tree.vectors if not claimed or claimed.difference(tree.images) else []
+        bare = [
             image
-            for image in tree.images
+            for image in (sorted([*tree.images, *vectors], key=names.natural_key) if vectors else tree.images)
             if tree.only in (None, image)
             and not (image in claimed or image in tree.used or image in self._entries)
         ]
+        tree.bare_vectors.update(set(vectors).intersection(bare))
+        return bare
 
     def _gathered(self, entry: Entry, found: Gathering) -> Document | None:
         try:
@@ -103,21 +107,19 @@ class Samples:
             return None
 
     def _bare(self, image: str, report: Report) -> list[Sample]:
-        load = partial(self._tree.read, image)
-        return [
-            Sample(page_name(image, page.number), page.width, page.height, None, Source(load, page.number))
-            for page in self._pages(image, report)
-        ]
+        return _bare_pages(image, self._pages(image, report), partial(self._tree.read, image), report)
 
     def _pages(self, image: str, report: Report) -> list[Page]:
         probed = self._probed
         if probed[0] != image:
             try:
                 with self._tree.open(image) as file:
-                    probed = self._probed = image, probe(file)
+                    probed = self._probed = image, probe(file, self._options.dpi)
             except InputError as error:
                 report.error(image, error.message)
                 return []
+            for note in probed[1][0].notes:
+                report.tally(image, note)
         return probed[1]
 
     def _annotated(self, entry: Entry, report: Report) -> list[Sample]:
@@ -127,6 +129,12 @@ class Samples:
             report.error(entry.where, f"The image has no page {entry.page}.")
         elif not entry.page and pages:
             page = pages[0]
+        if page and page.inches:
+            page = _at_stated_size(page, entry.size)
+            if not _can_be_drawn(entry.item, page, report):
+                return []
+            if entry.page is None and page != pages[0]:
+                pages = [other.at(_resolution(page)) for other in pages]
         sideways = page is not None and self._is_sideways(entry, page, report)
         width, height = (page.width, page.height) if page else entry.size or (0, 0)
         frame = _stored_size(page) if page and sideways else (width, height)
@@ -142,13 +150,7 @@ class Samples:
         if entry.page is not None or load is None or len(pages) < 2:
             return [sample]
         report.tally(entry.where, "The image has several pages; the annotations were put on the first.")
-        others = (
-            Sample(
-                page_name(entry.item, page.number), page.width, page.height, None, Source(load, page.number)
-            )
-            for page in pages[1:]
-        )
-        return [sample, *others]
+        return [sample, *_bare_pages(entry.item, pages[1:], load, report)]
 
     def _image_of(self, entry: Entry, report: Report) -> tuple[list[Page], Callable[[], bytes] | None]:
         pages = self._pages(entry.image.name, report) if entry.image else []
@@ -200,6 +202,39 @@ class Samples:
                 "sideways too. Read it with --turn-sideways to turn them.",
             )
         return self._options.turn_sideways
+
+
+def _bare_pages(file: str, pages: list[Page], load: Callable[[], bytes], report: Report) -> list[Sample]:
+    return [
+        Sample(page_name(file, page.number), page.width, page.height, None, Source(load, page.number))
+        for page in pages
+        if not page.inches or _can_be_drawn(page_name(file, page.number), page, report)
+    ]
+
+
+def _can_be_drawn(item: str, page: Page, report: Report) -> bool:
+    try:
+        check_page(page.width, page.height)
+    except InputError as error:
+        report.error(item, error.message)
+        return False
+    return True
+
+
+def _at_stated_size(page: Page, size: tuple[int, int] | None) -> Page:
+    """A PDF's page takes any size of its own proportions. Programs round each side in their own way."""
+    if not (page.inches and all(page.inches) and size and min(size) > 0):
+        return page
+    (across, down), (width, height) = page.inches, size
+    fits = abs(width / across - height / down) <= 1.5 / across + 1.5 / down
+    return replace(page, width=width, height=height) if fits else page
+
+
+def _resolution(page: Page) -> float:
+    """In whole dots per inch, if that explains the page's size."""
+    inches = max(page.inches or (1,))
+    dpi = max(page.width, page.height) / inches
+    return round(dpi) if abs(round(dpi) - dpi) * inches <= 1 else dpi
 
 
 def _one_for_each_item(entries: list[Entry], report: Report) -> dict[str, Entry]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.tree import Tree
+from annotators.core.images import IMAGE_SUFFIXES
 from annotators.core.report import Report
 
 
@@ -24,12 +25,19 @@ class ImageFinder:
 
     def twins(self, annotation: str) -> list[str]:
         """The images with the annotation file's stem, beside it or in the matching images folder."""
-        return self._by_place.get(_place(annotation), [])
+        return self._by_place.get(names.place_of(annotation), [])
 
     def twin(self, annotation: str, stated: str = "") -> Match | None:
         base, stem = _stated_base(stated), names.stem_of(annotation)
+        twins = self.twins(annotation)
+        if (
+            names.suffix_of(base) in IMAGE_SUFFIXES
+            and names.folded(names.stem_of(base)) in self._raster_stems
+        ):
+            # The image that the file names lies elsewhere; a PDF of that name is only where it came from.
+            twins = [image for image in twins if image not in self._vectors]
         twins = _best(
-            self.twins(annotation),
+            twins,
             lambda image: (
                 _layout(image) == _layout(annotation),
                 names.base_of(image) == base,
@@ -93,11 +101,19 @@ class ImageFinder:
 
     @cached_property
     def _by_place(self) -> Mapping[str, list[str]]:
-        return _index(self._images, _place)
+        return _index([*self._images, *self._vectors], names.place_of)
 
     @cached_property
     def _by_stem(self) -> Mapping[str, list[str]]:
-        return _index(self._images, lambda image: names.folded(names.stem_of(image)))
+        return {**_index(self._vectors, _stem), **self._raster_stems}
+
+    @cached_property
+    def _raster_stems(self) -> Mapping[str, list[str]]:
+        return _index(self._images, _stem)
+
+    @cached_property
+    def _vectors(self) -> dict[str, None]:
+        return dict.fromkeys(file for file in self._tree.vectors if file not in self._tree.used)
 
 
 def expected_image(annotation: str, stated: str, images_folder: str) -> str:
@@ -117,9 +133,8 @@ def _stated_base(stated: str) -> str:
     return names.base_of(names.tidy(stated))
 
 
-def _place(name: str) -> str:
-    *folders, stem = names.folded(names.without_suffix(name)).split("/")
-    return "/".join([*(folder for folder in folders if folder not in names.LAYOUT_FOLDERS), stem])
+def _stem(name: str) -> str:
+    return names.folded(names.stem_of(name))
 
 
 def _layout(name: str) -> list[str]:

@@ -135,3 +135,9 @@ class NamePool:
             name, announced = f"{stem}-{self._numbers[key]}{suffix}", False
         self._taken.add(folded(name))
         return name
+
+
+def place_of(name: str) -> str:
+    """What an image and its annotation file have in common, as in images/a.jpg and labels/a.txt."""
+    *folders, stem = folded(without_suffix(name)).split("/")
+    return "/".join([*(folder for folder in folders if folder not in LAYOUT_FOLDERS), stem])

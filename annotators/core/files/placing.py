@@ -8,7 +8,7 @@ from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.output import Output
 from annotators.core.formats import WriteOptions
-from annotators.core.images import Page, probe, upright_png
+from annotators.core.images import Page, probe, upright_png, vector_kind
 from annotators.core.report import Report
 from annotators.core.samples import Sample
 
@@ -94,13 +94,15 @@ class Placer:
         return Placed(image, image.removesuffix(suffix), data is not None)
 
     def _converted(self, sample: Sample, data: bytes, suffix: str) -> bytes | None:
-        page = file_and_page(sample)[1]
+        page, kind = file_and_page(sample)[1], vector_kind(data)
         try:
-            if not page and self._opens(probe(data)[0], suffix):
+            if not (page or kind) and self._opens(probe(data)[0], suffix):
                 return None
-            png = upright_png(data, page)
+            png = upright_png(data, page, (sample.width, sample.height))
         except InputError as error:
             raise InputError(error.message, sample.name) from error
         what = "A page of a file" if page else "An image that other tools would show turned, or not open,"
+        if kind:
+            what = "A page of a PDF" if kind == "PDF" else "A drawing"
         self._report.tally(sample.name, f"{what} was written as an upright PNG.")
         return png

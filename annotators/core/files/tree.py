@@ -17,7 +17,7 @@ from typing import IO, Final, TypeVar
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.decoding import decode_start, json_keys, root_tag
-from annotators.core.images import IMAGE_SUFFIXES
+from annotators.core.images import IMAGE_SUFFIXES, VECTOR_SUFFIXES, vector_kind
 from annotators.core.limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, MAX_FILES, MAX_NESTING
 from annotators.core.report import Report
 
@@ -33,6 +33,7 @@ _IMAGE_START: Final = re.compile(
     rb"|BM....\0\0\0\0|....jP  |....ftypavif",
     re.DOTALL,
 )
+_PAPERWORK: Final = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)\.pdf", re.IGNORECASE)
 _START_BYTES: Final = 16_384
 _READ_ERRORS: Final = (
     OSError,
@@ -66,6 +67,8 @@ class Tree:
         self.names = sorted(files, key=names.natural_key)
         # What the reader has dealt with, so that the rest can be reported as not read.
         self.used: set[str] = set()
+        # The vector files that became items without annotations.
+        self.bare_vectors: set[str] = set()
         self._files = dict(files)
         self._archive, self._root, self._progress = archive, root, report.progress
         self._signs: dict[str, frozenset[str]] = {}
@@ -81,7 +84,20 @@ class Tree:
 
     @cached_property
     def images(self) -> list[str]:
-        return [name for name in self.names if self.is_image(name)]
+        """The raster images."""
+        return [name for name in self.names if self._is_raster(name)]
+
+    @cached_property
+    def vectors(self) -> list[str]:
+        """The PDF, SVG and VEC files, but for those that are another form of a raster image."""
+        found = [name for name in self.names if self._is_vector(name)]
+        pictured = set(map(names.place_of, self.images)) if found else set()
+        return [
+            name
+            for name in found
+            if name == self.only
+            or not (names.place_of(name) in pictured or _PAPERWORK.fullmatch(names.base_of(name)))
+        ]
 
     def find(self, name: str | None) -> str | None:
         """The file of this name, or the only one that differs from it in letter case alone."""
@@ -141,6 +157,17 @@ class Tree:
         return index
 
     def is_image(self, name: str) -> bool:
+        """Raster or vector."""
+        return self._is_raster(name) or self._is_vector(name)
+
+    def _is_vector(self, name: str) -> bool:
+        suffix = names.suffix_of(name)
+        if suffix not in VECTOR_SUFFIXES or self._is_raster(name):
+            return False
+        # Word vectors and OpenCV's samples end in .vec too.
+        return suffix != ".vec" or name == self.only or bool(vector_kind(self.first_bytes(name, 256)))
+
+    def _is_raster(self, name: str) -> bool:
         suffix = names.suffix_of(name)
         if suffix in IMAGE_SUFFIXES or suffix in _TEXT_SUFFIXES:
             return suffix in IMAGE_SUFFIXES
@@ -201,7 +228,7 @@ def _starts_like_zip(path: Path) -> bool:
 def _around(file: Path, report: Report) -> Tree:
     """The file may lie in a huge, unrelated folder, so only the usual subfolders are looked into."""
     root, files = file.parent, dict[str, str]()
-    if file.suffix.lower() not in IMAGE_SUFFIXES:
+    if file.suffix.lower() not in IMAGE_SUFFIXES | VECTOR_SUFFIXES:
         root = next((up.parent for up in file.parents[:2] if _holds_annotations(up.name)), root)
         if root != file.parent and names.subset_of(root.name):
             root = root.parent

@@ -12,15 +12,17 @@ from PySide6.QtGui import QImage
 from annotators.canvas.backdrop import Picture, qimage_of
 from annotators.canvas.content import Backdrop
 from annotators.canvas.paper import Paper
+from annotators.canvas.vector_backdrop import VectorPicture
 from annotators.core import images
 from annotators.core.errors import InputError
+from annotators.core.report import Progress
 from app.desktop.background import Worker
 from app.desktop.link import DatabaseWorker, Link
 from review.workflow.image_cache import ImageCache
 from review.workflow.workspace import Workspace
 from storage.records import Item
 
-Key: TypeAlias = tuple[str, int]
+Key: TypeAlias = tuple[str, int, int, int]
 
 _CACHE_BYTES: Final = 400_000_000
 _FIRST_LOOK_PIXELS: Final = 700
@@ -31,7 +33,8 @@ _WANTED_THUMBNAILS: Final = 48
 
 
 def key_of(item: Item) -> Key:
-    return (item.source, item.page)
+    # Two items may show one page of a PDF at different resolutions.
+    return (item.source, item.page, item.width, item.height)
 
 
 class Pictures(QObject):
@@ -56,6 +59,7 @@ class Pictures(QObject):
         self._thumbnails: OrderedDict[Key, QImage | None] = OrderedDict()
         self._thumbnails_wanted: deque[Item] = deque(maxlen=_WANTED_THUMBNAILS)
         self._thumbnailing = False
+        self._progress = Progress()
 
     def show(self, item: Item) -> Backdrop | None:
         """None until `ready`."""
@@ -98,6 +102,7 @@ class Pictures(QObject):
         return self._thumbnails.get(key)
 
     def shut_down(self) -> None:
+        self._progress.cancel()
         self._decoder.close(finish=False)
         self._downloader.close(finish=False)
         self._thumbnailer.close(finish=False)
@@ -115,7 +120,7 @@ class Pictures(QObject):
             key, awaited = key_of(item), item is self._shown
             held = self._pictures.get(key)
             known = (
-                (held and not (isinstance(held, Picture) and held.reduction > 1))
+                (held and not (isinstance(held, Picture) and held.is_first_look))
                 or key in self._problems
                 or key in self._decoding
             )
@@ -131,8 +136,10 @@ class Pictures(QObject):
         at_least = _FIRST_LOOK_PIXELS if first_look else None
         if self._is_ink(item):
             return self._paper(item)
-        image = images.decode(self._files.get(item.source), item.page, at_least=at_least)
-        return Picture(images.displayable(image), (item.width, item.height))
+        data, size = self._files.get(item.source), (item.width, item.height)
+        if drawing := images.drawing_in(data):
+            return VectorPicture(drawing, self._progress)
+        return Picture(images.displayable(images.decode(data, item.page, size=size, at_least=at_least)), size)
 
     def _arrive(self, key: Key, outcome: Backdrop | Exception) -> None:
         self._decoding.discard(key)
@@ -165,8 +172,10 @@ class Pictures(QObject):
     def _shrink(self, item: Item) -> QImage:
         if self._is_ink(item):
             return self._paper(item).thumbnail(_THUMBNAIL_PIXELS)
-        data = self._files.get(item.source)
-        image = images.displayable(images.decode(data, item.page, at_least=_THUMBNAIL_PIXELS))
+        data, size = self._files.get(item.source), (item.width, item.height)
+        image = images.displayable(
+            images.decode(data, item.page, size=size, at_least=_THUMBNAIL_PIXELS, progress=self._progress)
+        )
         image.thumbnail((_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
         return qimage_of(np.asarray(image)).convertToFormat(QImage.Format.Format_RGB32)
 
