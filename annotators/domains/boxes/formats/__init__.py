@@ -2,10 +2,13 @@
 
 from annotators.core.formats import Format
 from annotators.domains.boxes.formats import (
+    alto_reader,
     coco_reader,
     coco_writer,
+    hocr,
     icdar_reader,
     labelme,
+    page_reader,
     text_files,
     voc,
     words_reader,
@@ -47,6 +50,21 @@ FORMATS: tuple[Format, ...] = (
         labelme.read,
         labelme.write,
     ),
+    Format(
+        "page",
+        "PAGE XML",
+        "Regions, lines, words and glyphs with text, baselines and reading order, in whole pixels.",
+        page_reader.detect,
+        page_reader.read,
+    ),
+    Format(
+        "alto",
+        "ALTO",
+        "Blocks, lines and words with text and baselines; a line's text is that of its words.",
+        alto_reader.detect,
+        alto_reader.read,
+    ),
+    Format("hocr", "hOCR", "What Tesseract and other engines found on a page.", hocr.detect, hocr.read),
     Format(
         "icdar",
         "ICDAR Robust Reading",

@@ -1,0 +1,122 @@
+"""Finds the files of PAGE, ALTO and hOCR, and the image that each of their pages belongs to."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+
+from annotators.core.errors import InputError
+from annotators.core.files import names
+from annotators.core.files.assembly import Entry, Samples
+from annotators.core.files.decoding import Node, parse_xml, root_tag
+from annotators.core.files.gathering import Gathering
+from annotators.core.files.lookup import ImageFinder, Match, expected_image
+from annotators.core.files.tree import Tree
+from annotators.core.formats import ReadOptions
+from annotators.core.images import page_name
+from annotators.core.limits import MAX_PAGES
+from annotators.core.report import Report
+from annotators.core.samples import Collection
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """One page of a file."""
+
+    image: str
+    size: tuple[int, int]
+    read: Callable[[Gathering], None]
+    # Its place in an image of several pages, if the file says.
+    number: int | None = None
+    # False if its numbers are to be scaled to the image.
+    in_pixels: bool = True
+
+
+def holds_xml(tree: Tree, root: str, suffix: str) -> bool:
+    others = (root_tag(tree.start(file)) for file in tree.with_suffix(suffix))
+    return tree.holds(".xml", lambda signs: root in signs) or root in others
+
+
+def claim_xml(tree: Tree, root: str, suffix: str) -> list[str]:
+    tree.used.update(tree.with_suffix(suffix))
+    return [*tree.claim(".xml", lambda signs: root in signs), *tree.with_suffix(suffix)]
+
+
+def parse_plain(data: bytes, file: str, report: Report) -> Node:
+    """With tags in lower case and without namespaces, of which every version has its own."""
+    root = parse_xml(data, file, report)
+    for node in root.iter():
+        with suppress(ValueError):
+            node.tag = node.tag.rpartition("}")[2].lower()
+    return root
+
+
+def ranked(nodes: Iterable[Node], ranks: Mapping[str, int], id_key: str) -> list[Node]:
+    """In reading order. A group stands where its first member does, and what is not listed comes last."""
+
+    def rank(node: Node) -> int:
+        within = (ranks[name] for one in node.iter() if (name := one.get(id_key, "")) in ranks)
+        return min(within, default=len(ranks))
+
+    return sorted(nodes, key=rank) if ranks else list(nodes)
+
+
+def read_sheets(
+    tree: Tree,
+    files: Iterable[str],
+    sheets_of: Callable[[bytes, str, Report], list[Sheet]],
+    options: ReadOptions,
+    report: Report,
+) -> Collection:
+    # The pages of a file follow each other, so it is parsed once for all of them.
+    @lru_cache(maxsize=1)
+    def again(file: str) -> list[Sheet]:
+        return sheets_of(tree.read(file), file, Report())
+
+    def read(file: str, at: int, found: Gathering) -> None:
+        sheets = again(file)
+        if at >= len(sheets):
+            raise InputError("The file changed while it was read.")
+        sheets[at].read(found)
+
+    finder, entries = ImageFinder(tree, report), []
+    for file in files:
+        report.progress.check()
+        try:
+            entries += _entries(file, sheets_of(tree.read(file), file, report), finder, partial(read, file))
+        except InputError as error:
+            report.error(error.where or file, error.message)
+    samples = Samples(tree, entries, options, report)
+    return Collection("boxes", samples, size=samples.size)
+
+
+def _entries(
+    file: str, sheets: list[Sheet], finder: ImageFinder, read: Callable[[int, Gathering], None]
+) -> list[Entry]:
+    if not 0 < len(sheets) <= MAX_PAGES:
+        raise InputError(f"The file has {len(sheets):,} pages; it needs from 1 to {MAX_PAGES:,}.")
+    shares, seen = Counter(sheet.image for sheet in sheets), Counter[str]()
+    find = finder.for_file if len(shares) == 1 else finder.for_path
+    images = {stated: _trusted(find(file, stated), file) for stated in shares}
+    numbers = {sheet.number for sheet in sheets}
+    numbered = len(shares) == 1 and len(numbers) == len(sheets) and None not in numbers
+    entries = []
+    for at, sheet in enumerate(sheets):
+        image = images[sheet.image]
+        name = image.name if image else expected_image(file, sheet.image, "")
+        size = sheet.size if sheet.in_pixels or not image else None
+        entry = Entry(file, image, name, partial(read, at), size)
+        if shares[sheet.image] > 1:
+            seen[sheet.image] += 1
+            page = (sheet.number or 0) + (0 in numbers) if numbered else seen[sheet.image]
+            entry = replace(entry, name=page_name(name, page), page=page)
+        entries.append(entry)
+    return entries
+
+
+def _trusted(image: Match | None, file: str) -> Match | None:
+    """Transkribus and others keep these files in a folder just below the images."""
+    if image and names.folder_of(image.name) == names.folder_of(names.folder_of(file)):
+        return Match(image.name, image.sure or names.stem_of(image.name) == names.stem_of(file))
+    return image
