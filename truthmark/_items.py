@@ -111,7 +111,7 @@ class Item:
         return {stroke.id: stroke.points for stroke in self._ink.strokes} if self._ink else {}
 
     def source_bytes(self) -> bytes:
-        """The image, PDF, drawing or InkML file, byte for byte. For a page, that is the file with all its pages."""
+        """The source file, byte for byte. For a page, that is the file with all its pages."""
         if self._sample.source is None:
             raise Error(f"{self.name}: The {'InkML file' if self._is_ink else 'image'} is missing.")
         with translated():

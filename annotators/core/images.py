@@ -82,7 +82,7 @@ def drawing_in(data: bytes) -> "Drawing | None":
     return svg_drawing(data) if kind == "SVG" else vec_drawing(data)
 
 
-def probe(file: bytes | IO[bytes], dpi: float = DEFAULT_DPI) -> list[Page]:
+def probe(file: bytes | IO[bytes]) -> list[Page]:
     """The pages of an image, from its headers alone. Those of a PDF have yet to pass `check_page`."""
     stream = io.BytesIO(file) if isinstance(file, bytes) else file
     kind = vector_kind(stream.read(_START_BYTES))
@@ -92,7 +92,7 @@ def probe(file: bytes | IO[bytes], dpi: float = DEFAULT_DPI) -> list[Page]:
 
         sizes = page_inches(stream.read())
         return [
-            Page(number if len(sizes) > 1 else 0, 0, 0, 1, kind, "RGB", inches).at(dpi)
+            Page(number if len(sizes) > 1 else 0, 0, 0, 1, kind, "RGB", inches).at(DEFAULT_DPI)
             for number, inches in enumerate(sizes, start=1)
         ]
     if kind and (drawing := drawing_in(stream.read())):

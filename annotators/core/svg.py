@@ -70,12 +70,12 @@ def _drawing(root: Node) -> Drawing:
     notes = _sanitise(root)
     _check_copies(root)
     for name in ("x", "y", "transform"):
-        root.attrib.pop(name, None)
+        root.attrib.pop(name, "")
     root.attrib.update({"width": repr(width), "height": repr(height), "overflow": "visible"})
     scale = _scale(width, height)
     if scale != 1:
-        notes.append(f"The drawing's units are too {'small' if scale > 1 else 'large'} for pixels.")
-        notes[-1] += f" Its coordinates are multiplied by {scale:g}."
+        how = "small" if scale > 1 else "large"
+        notes.append(f"The drawing is too {how} in its own units, so they are multiplied by {scale:g}.")
     has_text = next(root.iter("{*}text"), None) is not None
     pixels = max(round(width * scale), 1), max(round(height * scale), 1)
     return Drawing(etree.tostring(root, encoding="utf-8"), *pixels, scale, has_text, tuple(notes))
@@ -148,8 +148,9 @@ def _sanitise(root: Node) -> list[str]:
         limit = MAX_DRAWING_PIXELS // 10**6
         raise InputError(f"The drawing's pictures have {pixels:,} pixels; the limit is {limit} megapixels.")
     for node in unwanted:
-        node.clear(keep_tail=True)
-        node.tag = f"{{{NAMESPACE}}}desc"
+        tail = node.tail
+        node.clear()
+        node.tag, node.tail = f"{{{NAMESPACE}}}desc", tail
     return list(notes)
 
 

@@ -110,10 +110,10 @@ def test_the_first_image_comes_before_the_others_are_opened(tmp_path, monkeypatc
 
 
 def test_a_damaged_image_is_an_error_and_the_rest_goes_on(tmp_path):
-    found = read(folder(tmp_path, {"a.png": b"", "b.png": picture(), "c.pdf": b"%PDF"}))
+    found = read(folder(tmp_path, {"a.png": b"", "b.png": picture(), "c.heic": b""}))
     assert list(found.samples) == ["b.png"]
     assert found.errors == ["a.png: This is not an image that Truthmark can read."]
-    assert "c.pdf: Not read" in found.said
+    assert "c.heic: Not read" in found.said
 
 
 def test_an_empty_annotation_file_beside_bare_images_is_an_error(tmp_path):

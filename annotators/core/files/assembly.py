@@ -114,7 +114,7 @@ class Samples:
         if probed[0] != image:
             try:
                 with self._tree.open(image) as file:
-                    probed = self._probed = image, probe(file, self._options.dpi)
+                    probed = self._probed = image, [page.at(self._options.dpi) for page in probe(file)]
             except InputError as error:
                 report.error(image, error.message)
                 return []
