@@ -7,6 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QWidget
 
 from annotators.canvas.backdrop import qimage_of
+from annotators.canvas.lettering import Composer
 from annotators.canvas.parts import ElidedLabel, column, row, set_tone, styled
 from annotators.canvas.widget import Canvas
 from annotators.core.document import Element
@@ -82,6 +83,7 @@ class InlineEditor(QFrame):
         for field in (self.label_field, self.text_field):
             field.setAccessibleName(field.placeholderText())
             field.left.connect(self._focus_moved)
+            Composer(field)
         self.label_field.commanded.connect(self._on_label_key)
         self.label_field.textEdited.connect(self._find_matches)
         self.label_field.textChanged.connect(self._show_hint)
@@ -109,6 +111,8 @@ class InlineEditor(QFrame):
             return
         self.text_field.setText(element.text)
         self.text_field.setEnabled(len(self._canvas.editor.selection) == 1)
+        if self._own and self._follow not in self._canvas.editor.listeners:
+            self._canvas.editor.listeners.append(self._follow)
         self._place()
         self.show()
         self.raise_()
@@ -123,6 +127,20 @@ class InlineEditor(QFrame):
             if self.label_field.hasFocus() or self.text_field.hasFocus():
                 self._canvas.setFocus()
             self.hide()
+
+    def _follow(self, _: object) -> None:
+        """Buttons take no focus, so type, text and selection can change while it is open."""
+        editor = self._canvas.editor
+        if self._element_id is None or not self._own:
+            return
+        if editor.selection != {self._element_id}:
+            self.finish()
+            return
+        element = editor.document.get(self._element_id)
+        self._taken = element.label
+        self.label_field.setText(element.label)
+        if element.text != self.text_field.text():
+            self.text_field.setText(element.text)
 
     def _show_crop(self, element: Element) -> None:
         """Large enough to read, whatever the zoom."""
@@ -218,7 +236,7 @@ class InlineEditor(QFrame):
             corner = self._over.mapTo(self.window(), QPoint(4, 4))
             self.setGeometry(corner.x(), corner.y(), self._over.width() - 8, self.sizeHint().height())
         elif self._element_id in canvas.editor.document.positions and self._element_id:
-            shape = canvas.view.on_screen(canvas.content.scene.figure(self._element_id).bounds)
+            shape = canvas.view.on_screen(canvas.bounds_of([self._element_id]) or canvas.content.extent)
             width, height = round(min(max(shape.width(), 380), canvas.width() - 8)), self.sizeHint().height()
             below = shape.bottom() + _GAP_PIXELS
             top = below if below + height < canvas.height() else shape.top() - height - _GAP_PIXELS

@@ -30,6 +30,8 @@ class Tags:
         self._canvas = canvas
         self.placed: list[Tag] = []
         self._placed_for: tuple[object, ...] = ()
+        self._inked: NDArray[np.bool_] = np.zeros((0, 0), bool)
+        self._inked_for: tuple[object, ...] = ()
         canvas.content.tagged = frozenset()
 
     def paint(self, painter: QPainter) -> None:
@@ -47,7 +49,11 @@ class Tags:
                 strokes.paint_plate(painter, plate, text, QColor(content.colour_of(figure)))
 
     def _place(self, figures: list[Figure], view: View) -> Iterator[Tag]:
-        taken, metrics = self._taken(figures, view), QFontMetrics(self._canvas.content.font)
+        # Typing changes the figures with every key, but not their marks.
+        wanted = ([figure.marks for figure in figures], view, self._canvas.content.picture)
+        if wanted != self._inked_for:
+            self._inked_for, self._inked = wanted, self._ink(figures, view)
+        taken, metrics = self._inked.copy(), QFontMetrics(self._canvas.content.font)
         for figure in (one for one in figures if one.look.tag):
             box, element = view.on_screen(figure.bounds), figure.element
             most = round(min(max(box.width() + 32, 88), strokes.TAG_WIDTH_PIXELS))
@@ -70,13 +76,15 @@ class Tags:
                     yield Tag(figure, text, plate)
                     break
 
-    def _taken(self, figures: list[Figure], view: View) -> NDArray[np.bool_]:
+    def _ink(self, figures: list[Figure], view: View) -> NDArray[np.bool_]:
         """The pixels of the canvas that show ink or marks."""
         image = QImage(view.width, view.height, QImage.Format.Format_RGB32)
         image.fill(Qt.GlobalColor.white)
         with QPainter(image) as painter:
             painter.setTransform(view.transform)
-            self._canvas.content.paint_source(painter, view.source_area(), view.scale)
+            self._canvas.content.paint_source(
+                painter, view.source_area(), view.scale * self._canvas.devicePixelRatio()
+            )
             painter.setPen(strokes.pen(painter, "black", 0))
             for figure in figures:
                 for mark, polygon in zip(figure.marks, figure.polygons, strict=True):
