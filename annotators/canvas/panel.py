@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from annotators.canvas.widget import Canvas
+from annotators.core.document import Element
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ class Host(Protocol):
     def work(self, job: str, task: Callable[[], T], done: Callable[[T], object]) -> None:
         """Off the window's thread. Of the tasks given for one job, only the latest is answered."""
 
-    def add_label(self, name: str) -> str:
+    def add_label(self, name: str, *, has_text: bool = False) -> str:
         """Returns the name as it is stored."""
 
     def scratch_file(self, suffix: str) -> Path:
@@ -76,6 +77,18 @@ class Panel(QFrame):
     def ask_label(self) -> bool:
         """Returns whether it takes the typing of labels over."""
         return False
+
+    def ask_text(self) -> bool:
+        """Returns whether it takes the typing of the selection's text over."""
+        return False
+
+    def take_text(self, element: Element, text: str) -> bool:
+        """It was typed elsewhere in the window. Returns whether it has dealt with that."""
+        return False
+
+    def direction_of(self, element: Element) -> str:
+        """Of its text: "rtl" or another, or empty for as its letters run."""
+        return ""
 
     def take_label(self, name: str) -> bool:
         """A label was picked by key or click. Returns whether it has dealt with that."""

@@ -8,6 +8,7 @@ from typing import Final
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from annotators.canvas.lettering import isolated
 from annotators.canvas.scene import Figure
 from annotators.canvas.view import View
 from annotators.core.document import Element, Mark
@@ -90,7 +91,7 @@ def _hairline(painter: QPainter, points: QPolygonF, colour: QColor, *, closed: b
 def caption(element: Element) -> str:
     label = element.label or ("no label" if element.own_labels is None else element.kind)
     label = f"{label} (suggested)" if element.pending else label
-    return f"{label}: {' '.join(element.text.split())}" if element.text else label
+    return f"{label}: {isolated(' '.join(element.text.split()))}" if element.text else label
 
 
 def tag(
@@ -120,7 +121,7 @@ def paint_plate(painter: QPainter, plate: QRectF, text: str, colour: QColor) -> 
     painter.drawRoundedRect(plate, 2, 2)
     luma = 0.299 * colour.redF() + 0.587 * colour.greenF() + 0.114 * colour.blueF()
     painter.setPen(QColor("#10141a" if luma > 0.45 else "white"))
-    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, isolated(text))
 
 
 def _arrowhead(points: QPolygonF) -> QPolygonF:

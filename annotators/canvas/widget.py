@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter
 from annotators.canvas import aids, strokes
 from annotators.canvas.backdrop import Picture
 from annotators.canvas.content import Backdrop
+from annotators.canvas.lettering import Lettering
 from annotators.canvas.paper import Paper
 from annotators.canvas.scene import Figure, Looks, Scene
 from annotators.canvas.viewer import Viewer
@@ -44,6 +45,7 @@ class Canvas(Viewer):
     def __init__(self) -> None:
         super().__init__()
         self.editor = Editor(Document())
+        self.lettering = Lettering(self)
         self.tool: Tool = SELECT
         self.domain: Domain | None = None
         self.label = self._label_at_start = ""
@@ -420,7 +422,7 @@ class Canvas(Viewer):
             if self._hover not in (content.tagged or ()):
                 strokes.tag(painter, view, figure, figure.look.tag or strokes.caption(figure.element), own)
         if self._draws and self.next_step and len(self.editor.selection) == 1 and self.hasFocus():
-            shape = view.on_screen(content.scene.figure(next(iter(self.editor.selection))).bounds)
+            shape = view.on_screen(self.bounds_of(self.editor.selection) or content.extent)
             painter.setFont(content.font)
             aids.paint_prompt(painter, self.next_step, shape.bottomLeft())
         if not (self._live or (self._gesture and self._draws)):

@@ -149,6 +149,7 @@ def set_rules(
     quorum: int | None = None,
     guideline: str | None = None,
     licence: str | None = None,
+    language: Annotated[str | None, Parameter(help="Of the text: a BCP 47 tag such as hi, or ''.")] = None,
     labels: Annotated[
         Path | None, Parameter(help="A file with a label on each line. Others are retired.")
     ] = None,
@@ -163,6 +164,8 @@ def set_rules(
         new = seen.labels.replaced(label_files.read_label_list(labels)) if labels else seen.labels
         if grammar or no_grammar:
             new = replace(new, grammar=label_files.read_grammar(grammar, seen.rules) if grammar else "")
+        if language is not None:
+            new = replace(new, language=datasets.language_tag(language))
         now = datasets.revise(actor, seen, labels=new, quorum=quorum, guideline=guideline, licence=licence)
     return common.finish(table([_as_row(now)]), {"dataset": _as_json(now)})
 
@@ -202,4 +205,5 @@ def _as_row(dataset: Dataset) -> list[str]:
 
 def _as_json(dataset: Dataset) -> dict[str, Any]:
     value = {name: getattr(dataset, name) for name in ("name", "domain", "quorum", "licence", "archived")}
+    value["language"] = dataset.labels.language
     return value | {"labels": [label.name for label in dataset.labels], "guideline": dataset.guideline}

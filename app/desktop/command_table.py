@@ -163,6 +163,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("item_list", "Item list", ("Ctrl+B",), "bench", switch=True),
         Command("focus", "Move the keyboard between canvas and panels", ("F6",), "bench", listed=False),
         None,
+        *_where("text", Command("text_font", "Font for text…", (), "bench")),
         Command("theme.light", "Light", switch=False),
         Command("theme.dark", "Dark", switch=False),
         Command("theme.system", "As the system", switch=False),

@@ -8,6 +8,7 @@ import msgspec
 from review.home import home
 
 _MOST_RECENT = 8
+TEXT_PIXELS = range(10, 49)
 
 
 class Place(msgspec.Struct):
@@ -30,6 +31,9 @@ class Settings(msgspec.Struct):
     shortcuts: dict[str, list[str]] = {}
     switches: dict[str, bool] = {}
     export_format: str = "xml"
+    # For what is transcribed. Empty and 0 are automatic.
+    text_font: str = ""
+    text_pixels: int = 0
 
     @staticmethod
     def load() -> "Settings":

@@ -1,5 +1,6 @@
 """Datasets and their rules: labels, guideline and quorum."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Final
@@ -183,6 +184,15 @@ def _check_names_kept(before: LabelSet, after: LabelSet) -> None:
         for name in label.former_names:
             if after.get(name) != heir:
                 raise InputError(f"“{name}” is a former name of “{heir.name}”, and has to stay so.")
+
+
+def language_tag(typed: str) -> str:
+    """As it is stored. Empty for none."""
+    first, dash, rest = typed.strip().replace("_", "-").partition("-")
+    tag = first.lower() + dash + rest
+    if tag and not re.fullmatch("[a-z]{2,3}(-[A-Za-z0-9]{1,8}){0,6}", tag):
+        raise InputError(f"“{typed}” is no language tag. Give one such as hi, ta, ur or sa-Deva.")
+    return tag
 
 
 def _check_grammar(rules: Domain, labels: LabelSet) -> None:

@@ -10,6 +10,7 @@ from annotators.core.document import Document
 from annotators.core.geometry import midpoint, overshoot
 from annotators.core.report import Finding
 from annotators.domains.boxes.shapes import LEVELS, Box, Polygon, RotatedBox, Shape, Thing
+from annotators.domains.boxes.text_checks import text_findings
 
 # Formats that round centre and size apart push edge boxes out by less than this.
 _ROUNDING_PIXELS: Final = 0.05
@@ -44,6 +45,7 @@ def findings(document: Document, setting: Setting) -> Iterator[Finding]:
             yield finding_on(shape, "warning", "self-crossing", "crosses itself.")
     for shape in _duplicates(shapes):
         yield finding_on(shape, "warning", "duplicate", "lies on another with the same label.")
+    yield from text_findings(document, labels.language)
 
 
 def _lies_apart(part: Shape, whole: Shape) -> bool:

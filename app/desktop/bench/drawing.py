@@ -5,6 +5,7 @@ from typing import Final
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QLineEdit
 
 from annotators.canvas.widget import Canvas
 from annotators.core import edits
@@ -36,6 +37,7 @@ class Drawing(QObject):
         self.inline = InlineEditor(canvas, self._describe_name, self._take_name)
         self.inline.text_typed.connect(self.set_text)
         self.inline.own_label_chosen.connect(self.choose_own_label)
+        canvas.lettering.changed.connect(self.changed)
         self.inline.stepped.connect(self._type_in_next)
         self.tools: tuple[Tool, ...] = ()
         canvas.drawn.connect(self._on_drawn)
@@ -89,7 +91,16 @@ class Drawing(QObject):
         self._put([e.with_own_label(name) for e in self._editor.changeable if name in (e.own_labels or ())])
 
     def set_text(self, text: str) -> None:
-        self._put([replace(element, text=text) for element in self._editor.changeable], typing="text")
+        chosen, panel = self._editor.changeable, self._extras.panel
+        if not (len(chosen) == 1 and self._bench.editable and panel and panel.take_text(chosen[0], text)):
+            self._put([replace(element, text=text) for element in chosen], typing="text")
+        if self.inline.isVisible():
+            self.dress(self.inline.text_field)
+
+    def dress(self, field: QLineEdit) -> None:
+        """Gives a field for the selection's text its font and direction."""
+        chosen, panel = self._editor.selected[:1], self._extras.panel
+        self._canvas.lettering.dress(field, panel.direction_of(chosen[0]) if chosen and panel else "")
 
     def set_attribute(self, name: str, value: Value | None, *, typed: bool = False) -> None:
         self._put(
@@ -228,9 +239,11 @@ class Drawing(QObject):
 
     def _type(self, *, at_text: bool) -> None:
         panel = self._extras.panel
-        if self._bench.editable and not (panel and panel.ask_label()):
+        if self._bench.editable and not (panel and (panel.ask_label() or (at_text and panel.ask_text()))):
             typable = (e for e in self._editor.changeable[:1] if e.own_labels != ())
             for element in typable:
+                self.inline.text_field.setText(element.text)
+                self.dress(self.inline.text_field)
                 self.inline.open(element, at_text=at_text, over=panel.typing_place if panel else None)
 
     def _type_in_next(self, step: int) -> None:

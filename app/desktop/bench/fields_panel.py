@@ -9,6 +9,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSizePolicy, QWidget
 
+from annotators.canvas.lettering import Composer
 from annotators.canvas.parts import ElidedLabel, column, rule, set_tone, tip
 from annotators.core.document import Element, Value
 from annotators.core.labels import Attribute, declare, own_labels_of
@@ -105,7 +106,7 @@ class FieldsPanel(QWidget):
             choose = self._drawing.choose_own_label if own else self._drawing.choose_label
             self._add("Type" if own else "Label", self._choice(labels, lambda e: e.label, choose))
         if has_text:
-            self._add("Text", self._line(lambda e: e.text, lambda _, text: self._drawing.set_text(text)))
+            self._add_text()
         for attribute in attributes:
             name = attribute.name
             self._add_value(
@@ -118,6 +119,19 @@ class FieldsPanel(QWidget):
             )
         self._area.setVisible(bool(self.fields))
         self._area.setFixedHeight(min(len(self.fields) * 33 + 6, _TALLEST_PIXELS))
+
+    def _add_text(self) -> None:
+        field = self._line(lambda e: e.text, lambda _, text: self._drawing.set_text(text))
+        self._add("Text", field)
+        self._bench.leaving.connect(Composer(field).settle)
+
+        def dress(_: Sequence[Element]) -> None:
+            self._drawing.dress(field)
+            height = max(round(field.font().pixelSize() * 1.4) + 10, 28)
+            field.setFixedHeight(height)
+            self._area.setFixedHeight(min(len(self.fields) * 33 + 6 + height - 28, _TALLEST_PIXELS))
+
+        self._showers.append(dress)
 
     def _add_value(
         self,

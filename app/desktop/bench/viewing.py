@@ -4,7 +4,7 @@ from functools import partial
 
 from annotators.canvas.widget import Canvas
 from app.desktop.commands import Commands
-from app.desktop.settings import Settings
+from app.desktop.settings import TEXT_PIXELS, Settings
 
 
 def bind_viewing(canvas: Canvas, commands: Commands, settings: Settings) -> None:
@@ -20,6 +20,16 @@ def bind_viewing(canvas: Canvas, commands: Commands, settings: Settings) -> None
         canvas.content.show_tags, canvas.show_crosshair, canvas.show_loupe, canvas.show_minimap = on.values()
         canvas.redraw()
 
+    def choose_font() -> None:
+        from app.desktop.dialogs.text_font import TextFontDialog
+
+        texts = (element.text for element in (*canvas.editor.selected, *canvas.editor.document.elements))
+        sample = " ".join(next(filter(None, texts), "")[:60].split())
+        TextFontDialog(canvas.window(), settings, canvas.lettering, sample).open()
+
+    pixels = settings.text_pixels if settings.text_pixels in TEXT_PIXELS else 0
+    canvas.lettering.choose(settings.text_font, pixels)
+    commands.bind("text_font", choose_font)
     commands.bind("fit", canvas.fit)
     commands.bind("fit_selection", fit_selection)
     commands.bind("actual_size", lambda: canvas.zoom(1 / canvas.view.zoom, canvas.pointer))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QSpinBox, 
 
 from annotators.canvas.parts import ElidedLabel, column, frame, label, row
 from annotators.core.domain import Domain
+from annotators.core.errors import InputError
 from annotators.core.labels import LabelSet
 from annotators.domains import all_domains
 from app.desktop.background import explain
@@ -44,6 +45,7 @@ class DatasetDialog(Dialog):
         self.guideline.setPlainText(dataset.guideline if dataset else "")
         self.guideline.setTabChangesFocus(True)
         self.labels = LabelEditor(dataset.labels if dataset else LabelSet())
+        self.language = QLineEdit(self.labels.language, placeholderText="Of the text, such as hi, ta or ur")
         fields = form()
         if dataset is None:
             add_row(fields, "Name", self.name)
@@ -51,6 +53,7 @@ class DatasetDialog(Dialog):
         note = label("validators must approve. A change holds for what is submitted after it.", "muted")
         add_row(fields, "Quorum", row(self.quorum, note, None))
         add_row(fields, "Licence", self.licence)
+        add_row(fields, "Language", self.language)
         add_row(fields, "Guideline", self.guideline)
         self.tabs = QTabWidget()
         self.tabs.addTab(frame(column(fields, margins=(0, 12, 0, 0))), "Guideline and quorum")
@@ -72,7 +75,7 @@ class DatasetDialog(Dialog):
         if dataset is None:
             self.name.setFocus()
         if dataset and not desk.holds("admin"):
-            for part in (self.save, self.quorum, self.licence, self._from_list, self._grammar):
+            for part in (self.save, self.quorum, self.licence, self.language, self._from_list, self._grammar):
                 part.setEnabled(False)
             self.guideline.setReadOnly(True)
             self.labels.make_read_only()
@@ -127,6 +130,12 @@ class DatasetDialog(Dialog):
             self._desk.checker.run(partial(read, Path(chosen)), done, self._failed)
 
     def _save(self) -> None:
+        try:
+            if self.language.text() != self.labels.language:
+                self.labels.language = datasets.language_tag(self.language.text())
+        except InputError as error:
+            self._failed(error)
+            return
         desk, labels, quorum = self._desk, self.labels.labels(), self.quorum.value()
         guideline, licence = self.guideline.toPlainText(), self.licence.text()
         if self._dataset:
