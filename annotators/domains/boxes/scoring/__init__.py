@@ -1,5 +1,8 @@
 """The protocols for text, objects and symbols."""
 
 from annotators.core.metrics import Metric
+from annotators.domains.boxes.scoring.coco import COCO
+from annotators.domains.boxes.scoring.reading import END_TO_END, ROBUST_READING
+from annotators.domains.boxes.scoring.text import TEXT
 
-METRICS: tuple[Metric, ...] = ()
+METRICS: tuple[Metric, ...] = (ROBUST_READING, END_TO_END, TEXT, COCO)
