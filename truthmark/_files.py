@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from annotators.core.files.names import natural_key
 from annotators.core.formats import ReadOptions, WriteOptions
@@ -87,13 +88,18 @@ def write(
     anonymous: bool = False,
     strict_tree: bool = False,
     positions: bool = True,
+    level: Literal["block", "line", "word", "glyph"] | None = None,
+    variant: Literal["2013", "2015", "mlt"] | None = None,
 ) -> tuple[Finding, ...]:
     """Writes items to a new or empty folder, or a .zip. The format "xml" loses nothing.
 
     What another format loses is returned, and issued as FindingWarnings. For ink, `anonymous` leaves
     the writers' details out, and `strict_tree` the second Inside edge of label graphs. Without
-    `positions`, CLEF-IP text has no centres, as in 2012.
+    `positions`, CLEF-IP text has no centres, as in 2012. `level` chooses what "icdar" and "words" write,
+    and `variant` the kind of ICDAR files.
     """
+    if level not in (None, "block", "line", "word", "glyph") or variant not in (None, "2013", "2015", "mlt"):
+        raise Error('`level` is "block", "line", "word" or "glyph", and `variant` "2013", "2015" or "mlt".')
     listed = list(items)
     if not listed:
         raise Error("There is nothing to write.")
@@ -108,7 +114,14 @@ def write(
         labels = labels.merged(origin.labels)
     collection = replace(origins[0], samples=[i._sample for i in listed], labels=labels, size=len(listed))
     report = Report()
-    options = WriteOptions(images, anonymous=anonymous, strict_tree=strict_tree, no_positions=not positions)
+    options = WriteOptions(
+        images,
+        anonymous=anonymous,
+        strict_tree=strict_tree,
+        no_positions=not positions,
+        level=level,
+        to_variant=variant,
+    )
     with translated(report):
         write_collection(collection, Path(out), format, options, report)
     findings = findings_of(report)

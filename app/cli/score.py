@@ -3,7 +3,7 @@
 import inspect
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -26,6 +26,13 @@ def score(
     out: Annotated[Path | None, Parameter(help="A new or empty folder, or a .zip, for the reports.")] = None,
     truth_format: Annotated[str | None, _FORMAT] = None,
     result_format: Annotated[str | None, _FORMAT] = None,
+    icdar_variant: Annotated[
+        Literal["2013", "2015", "mlt"] | None,
+        Parameter(help="The kind of ICDAR truth, if it is told wrongly."),
+    ] = None,
+    confidences: Annotated[
+        bool | None, Parameter(negative="--no-confidences", help="Whether ICDAR results hold confidences.")
+    ] = None,
     common: Common = NO_OPTIONS,
     **options: Any,
 ) -> int:
@@ -38,8 +45,11 @@ def score(
             value["parameters"] = parameters = parameters_of(chosen.metric, given, _flag)
             if out:
                 check_free(out)
-            formats = (key and key.lower() for key in (truth_format, result_format))
-            scores = scoring.score(scoring.ScoreRequest(truth, result, chosen, parameters, *formats), report)
+            of_truth, of_result = (key and key.lower() for key in (truth_format, result_format))
+            request = scoring.ScoreRequest(
+                truth, result, chosen, parameters, of_truth, of_result, icdar_variant, confidences
+            )
+            scores = scoring.score(request, report)
             value, text = reports.scores_json(scores, report.findings), reports.scores_text(scores)
             if out:
                 text += f"\n\nWrote {', '.join(reports.write_scores(scores, report.findings, out))} to {out}."

@@ -35,6 +35,9 @@ def add_row(layout: QFormLayout, title: str, field: Any) -> None:
     layout.addRow(name, field)
 
 
+_ICDAR_VARIANTS = (("2013: boxes", "2013"), ("2015: four corners", "2015"), ("MLT: with a script", "mlt"))
+
+
 def choice(*options: tuple[str, object]) -> QComboBox:
     made = Choice()
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -67,6 +70,13 @@ class SourceFields(QWidget):
         self.domain = choice(("Detect from the content", None), *domains)
         self.origin = choice(("VOC pixels: detect", None), ("VOC counts from 1", 1), ("VOC counts from 0", 0))
         self.origin.setAccessibleName("Where VOC counts pixels from")
+        self.variant = choice(("Kind: detect", None), *_ICDAR_VARIANTS)
+        self.confidences = choice(
+            ("Confidences: detect", None), ("With confidences", True), ("Without confidences", False)
+        )
+        self.variant.setAccessibleName("The kind of ICDAR files")
+        self.confidences.setAccessibleName("Whether ICDAR files hold confidences")
+        self._icdar_row = row(self.variant, self.confidences)
         self.sideways = QCheckBox("Turn shapes that were drawn on a photo lying sideways")
         self.dpi = QSpinBox(suffix=" dpi", minimum=MIN_DPI, maximum=MAX_DPI, singleStep=50, value=DEFAULT_DPI)
         self.dpi.setAccessibleName("Resolution of PDF pages")
@@ -77,6 +87,11 @@ class SourceFields(QWidget):
             row(self.path, button("Folder…", self._ask_folder), button("File…", self._ask_file)),
         )
         add_row(layout, "Format", row(self.format, self.origin))
+        add_row(layout, "", self._icdar_row)
+        layout.setRowVisible(self._icdar_row, False)
+        self.format.currentIndexChanged.connect(
+            lambda: layout.setRowVisible(self._icdar_row, self.format.currentData() == "icdar")
+        )
         add_row(layout, "Domain", self.domain)
         add_row(layout, "PDF pages", row(self.dpi, None))
         add_row(layout, "", self.sideways)
@@ -86,15 +101,21 @@ class SourceFields(QWidget):
             self.format.activated,
             self.domain.activated,
             self.origin.activated,
+            self.variant.activated,
+            self.confidences.activated,
             self.sideways.toggled,
             self.dpi.valueChanged,
         ):
             signal.connect(self.changed)
 
     def request(self) -> ReadRequest | None:
-        path, options = (
-            typed_path(self.path),
-            ReadOptions(self.origin.currentData(), self.sideways.isChecked(), dpi=self.dpi.value()),
+        path, is_icdar = typed_path(self.path), self.format.currentData() == "icdar"
+        options = ReadOptions(
+            self.origin.currentData(),
+            self.sideways.isChecked(),
+            icdar_variant=self.variant.currentData() if is_icdar else None,
+            confidences=self.confidences.currentData() if is_icdar else None,
+            dpi=self.dpi.value(),
         )
         return (
             ReadRequest(path, self.format.currentData(), self.domain.currentData(), options) if path else None
@@ -123,6 +144,11 @@ class TargetFields(QWidget):
             ("Polygons (segment)", "segment"),
             ("Rotated boxes (obb)", "obb"),
         )
+        self.level = choice(
+            ("Words, or else what has text", None),
+            *((f"{level.title()}s", level) for level in ("block", "line", "word", "glyph")),
+        )
+        self.variant = choice(("MLT if words have a script, or else 2015", None), *_ICDAR_VARIANTS)
         self.split = QCheckBox("Split")
         self.shares = [
             QSpinBox(maximum=100, value=value, prefix=f"{name} ", suffix="%")
@@ -140,6 +166,8 @@ class TargetFields(QWidget):
         add_row(self._form, title, self.format)
         add_row(self._form, "", self._summary)
         add_row(self._form, "Task", self.task)
+        add_row(self._form, "Level", self.level)
+        add_row(self._form, "Kind", self.variant)
         add_row(self._form, "", self._split_row)
         add_row(self._form, "", self.second_inside)
         add_row(self._form, "", self.positions)
@@ -149,6 +177,8 @@ class TargetFields(QWidget):
         for signal in (
             self.format.activated,
             self.task.activated,
+            self.level.activated,
+            self.variant.activated,
             self.split.toggled,
             self.anonymous.toggled,
             self.second_inside.toggled,
@@ -174,6 +204,8 @@ class TargetFields(QWidget):
             anonymous=self.anonymous.isChecked() and self._may_be_ink,
             strict_tree=not self.second_inside.isChecked() and "strict_tree" in heeded,
             no_positions=not self.positions.isChecked() and "no_positions" in heeded,
+            level=self.level.currentData() if "level" in heeded else None,
+            to_variant=self.variant.currentData() if "to_variant" in heeded else None,
         )
 
     def offer_for(self, domain_key: str) -> None:
@@ -204,6 +236,8 @@ class TargetFields(QWidget):
         chosen = self._formats[self.key]
         self._summary.setText(chosen.summary)
         self._form.setRowVisible(self.task, "yolo_task" in chosen.write_options)
+        self._form.setRowVisible(self.level, "level" in chosen.write_options)
+        self._form.setRowVisible(self.variant, "to_variant" in chosen.write_options)
         self._form.setRowVisible(self._split_row, "split" in chosen.write_options)
         self._form.setRowVisible(self.second_inside, "strict_tree" in chosen.write_options)
         self._form.setRowVisible(self.positions, "no_positions" in chosen.write_options)

@@ -27,6 +27,9 @@ class ScoreRequest:
     parameters: Parameters
     truth_format: str | None = None
     result_format: str | None = None
+    # For ICDAR files that are told wrongly: the truth's kind, and whether the results have confidences.
+    icdar_variant: Literal["2013", "2015", "mlt"] | None = None
+    confidences: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,12 @@ def _load(
     )
     # The two sides' files have the same names, so each finding has to say whose it is.
     own = Report(report.progress)
-    samples = partial(_samples, path, request.protocol.domain, role, own)
+    options = ReadOptions(
+        wants_images=False,
+        icdar_variant=request.icdar_variant if role == "truth" else None,
+        confidences=request.confidences if role == "result" else None,
+    )
+    samples = partial(_samples, path, request.protocol.domain, role, options, own)
     try:
         return request.protocol.metric.load(Side(role, path, key, request.parameters, own, samples, truth))
     except AmbiguousFormat as error:
@@ -106,13 +114,15 @@ def _load(
             say(f"{role} {finding.where}".strip(), finding.message)
 
 
-def _samples(path: Path, domain: str, role: str, report: Report, format_key: str | None) -> list[Loaded]:
+def _samples(
+    path: Path, domain: str, role: str, options: ReadOptions, report: Report, format_key: str | None
+) -> list[Loaded]:
     if role == "result" and not _is_file(path):
         with open_tree(path, Report(report.progress)) as tree:
             if not tree.names:
                 return []
     loaded = []
-    request = ReadRequest(path, format_key, domain, ReadOptions(wants_images=False))
+    request = ReadRequest(path, format_key, domain, options)
     with reading(request, report) as (_, collection):
         report.progress.begin(f"Reading the {role}", collection.size)
         for sample in collection.samples:

@@ -25,6 +25,7 @@ from review.datasets.files_formats import format_named, own_format, starting_lab
 _NO_LABEL: Final = "unlabelled"
 # Writers go through the samples more than once. Up to this many elements, they are read only once.
 _KEPT_ELEMENTS: Final = 300_000
+_PENDING: Final = "A program's suggestion that nobody has accepted looks like ground truth in this format."
 _STILL_PERSONAL: Final = (
     "The writers' details and the files' identifiers were left out. These can still point to a person: "
     "file names, copyright lines, the handwriting with its timing, and in Truthmark XML the members' names."
@@ -157,6 +158,8 @@ class _Survey:
         if document.is_blank:
             return replace(sample, document=None)
         document = self.collection.labels.current(document)
+        if pending := sum(element.pending for element in document.elements):
+            report.tally(sample.name, _PENDING, pending)
         if nameless := [
             structs.replace(e, label=_NO_LABEL)
             for e in document.elements

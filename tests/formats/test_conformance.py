@@ -18,10 +18,14 @@ from review.datasets.files import ReadRequest, convert, formats_of, inspect, rea
 from tests.formats import making
 from tests.formats.making import FOREIGN, FORMATS, box, contents, read, report_in, sample, write
 
-PREFIX = {"voc": "JPEGImages/", "yolo": "images/"}
+PREFIX = {"voc": "JPEGImages/", "yolo": "images/", "cvat": "images/"}
+# They hold no labels, and have a suite of their own in test_text_conformance.py.
+OF_TEXT = ("icdar", "words")
+# Tested in files of their own.
+OTHERS = ("page", "alto", "hocr", "grec", "sesyd")
 
 
-@pytest.fixture(params=FORMATS)
+@pytest.fixture(params=(*FORMATS, "cvat"))
 def key(request):
     return request.param
 
@@ -32,7 +36,7 @@ def out(request, tmp_path):
 
 
 def test_the_suite_covers_every_format_of_boxes():
-    assert tuple(known.key for known in formats_of("boxes")) == FORMATS
+    assert {known.key for known in formats_of("boxes")} - {*OTHERS} == {*FORMATS, "cvat", *OF_TEXT}
 
 
 def test_boxes_names_and_images_come_back(key, out):
@@ -122,7 +126,7 @@ def test_unvalidated_work_is_marked_but_the_mark_is_no_ground_truth(key, out):
         assert first.provenance.state == "draft"
 
 
-@pytest.mark.parametrize("key", FOREIGN)
+@pytest.mark.parametrize("key", [*FOREIGN, "cvat"])
 def test_unusable_items_are_left_out_and_listed(key, out):
     given = [sample("a.png", box()), sample("b.png", document=Document(answer="unusable"))]
     write_collection(Collection("boxes", given), out, key, WriteOptions(), Report(), [("c.png", "in review")])
@@ -136,13 +140,13 @@ def test_a_bare_image_does_not_come_back_as_nothing_here(key, out):
     assert documents[1:] == [None, Document(answer="nothing")]
 
 
-@pytest.mark.parametrize("key", FOREIGN)
+@pytest.mark.parametrize("key", [*FOREIGN, "cvat"])
 def test_an_element_without_a_label_is_still_written(key, out):
     assert "without a label" in write(out, key, sample("a.png", box(label="")))
     assert read(out).boxes == [("unlabelled", (20, 30, 80, 70))]
 
 
-@pytest.mark.parametrize("key", FOREIGN)
+@pytest.mark.parametrize("key", [*FOREIGN, "cvat"])
 def test_a_page_is_written_as_a_png(key, out):
     scan = making.pages((200, 100), (90, 120))
     write(out, key, sample("scan.tif#2", box(), data=scan, size=(90, 120), page=2))

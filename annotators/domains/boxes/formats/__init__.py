@@ -3,15 +3,21 @@
 from annotators.core.formats import Format
 from annotators.domains.boxes.formats import (
     alto_reader,
+    alto_writer,
     coco_reader,
     coco_writer,
+    cvat_reader,
+    cvat_writer,
     hocr,
     icdar_reader,
+    icdar_writer,
     labelme,
     page_reader,
+    page_writer,
     text_files,
     voc,
     words_reader,
+    words_writer,
     yolo_reader,
     yolo_writer,
 )
@@ -56,6 +62,7 @@ FORMATS: tuple[Format, ...] = (
         "Regions, lines, words and glyphs with text, baselines and reading order, in whole pixels.",
         page_reader.detect,
         page_reader.read,
+        page_writer.write,
     ),
     Format(
         "alto",
@@ -63,6 +70,7 @@ FORMATS: tuple[Format, ...] = (
         "Blocks, lines and words with text and baselines; a line's text is that of its words.",
         alto_reader.detect,
         alto_reader.read,
+        alto_writer.write,
     ),
     Format("hocr", "hOCR", "What Tesseract and other engines found on a page.", hocr.detect, hocr.read),
     Format(
@@ -71,6 +79,9 @@ FORMATS: tuple[Format, ...] = (
         "Four corners and the text of each word, or of another level; no labels, nesting or attributes.",
         text_files.is_icdar,
         icdar_reader.read,
+        icdar_writer.write,
+        write_options=("level", "to_variant"),
+        takes_unlabelled=True,
     ),
     Format(
         "words",
@@ -78,5 +89,16 @@ FORMATS: tuple[Format, ...] = (
         "An image of each word or line with its text, to train a recogniser on; no places or labels.",
         words_reader.detect,
         words_reader.read,
+        words_writer.write,
+        write_options=("level",),
+        takes_unlabelled=True,
+    ),
+    Format(
+        "cvat",
+        "CVAT XML",
+        "Every shape, with attributes, text and video tracks, in one file; no nesting or reading order.",
+        cvat_reader.detect,
+        cvat_reader.read,
+        cvat_writer.write,
     ),
 )

@@ -4,7 +4,6 @@ from typing import Any
 
 import msgspec
 
-from annotators.core.document import Element
 from annotators.core.files.decoding import json_bytes
 from annotators.core.files.output import Output
 from annotators.core.files.placing import Placer, flat_name
@@ -12,7 +11,14 @@ from annotators.core.formats import WriteOptions
 from annotators.core.geometry import ring_area
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
-from annotators.domains.boxes.formats.conversions import named, rings_of, shapes_of
+from annotators.domains.boxes.formats.conversions import (
+    OF_DOCUMENTS,
+    named,
+    report_lost,
+    report_whole_images,
+    rings_of,
+    shapes_of,
+)
 from annotators.domains.boxes.formats.fields import unvalidated_mark
 from annotators.domains.boxes.formats.masks import image_runs
 from annotators.domains.boxes.kept import Dots, Line, Mask
@@ -28,6 +34,8 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     for image_id, sample in enumerate(collection.samples, start=1):
         images.append(_line({"id": image_id, **_image(sample, placer.place(sample).image, report)}))
         shapes = shapes_of(sample)
+        report_lost(sample, "COCO", OF_DOCUMENTS, report)
+        report_whole_images(sample, report)
         ids = {shape.id: number for number, shape in enumerate(shapes, start=len(annotations) + 1)}
         for shape in shapes:
             record = {
@@ -105,7 +113,7 @@ def _geometry(shape: Shape, sample: Sample, report: Report) -> dict[str, Any]:
         )
     if not isinstance(shape, Polygon):
         own = msgspec.to_builtins(shape).items()
-        record["shape"] = {name: value for name, value in own if name not in Element.__struct_fields__}
+        record["shape"] = {name: value for name, value in own if name not in Shape.__struct_fields__}
     return record
 
 

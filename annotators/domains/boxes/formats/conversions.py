@@ -5,35 +5,78 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, Final
 
-from annotators.core.document import Element
 from annotators.core.geometry import Point, corners, midpoint, rounded
 from annotators.core.report import Report
 from annotators.core.samples import Sample
-from annotators.domains.boxes.shapes import RotatedBox, Shape
+from annotators.domains.boxes.shapes import LEVELS, Box, RotatedBox, Shape, Thing
 
-_EXTRAS: Final[Mapping[str, Callable[[Element], bool]]] = {
-    "text": lambda element: bool(element.text),
-    "attributes": lambda element: bool(element.attributes),
-    "nesting": lambda element: element.parent is not None,
-    "groups": lambda element: element.group is not None,
-    "confidences": lambda element: element.confidence is not None,
+_EXTRAS: Final[Mapping[str, Callable[[Thing], bool]]] = {
+    "labels": lambda thing: thing.label.lower() not in ("", *LEVELS),
+    "text": lambda thing: bool(thing.text),
+    "attributes": lambda thing: bool(thing.attributes),
+    "nesting": lambda thing: thing.parent is not None,
+    "groups": lambda thing: thing.group is not None,
+    "confidences": lambda thing: thing.confidence is not None,
+    # A level that the label states goes out with the label.
+    "levels": lambda thing: thing.level not in ("", thing.label.lower()),
+    "baselines": lambda thing: isinstance(thing, Shape) and bool(thing.baseline),
+    "language": lambda thing: bool(thing.language),
+    "direction": lambda thing: bool(thing.direction),
+    "“don't care”": lambda thing: thing.dont_care,
+    "orientation and scale": lambda thing: (thing.orientation_degrees, thing.scale) != (None, None),
+    # It is the order among the parts of one parent, so it goes where nesting goes.
+    "reading order": lambda thing: bool(thing.tier) and thing.parent is not None,
 }
+# What formats that were made for photos lack.
+OF_DOCUMENTS: Final = (
+    "levels",
+    "baselines",
+    "language",
+    "direction",
+    "“don't care”",
+    "orientation and scale",
+)
 
 
-def shapes_of(sample: Sample) -> list[Shape]:
-    return [e for e in sample.document.elements if isinstance(e, Shape)] if sample.document else []
+def _things_of(sample: Sample) -> list[Thing]:
+    return sample.document.of_kind(Thing) if sample.document else []
+
+
+def shapes_of(sample: Sample, things: Sequence[Thing] | None = None) -> list[Shape]:
+    """What belongs to the whole image becomes a box over it, if its size is known."""
+    shapes = []
+    for thing in _things_of(sample) if things is None else things:
+        if isinstance(thing, Shape):
+            shapes.append(thing)
+        elif sample.width and sample.height:
+            shared = {name: getattr(thing, name) for name in Thing.__struct_fields__}
+            shapes.append(Box(0.0, 0.0, float(sample.width), float(sample.height), **shared))
+    return shapes
+
+
+def report_whole_images(sample: Sample, report: Report, things: Sequence[Thing] | None = None) -> None:
+    """Says what `shapes_of` did with them."""
+    count = sum(not isinstance(one, Shape) for one in (_things_of(sample) if things is None else things))
+    if count and sample.width and sample.height:
+        report.tally(sample.name, "A label or text of the whole image was written as a box over it.", count)
+    elif count:
+        report.tally(sample.name, "Not written: a label or text of a whole image of unknown size.", count)
 
 
 def named(shape: Shape) -> str:
     return "A set of points" if shape.kind == "points" else f"A {shape.kind.replace('-', ' ')}"
 
 
-def report_lost(sample: Sample, title: str, extras: Sequence[str], report: Report) -> None:
+def report_lost(
+    sample: Sample, title: str, extras: Sequence[str], report: Report, things: Sequence[Thing] | None = None
+) -> None:
+    """`things` are those that are written, if not all are."""
+    written = _things_of(sample) if things is None else things
     for extra in extras:
         if extra == "item properties":
             count = len(sample.document.properties) if sample.document else 0
         else:
-            count = sum(map(_EXTRAS[extra], shapes_of(sample)))
+            count = sum(map(_EXTRAS[extra], written))
         if count:
             report.tally(sample.name, f"Not written: {title} has no place for {extra}.", count)
 

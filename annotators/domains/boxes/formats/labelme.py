@@ -25,7 +25,13 @@ from annotators.core.images import IMAGE_SUFFIXES, Page
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.boxes.formats import fields, masks
-from annotators.domains.boxes.formats.conversions import as_rotated_box, report_lost, shapes_of
+from annotators.domains.boxes.formats.conversions import (
+    OF_DOCUMENTS,
+    as_rotated_box,
+    report_lost,
+    report_whole_images,
+    shapes_of,
+)
 from annotators.domains.boxes.kept import Circle, Dots, Line, Mask
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
 
@@ -196,7 +202,8 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
             continue
         placed, shapes = placer.place(sample), shapes_of(sample)
         if sample.document:
-            report_lost(sample, "labelme", ("nesting",), report)
+            report_lost(sample, "labelme", ("nesting", "reading order", *OF_DOCUMENTS), report)
+            report_whole_images(sample, report)
             taken = {shape.group for shape in shapes}
             free_groups = (group for group in count(1) if group not in taken)
             flags, properties = _flags_and_rest(sample.document.properties)

@@ -23,16 +23,22 @@ from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions, WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
-from annotators.domains.boxes.formats.conversions import named, report_lost, shapes_of
-from annotators.domains.boxes.formats.fields import UNVALIDATED, a_flag, read_mark, unvalidated_mark
+from annotators.domains.boxes.formats.conversions import (
+    OF_DOCUMENTS,
+    named,
+    report_lost,
+    report_whole_images,
+    shapes_of,
+)
+from annotators.domains.boxes.formats.fields import NOT_XML, UNVALIDATED, a_flag, read_mark, unvalidated_mark
 from annotators.domains.boxes.shapes import Box, RotatedBox, Shape
 
 _IMAGES: Final = "JPEGImages"
 _EDGES: Final = ("xmin", "ymin", "xmax", "ymax")
 _FLAGS: Final = ("truncated", "difficult", "occluded")
+_LOST: Final = ("text", "groups", "confidences", "item properties", *OF_DOCUMENTS)
 _MASK_FOLDER: Final = re.compile(r"(^|/)Segmentation(Class|Object)\w*/|(^|/)\w*Visualization/", re.IGNORECASE)
 _LISTS: Final = re.compile(r"(^|/)(ImageSets/.*|labelmap|labels|class_names|classes)\.txt$", re.IGNORECASE)
-_NOT_XML: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def _is_voc(signs: frozenset[str]) -> bool:
@@ -212,7 +218,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
 
 def _put(parent: Node, tag: str, value: object = None) -> Node:
     node = etree.SubElement(parent, tag)
-    node.text = None if value is None else _NOT_XML.sub("\ufffd", str(value))
+    node.text = None if value is None else NOT_XML.sub("\ufffd", str(value))
     return node
 
 
@@ -226,12 +232,13 @@ def _annotation(sample: Sample, image: str, report: Report) -> Node:
     for tag, value in (("width", sample.width), ("height", sample.height), ("depth", 3)):
         _put(size, tag, value)
     _put(root, "segmented", 0)
-    report_lost(sample, "Pascal VOC", ("text", "groups", "confidences", "item properties"), report)
+    report_lost(sample, "Pascal VOC", _LOST, report)
+    report_whole_images(sample, report)
     nodes: dict[str | None, Node] = {}
     for shape in shapes_of(sample):
         if edges := _edges(shape, sample, report):
             nodes[shape.id] = _object(root, shape, edges)
-            if _NOT_XML.search(
+            if NOT_XML.search(
                 "".join([shape.label, *shape.attributes, *map(str, shape.attributes.values())])
             ):
                 report.tally(sample.name, "A control character, which XML cannot hold, was replaced.")

@@ -24,7 +24,10 @@ from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
 
 # Eight decimals keep a hundredth of a pixel on the largest scans.
 _UNITS: Final = 10**8
-_LOST: Final = ("text", "attributes", "nesting", "groups", "confidences", "item properties")
+_LOST: Final = (
+    *("text", "attributes", "nesting", "groups", "confidences", "item properties", "reading order"),
+    *conversions.OF_DOCUMENTS,
+)
 
 
 def write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
@@ -60,6 +63,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
             if (numbers := _numbers(shape, task, sample, partial(report.tally, sample.name)))
         ]
         conversions.report_lost(sample, "YOLO", _LOST, report)
+        conversions.report_whole_images(sample, report)
         if sample.document:
             output.write(label_file, "".join(lines).encode())
         else:
