@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from PIL import features
 
+from annotators.core.errors import InputError
+from annotators.core.report import Progress
+from annotators.domains.boxes import tesseract
 from app.launch import window_problem
 from review.home import home
 from storage.store import sqlite_version
@@ -44,7 +47,7 @@ def diagnose() -> list[Check]:
     checks.append(
         Check("Image decoders", not codecs, f"missing: {', '.join(codecs)}" if codecs else "all present")
     )
-    return [*checks, _home_folder(), _window()]
+    return [*checks, _home_folder(), _window(), _tesseract()]
 
 
 def _installed(name: str) -> str:
@@ -61,6 +64,15 @@ def _home_folder() -> Check:
     except OSError as error:
         return Check("Settings and recovery", False, f"{home()} cannot be written: {error.strerror}")
     return Check("Settings and recovery", True, str(home()))
+
+
+def _tesseract() -> Check:
+    try:
+        found = tesseract.installed(Progress())
+    except InputError as error:
+        return Check("Tesseract", False, f"Only suggestions of text need it. {error}", optional=True)
+    detail = f"{found.version} at {found.path}, with {', '.join(found.languages) or 'no language data'}"
+    return Check("Tesseract", bool(found.languages), detail, optional=True)
 
 
 def _window() -> Check:

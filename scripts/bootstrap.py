@@ -88,6 +88,24 @@ def missing_packages(job: str) -> list[str]:
         missing.append("xvfb")
     if job != "run" and not (shutil.which("initdb") or any(Path("/usr/lib/postgresql").glob("*/bin/initdb"))):
         missing.append("postgresql")
+    if job in ("test", "prepare"):
+        missing += missing_for_text()
+    return missing
+
+
+def missing_for_text() -> list[str]:
+    """The tests run Tesseract, and draw Indic scripts."""
+    missing, languages = [], []
+    if program := shutil.which("tesseract"):
+        languages = subprocess.run([program, "--list-langs"], capture_output=True).stdout.split()
+    else:
+        missing.append("tesseract-ocr")
+    missing += [f"tesseract-ocr-{code}" for code in ("eng", "hin") if code.encode() not in languages]
+    if not any(Path("/usr/share/fonts").rglob("NotoSansDevanagari*")):
+        missing.append("fonts-noto-core")
+    # Pillow shapes text only where it finds this.
+    if not loads("libfribidi.so.0"):
+        missing.append("libfribidi0")
     return missing
 
 

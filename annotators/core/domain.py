@@ -52,6 +52,8 @@ class Domain:
     placed_on: Callable[[Document, Setting], Document] | None = None
     # For a domain whose datasets can have a grammar: raises InputError unless the text is one.
     check_grammar: Callable[[str], object] | None = None
+    # Further datasets for the demo, each made like `examples`.
+    more_examples: tuple[Callable[[int], Collection], ...] = ()
 
     @property
     def has_labels(self) -> bool:

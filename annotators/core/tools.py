@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from annotators.core.document import Document, Handle, Mark
 from annotators.core.geometry import Bounds, Point
 from annotators.core.ink import Ink
-from annotators.core.labels import LabelSet
+from annotators.core.labels import Label, LabelSet
 from annotators.core.report import Progress
 
 if TYPE_CHECKING:
@@ -74,6 +74,8 @@ class Edit:
     drawn: str | None = None
     # Something to tell the member.
     news: str = ""
+    # Those that the document now uses and the dataset lacks. An action's edit adds them or is refused.
+    labels: tuple[Label, ...] = ()
 
 
 # What a gesture yields is shown, what it returns is kept, and Escape closes it.

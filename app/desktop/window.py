@@ -283,7 +283,7 @@ class MainWindow(QMainWindow):
         from app.diagnosis import Check, diagnose
 
         def show(checks: list[Check]) -> None:
-            lines = [f"{check.name}: {'' if check.ok else 'FAULT, '}{check.detail}" for check in checks]
+            lines = [f"{c.name}: {'' if c.ok or c.optional else 'FAULT, '}{c.detail}" for c in checks]
             place = [f"Workspace: {self.view.desk.workspace.location}"] if self.view else []
             show_report(self, "About this installation", "\n".join([*place, *lines]), [])
 

@@ -25,7 +25,8 @@ def create_demo(path: Path | None = None) -> Path:
         members.add_member(lead, "Validator A", ["validator"])
         members.add_member(lead, "Validator B", ["validator"])
         for domain in all_domains().values():
-            _stage(workspace, domain.examples(_ITEMS))
+            for examples in (domain.examples, *domain.more_examples):
+                _stage(workspace, examples(_ITEMS))
         return Path(workspace.location)
 
 

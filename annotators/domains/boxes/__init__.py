@@ -33,6 +33,12 @@ def _examples(count: int) -> Collection:
     return floor_plans(count)
 
 
+def _pages(count: int) -> Collection:
+    from annotators.domains.boxes.example_pages import pages
+
+    return pages(count)
+
+
 DOMAIN = Domain(
     key="boxes",
     title="Boxes and text",
@@ -41,6 +47,7 @@ DOMAIN = Domain(
     formats=_formats,
     findings=findings,
     examples=_examples,
+    more_examples=(_pages,),
     actions=ACTIONS,
     metrics=_metrics,
     fields=fields,

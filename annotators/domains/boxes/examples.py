@@ -2,6 +2,7 @@
 
 import io
 import random
+from collections.abc import Callable
 from functools import partial
 from typing import Final
 
@@ -10,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from annotators.core.document import Document
 from annotators.core.geometry import Bounds, Matrix, Point, corners
-from annotators.core.labels import Attribute, Label, LabelSet, colour_for
+from annotators.core.labels import Attribute, Label, LabelSet, Tag, colour_for
 from annotators.core.samples import Collection, Sample, Source
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
 
@@ -30,6 +31,8 @@ _LABELS: Final = LabelSet(
         Label("sofa", colour_for(4), (Attribute("note", "text"),)),
     )
 )
+_PICTURE_PIXELS: Final = 96
+_PRIMITIVES: Final = {"door": "lines and arcs", "window": "lines", "table": "lines", "sofa": "lines"}
 _GUIDELINE: Final = """\
 Mark every door, window, table, sofa and room name.
 
@@ -44,18 +47,36 @@ def floor_plans(count: int) -> Collection:
     samples = []
     for number in range(1, count + 1):
         plan = _Plan(random.Random(number))
+        plan.furnish()
         samples.append(
             Sample(f"plan-{number}.png", *_SIZE, plan.document, Source(partial(bytes, plan.png())))
         )
-    return Collection("boxes", samples, _LABELS, "Floor plans", _GUIDELINE, "MIT", count)
+    labels = replace(_LABELS.holding(map(_with_model, _LABELS)), language="en")
+    return Collection("boxes", samples, labels, "Floor plans", _GUIDELINE, "MIT", count)
+
+
+def _with_model(label: Label) -> Label:
+    if label.name not in _PRIMITIVES:
+        return label
+    tags = (Tag("domain", "architecture"), Tag("primitives", _PRIMITIVES[label.name]))
+    return replace(label, picture=_Plan(random.Random(0), (500, 400)).model(label.name), tags=tags)
+
+
+def _png(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=3)
+    return file.getvalue()
 
 
 class _Plan:
-    def __init__(self, chance: random.Random) -> None:
+    def __init__(self, chance: random.Random, size: tuple[int, int] = _SIZE) -> None:
         self._chance = chance
-        self._image = Image.new("L", (_SIZE[0] * _SCALE, _SIZE[1] * _SCALE), _PAPER)
+        self._image = Image.new("L", (size[0] * _SCALE, size[1] * _SCALE), _PAPER)
         self._pen = ImageDraw.Draw(self._image)
         self.document = Document()
+
+    def furnish(self) -> None:
+        chance = self._chance
         xs, ys = (70, chance.randint(500, 700), 1130), (70, chance.randint(410, 490), 830)
         rooms = [(xs[c], ys[r], xs[c + 1], ys[r + 1]) for r in range(2) for c in range(2)]
         for room in rooms:
@@ -68,11 +89,26 @@ class _Plan:
             (self._sofa if at == with_sofa else self._table)(room)
 
     def png(self) -> bytes:
-        file = io.BytesIO()
-        self._image.reduce(_SCALE).save(file, "PNG", compress_level=3)
-        return file.getvalue()
+        return _png(self._image.reduce(_SCALE))
+
+    def model(self, name: str) -> bytes:
+        """One symbol alone and unturned."""
+        draw: dict[str, Callable[[Bounds], None]] = {
+            "door": self._door,
+            "window": partial(self._window, y=200),
+            "table": partial(self._table, most_degrees=0),
+            "sofa": self._sofa,
+        }
+        draw[name]((50, 50, 450, 350))
+        x0, y0, x1, y1 = (edge * _SCALE for edge in self.document.of_kind(Shape)[0].bounds)
+        picture = self._image.crop((x0 - 4, y0 - 4, x1 + 4, y1 + 4))
+        picture.thumbnail((_PICTURE_PIXELS, _PICTURE_PIXELS))
+        return _png(picture)
 
     def _add(self, shape: Shape) -> None:
+        if shape.label in _PRIMITIVES:
+            turn = shape.angle_degrees % 360 if isinstance(shape, RotatedBox) else 0.0
+            shape = replace(shape, orientation_degrees=turn)
         self.document = self.document.put(replace(shape, id=f"e{len(self.document.elements) + 1}"))
 
     def _outline(self, points: tuple[Point, ...], width: int = 2, fill: int | None = None) -> None:
@@ -104,9 +140,10 @@ class _Plan:
             Box(x - 3, y - 4, x + size + 3, y + size + 3, id="", label="door", attributes={"hinge": "left"})
         )
 
-    def _table(self, room: Bounds) -> None:
+    def _table(self, room: Bounds, most_degrees: int = 35) -> None:
         cx, cy = room[2] - self._chance.randint(150, 190), (room[1] + room[3]) / 2 + 30
-        table = RotatedBox(cx, cy, 160.0, 84.0, float(self._chance.randint(-35, 35)), id="", label="table")
+        angle = float(self._chance.randint(-most_degrees, most_degrees))
+        table = RotatedBox(cx, cy, 160.0, 84.0, angle, id="", label="table")
         self._outline(table.corners, fill=226)
         self._outline(replace(table, width=140.0, height=64.0).corners, width=1)
         self._add(replace(table, width=166.0, height=90.0))

@@ -113,10 +113,10 @@ class Extras(QObject):
 
         self._worker.run(lambda: [task()] if self._latest.get(job) is ticket else [], arrive)
 
-    def add_label(self, name: str) -> str:
+    def add_label(self, name: str, *, has_text: bool = False) -> str:
         name = datasets.label_name(name)
         if self._bench.item:
-            self._bench.desk.add_label(self._bench.item.view.item, name, has_text=False)
+            self._bench.desk.add_label(self._bench.item.view.item, name, has_text=has_text)
         return name
 
     def scratch_file(self, suffix: str) -> Path:
@@ -191,6 +191,12 @@ class Extras(QObject):
                 self._refused(error, report)
 
     def _apply(self, editor: Editor, edit: Edit) -> None:
+        if edit.labels and not self.may_add_labels:
+            names = ", ".join(f"“{label.name}”" for label in edit.labels)
+            self.tell(f"This needs labels that the dataset lacks. Ask an admin to add {names}.")
+            return
+        for label in edit.labels:
+            self.add_label(label.name, has_text=label.has_text)
         editor.apply(edit.document, edit.selection)
         if edit.drawn:
             self.drawn.emit(edit.drawn)
