@@ -34,11 +34,26 @@ LANGUAGE_NAMES: Final = {names[0]: names[-1] for names in _LANGUAGES}
 
 # By ISO 15924 code. Since 2016 PAGE writes both, as in "Latn - Latin".
 SCRIPT_NAMES: Final = {
-    **{"Arab": "Arabic", "Beng": "Bengali", "Cyrl": "Cyrillic", "Deva": "Devanagari (Nagari)"},
-    **{"Ethi": "Ethiopic", "Grek": "Greek", "Gujr": "Gujarati", "Guru": "Gurmukhi", "Hebr": "Hebrew"},
-    **{"Hans": "Han (Simplified variant)", "Hant": "Han (Traditional variant)", "Knda": "Kannada"},
-    **{"Latf": "Latin (Fraktur variant)", "Latn": "Latin", "Mlym": "Malayalam", "Orya": "Oriya"},
-    **{"Sinh": "Sinhala", "Taml": "Tamil", "Telu": "Telugu", "Thai": "Thai"},
+    "Arab": "Arabic",
+    "Beng": "Bengali",
+    "Cyrl": "Cyrillic",
+    "Deva": "Devanagari (Nagari)",
+    "Ethi": "Ethiopic",
+    "Grek": "Greek",
+    "Gujr": "Gujarati",
+    "Guru": "Gurmukhi",
+    "Hebr": "Hebrew",
+    "Hans": "Han (Simplified variant)",
+    "Hant": "Han (Traditional variant)",
+    "Knda": "Kannada",
+    "Latf": "Latin (Fraktur variant)",
+    "Latn": "Latin",
+    "Mlym": "Malayalam",
+    "Orya": "Oriya",
+    "Sinh": "Sinhala",
+    "Taml": "Tamil",
+    "Telu": "Telugu",
+    "Thai": "Thai",
 }
 _OLD_SCRIPTS: Final = {name: code for code, name in SCRIPT_NAMES.items()} | {
     "Devangari": "Deva",

@@ -150,8 +150,14 @@ def _settle(parent: Part, found: Gathering) -> None:
 def _shape(part: Part, parent: str | None) -> Shape:
     label = part.label or part.tier
     shared: dict[str, Any] = {
-        **{"id": part.id, "label": label, "level": implied_level(label, part.tier), "parent": parent},
-        **{"text": part.text, "attributes": part.attributes, "baseline": part.baseline, **part.fields},
+        "id": part.id,
+        "label": label,
+        "level": implied_level(label, part.tier),
+        "parent": parent,
+        "text": part.text,
+        "attributes": part.attributes,
+        "baseline": part.baseline,
+        **part.fields,
     }
     if not part.outline and len(part.baseline) > 1:
         return Line(part.baseline, **shared)
