@@ -29,6 +29,10 @@ class Label:
     colour: str
     # No longer offered for drawing. It keeps its class number.
     retired: bool
+    # Pairs of property and value, such as ("domain", "architecture").
+    tags: tuple[tuple[str, str], ...] = ()
+    # A small PNG of the symbol that it stands for, or None.
+    picture: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -175,7 +179,16 @@ class Item:
 
 
 def public_labels(labels: LabelSet) -> tuple[Label, ...]:
-    return tuple(Label(name=label.name, colour=label.colour, retired=label.retired) for label in labels)
+    return tuple(
+        Label(
+            name=label.name,
+            colour=label.colour,
+            retired=label.retired,
+            tags=tuple((tag.name, tag.value) for tag in label.tags),
+            picture=label.picture or None,
+        )
+        for label in labels
+    )
 
 
 def loading_through(load: Callable[[Source], bytes], sample: Sample) -> Sample:

@@ -52,6 +52,8 @@ class WriteOptions:
     level: Literal["block", "line", "word", "glyph"] | None = None
     # The kind of ICDAR files. None picks MLT if elements have a script, and otherwise 2015.
     to_variant: Literal["2013", "2015", "mlt"] | None = None
+    # Write a GREC participant's result file in place of the truth.
+    result_file: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,11 +12,12 @@ from msgspec.structs import replace
 
 from annotators.core.document import Document, Element, Value
 from annotators.core.errors import InputError
-from annotators.core.limits import MAX_LABELS
+from annotators.core.limits import MAX_LABELS, MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, MAX_TAGS
 
 AttributeKind: TypeAlias = Literal["choice", "yes-no", "number", "text"]
 
 UNLABELLED_COLOUR: Final = "#9aa4b2"
+_PNG_START: Final = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _FIRST_COLOURS: Final = (
     *("#2f9bff", "#ff8a1f", "#22c55e", "#f43f7e", "#a970ff"),
     *("#14c8c8", "#eab308", "#ef4444", "#84cc16", "#e879f9"),
@@ -162,12 +163,30 @@ class LabelSet(Struct, frozen=True, dict=True, omit_defaults=True):
                 seen.add(name)
             if not re.fullmatch("#[0-9a-fA-F]{6}", label.colour):
                 raise InputError(f"The colour of “{label.name}” must look like #2f9bff.")
+            if label.picture:
+                check_picture(label.picture, f"The picture of “{label.name}”")
+            if len(label.tags) > MAX_TAGS:
+                raise InputError(f"“{label.name}” has more than {MAX_TAGS} tags, which is the limit.")
+            if not all(tag.name.strip() for tag in label.tags):
+                raise InputError(f"Each tag of “{label.name}” needs a property, such as “domain”.")
             names = [attribute.name for attribute in label.attributes]
             if len(set(names)) != len(names) or not all(name.strip() for name in names):
                 raise InputError(f"Each attribute of “{label.name}” needs a name of its own.")
             for attribute in label.attributes:
                 if attribute.kind == "choice" and not attribute.choices:
                     raise InputError(f"“{attribute.name}” of “{label.name}” needs at least one choice.")
+
+
+def check_picture(picture: bytes, what: str = "A label's picture") -> None:
+    """From the header alone, so that no decoder is given a huge picture or another kind of file."""
+    sides = [int.from_bytes(picture[at : at + 4]) for at in (16, 20)]
+    fits = len(picture) <= MAX_PICTURE_BYTES and all(0 < side <= MAX_PICTURE_SIDE for side in sides)
+    # A decoder would heed a second header.
+    if not (fits and picture.startswith(_PNG_START) and picture.count(b"IHDR") == 1):
+        raise InputError(
+            f"{what} must be a PNG of at most {MAX_PICTURE_SIDE} × {MAX_PICTURE_SIDE} pixels "
+            f"and {MAX_PICTURE_BYTES:,} bytes."
+        )
 
 
 def colour_for(number: int) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, get_args
 from cyclopts import App, Parameter
 from msgspec.structs import replace
 
+from annotators.core.label_models import with_models
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
 from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
 from app.wording import counted, export_summary, import_summary, written_summary
@@ -153,21 +154,26 @@ def set_rules(
     labels: Annotated[
         Path | None, Parameter(help="A file with a label on each line. Others are retired.")
     ] = None,
+    models: Annotated[
+        Path | None, Parameter(help="A folder of images, SVG or VEC. Each gives a label and its picture.")
+    ] = None,
     grammar: Annotated[Path | None, Parameter(help="For ink: a grammar in CROHME's XML form.")] = None,
     no_grammar: bool = False,
     common: Common = NO_OPTIONS,
 ) -> int:
     """Change a dataset's rules, on record. A new quorum holds for later submissions."""
     _check_quorum(quorum)
-    with common.actor() as actor:
+    with common.actor() as actor, followed() as report:
         seen = datasets.named(actor.workspace, dataset)
         new = seen.labels.replaced(label_files.read_label_list(labels)) if labels else seen.labels
+        if models:
+            new = with_models(new, label_files.read_models(models, report))
         if grammar or no_grammar:
             new = replace(new, grammar=label_files.read_grammar(grammar, seen.rules) if grammar else "")
         if language is not None:
             new = replace(new, language=datasets.language_tag(language))
         now = datasets.revise(actor, seen, labels=new, quorum=quorum, guideline=guideline, licence=licence)
-    return common.finish(table([_as_row(now)]), {"dataset": _as_json(now)})
+    return common.finish(table([_as_row(now)]), {"dataset": _as_json(now)}, report if models else None)
 
 
 def archive(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:

@@ -75,10 +75,22 @@ class Writing:
         Literal["2013", "2015", "mlt"] | None,
         Parameter(help="The kind of ICDAR files to write. By default 2015, or mlt if words have a script."),
     ] = None
+    result_file: Annotated[bool, Parameter(help="For grec: write a result file in place of the truth.")] = (
+        False
+    )
 
     def options(self, format_key: str) -> WriteOptions:
         heeded = next(one.write_options for one in all_formats() if one.key == format_key)
-        for name in ("split", "yolo_task", "anonymous", "strict_tree", "no_positions", "level", "to_variant"):
+        for name in (
+            "split",
+            "yolo_task",
+            "anonymous",
+            "strict_tree",
+            "no_positions",
+            "level",
+            "to_variant",
+            "result_file",
+        ):
             if getattr(self, name) and name not in heeded:
                 raise UsageError(f"--{name.replace('_', '-')} does not apply to the format {format_key}.")
         split = _shares(self.split) if self.split else None
@@ -91,6 +103,7 @@ class Writing:
             self.no_positions,
             level=self.level,
             to_variant=self.to_variant,
+            result_file=self.result_file,
         )
 
 

@@ -160,6 +160,7 @@ class TargetFields(QWidget):
         self.anonymous = QCheckBox("Leave out the writers' personal details")
         self.second_inside = check_box("Give roots a second Inside edge, as CROHME does", checked=True)
         self.positions = check_box("Give the centre of each node, as in 2013", checked=True)
+        self.result_file = QCheckBox("Write a result file in place of the truth")
         self.out = QLineEdit(placeholderText="A new or empty folder")
         self.out.setAccessibleName("To")
         self._form = form(self)
@@ -171,6 +172,7 @@ class TargetFields(QWidget):
         add_row(self._form, "", self._split_row)
         add_row(self._form, "", self.second_inside)
         add_row(self._form, "", self.positions)
+        add_row(self._form, "", self.result_file)
         add_row(self._form, "", self.anonymous)
         add_row(self._form, "To", row(self.out, button("Choose…", self._ask_folder)))
         add_row(self._form, "", row(self.images, 12, self.zipped, None))
@@ -183,6 +185,7 @@ class TargetFields(QWidget):
             self.anonymous.toggled,
             self.second_inside.toggled,
             self.positions.toggled,
+            self.result_file.toggled,
             *(s.valueChanged for s in self.shares),
         ):
             signal.connect(self._follow)
@@ -206,6 +209,7 @@ class TargetFields(QWidget):
             no_positions=not self.positions.isChecked() and "no_positions" in heeded,
             level=self.level.currentData() if "level" in heeded else None,
             to_variant=self.variant.currentData() if "to_variant" in heeded else None,
+            result_file=self.result_file.isChecked() and "result_file" in heeded,
         )
 
     def offer_for(self, domain_key: str) -> None:
@@ -241,6 +245,7 @@ class TargetFields(QWidget):
         self._form.setRowVisible(self._split_row, "split" in chosen.write_options)
         self._form.setRowVisible(self.second_inside, "strict_tree" in chosen.write_options)
         self._form.setRowVisible(self.positions, "no_positions" in chosen.write_options)
+        self._form.setRowVisible(self.result_file, "result_file" in chosen.write_options)
         self._form.setRowVisible(self.anonymous, self._may_be_ink)
         sources = "ink" if self.key in ink_format_keys() else "sources" if self._may_be_ink else "images"
         self.images.setText(f"Include the {sources}")

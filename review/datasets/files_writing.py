@@ -76,7 +76,7 @@ def _check_options(target: Format, options: WriteOptions, report: Report) -> Non
     split = options.split
     if split and (min(split) < 0 or sum(split) != 100 or not split[0]):
         raise InputError("The shares of a split must add up to 100, with some for training, as in 80/10/10.")
-    for option in ("split", "yolo_task", "strict_tree", "no_positions", "level", "to_variant"):
+    for option in ("split", "yolo_task", "strict_tree", "no_positions", "level", "to_variant", "result_file"):
         if getattr(options, option) and option not in target.write_options:
             report.warn("", f"--{option.replace('_', '-')} has no effect on {target.title}.")
 

@@ -1,4 +1,4 @@
-"""Reads the files that set a dataset's labels and grammar."""
+"""Reads the files that set a dataset's labels, their models and the grammar."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,11 @@ from typing import Final
 
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
+from annotators.core.files import names as file_names
 from annotators.core.files.decoding import decode_text
+from annotators.core.files.tree import open_tree
+from annotators.core.label_models import by_stem, model_label
+from annotators.core.labels import Label
 from annotators.core.limits import MAX_LABELS
 from annotators.core.report import Report
 from review.workflow.datasets import label_name
@@ -25,6 +29,29 @@ def read_label_list(path: Path) -> list[str]:
     if not 0 < len(names) <= MAX_LABELS:
         raise InputError(f"The file must list 1 to {MAX_LABELS:,} labels, one on each line.", str(path))
     return list(dict.fromkeys(names))
+
+
+def read_models(path: Path, report: Report) -> list[Label]:
+    """A label for each stem in a folder or zip, or for one file. A bad file is an error in `report`."""
+    labels = []
+    with open_tree(path, report) as tree:
+        files = [file for file in tree.asked_for if tree.is_image(file)]
+        groups = by_stem(files)
+        if not 0 < len(groups) <= MAX_LABELS:
+            raise InputError(f"There must be 1 to {MAX_LABELS:,} models here: images, SVG or VEC.", str(path))
+        report.progress.begin("Reading the models", len(groups))
+        for stem, group in groups.items():
+            report.progress.step()
+            if len({file_names.folder_of(file) for file in group}) > 1:
+                report.warn(", ".join(group[:3]), "Files of one name in several folders made one label.")
+            try:
+                labels.append(model_label(tree, label_name(stem), group, report.error))
+            except InputError as error:
+                report.error(group[0], error.message)
+    if not any(labels):
+        first = next(finding for finding in report.findings if finding.severity == "error")
+        raise InputError(first.message, first.where)
+    return [label for label in labels if label]
 
 
 def read_grammar(path: Path, domain: Domain) -> str:

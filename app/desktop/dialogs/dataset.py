@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QSpinBox, QTabWidget, QWidget
+from shiboken6 import isValid
 
 from annotators.canvas.parts import ElidedLabel, column, frame, label, row
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
-from annotators.core.labels import LabelSet
+from annotators.core.labels import Label, LabelSet
+from annotators.core.report import Progress, Report
 from annotators.domains import all_domains
 from app.desktop.background import explain
 from app.desktop.desk import Desk
@@ -60,11 +62,20 @@ class DatasetDialog(Dialog):
         self._from_list = button(
             "Replace from a list…", self._ask_list, about="A text file with a label on each line"
         )
+        self._from_models = button(
+            "Add from a folder of models…", self._ask_models, about="An image, SVG or VEC file for each label"
+        )
+        self.unread = QPlainTextEdit(readOnly=True, visible=False)
+        self.unread.setAccessibleName("Findings")
+        self.unread.setFixedHeight(64)
+        self._progress = Progress()
+        self.finished.connect(lambda: self._progress.cancel())
+        self.labels.picture_wanted.connect(self._ask_picture)
         self._grammar = button("", self._ask_grammar)
         self._news = ElidedLabel()
-        files = row(self._from_list, self._grammar, self._news)
+        files = row(self._from_list, self._from_models, self._grammar, self._news)
         files.setStretchFactor(self._news, 1)
-        self.tabs.addTab(frame(column(self.labels, files)), "Labels")
+        self.tabs.addTab(frame(column(self.labels, files, self.unread)), "Labels")
         self.tabs.setCurrentIndex(int(labels_first))
         self.save = button("Save" if dataset else "Create", self._save, role="primary")
         self.lay_out(self.tabs, buttons=[self.save])
@@ -77,6 +88,7 @@ class DatasetDialog(Dialog):
         if dataset and not desk.holds("admin"):
             for part in (self.save, self.quorum, self.licence, self.language, self._from_list, self._grammar):
                 part.setEnabled(False)
+            self._from_models.setEnabled(False)
             self.guideline.setReadOnly(True)
             self.labels.make_read_only()
             self.problem.setText("Only an admin can change these.")
@@ -106,6 +118,23 @@ class DatasetDialog(Dialog):
 
         self._read("A list of labels", label_files.read_label_list, take)
 
+    def _ask_models(self) -> None:
+        report = Report(self._progress)
+
+        def take(models: list[Label]) -> None:
+            new = self.labels.add_models(models)
+            self._news.setText(f"{counted(len(models), 'model')}, {counted(new, 'new label')}.")
+            self.unread.setPlainText("\n".join(map(str, report.findings)))
+            self.unread.setVisible(bool(report.findings))
+
+        if chosen := QFileDialog.getExistingDirectory(self, "A folder of models"):
+            self._news.setText("Reading the models…")
+            self._load(partial(label_files.read_models, Path(chosen), report), take)
+
+    def _ask_picture(self) -> None:
+        read = partial(label_files.read_models, report=Report(self._progress))
+        self._read("An image, SVG or VEC file", read, lambda models: self.labels.set_model(models[0]))
+
     def _ask_grammar(self) -> None:
         def take(text: str) -> None:
             self.labels.grammar = text
@@ -120,14 +149,23 @@ class DatasetDialog(Dialog):
             )
 
     def _read(self, title: str, read: Callable[[Path], T], take: Callable[[T], None]) -> None:
-        def done(content: T) -> None:
-            self.setEnabled(True)
-            self.problem.clear()
-            take(content)
-
         if chosen := QFileDialog.getOpenFileName(self, title)[0]:
-            self.setEnabled(False)
-            self._desk.checker.run(partial(read, Path(chosen)), done, self._failed)
+            self._load(partial(read, Path(chosen)), take)
+
+    def _load(self, read: Callable[[], T], take: Callable[[T], None]) -> None:
+        """Cancel stays in reach, and stops the reading."""
+
+        def end(then: Callable[[Any], None], outcome: object) -> None:
+            if isValid(self) and self.isVisible():
+                self.tabs.setEnabled(True)
+                self.save.setEnabled(True)
+                self.problem.clear()
+                self._news.clear()
+                then(outcome)
+
+        self.tabs.setEnabled(False)
+        self.save.setEnabled(False)
+        self._desk.checker.run(read, partial(end, take), partial(end, self._failed))
 
     def _save(self) -> None:
         try:

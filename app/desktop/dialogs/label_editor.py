@@ -1,14 +1,16 @@
-"""Edits a label set: names, colours, order and attributes."""
+"""Edits a label set: names, colours, order, pictures, attributes and tags."""
 
 from functools import partial
 from typing import Final
 
 from msgspec.structs import replace
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import (
     QAbstractButton,
     QCheckBox,
     QColorDialog,
+    QLabel,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -16,37 +18,51 @@ from PySide6.QtWidgets import (
 )
 
 from annotators.canvas.parts import column, frame, label, row, styled
-from annotators.core.labels import Attribute, Label, LabelSet, colour_for
-from app.desktop.file_fields import add_row, choice, form
+from annotators.core.label_models import with_model, with_models
+from annotators.core.labels import Attribute, Label, LabelSet, Tag, colour_for
+from app.desktop.dialogs.label_rows import SUGGESTED_TAGS, AttributeRow, TagRow
+from app.desktop.file_fields import add_row, form
+from app.desktop.label_pictures import tile
 from app.desktop.widgets import button, empty, scrolling
 
-_KINDS: Final = (("Yes or no", "yes-no"), ("Choice", "choice"), ("Number", "number"), ("Text", "text"))
+_PREVIEW: Final = 56
 
 
 class LabelEditor(QWidget):
+    picture_wanted = Signal()
+
     def __init__(self, labels: LabelSet) -> None:
         super().__init__()
         # Each label with the name that it is stored under; a new one has none.
         self._labels: list[tuple[str, Label]] = [(one.name, one) for one in labels]
         self.grammar, self.language = labels.grammar, labels.language
+        self._read_only = False
         self.list = styled(QListWidget(), "boxed")
         self.list.setAccessibleName("Labels")
         self.list.setFixedWidth(220)
+        self.list.setIconSize(QSize(28, 28))
         self.name, self.colour = QLineEdit(), button("Colour…", self._ask_colour)
         self.name.setAccessibleName("Name")
         self.has_text = QCheckBox("Ask for text after drawing")
         self.retired = QCheckBox("Retired: no longer offered, keeps its class number")
-        self.attribute_rows: list[_AttributeRow] = []
-        self._attributes = column(spacing=6)
+        self.attribute_rows: list[AttributeRow] = []
+        self.tag_rows: list[TagRow] = []
+        self._attributes, self._tags = column(spacing=6), column(spacing=6)
+        self.picture = QLabel()
+        self.picture.setFixedSize(_PREVIEW, _PREVIEW)
+        choose = button("Choose a picture…", self.picture_wanted.emit, about="An image, SVG or VEC file")
+        self._no_picture = button("Remove the picture", self._remove_picture)
         fields = form()
         add_row(fields, "Name", row(self.name, self.colour))
+        add_row(fields, "Picture", row(self.picture, choose, self._no_picture, None))
         add_row(fields, "", self.has_text)
         add_row(fields, "", self.retired)
         adding = row(
             label("Attributes", "section"), None, button("Add attribute", self._add_attribute, icon="plus")
         )
-        self._attribute_area = scrolling(column(self._attributes, None))
-        self._details = frame(column(fields, 6, adding, self._attribute_area))
+        tagging = row(label("Tags", "section"), None, button("Add tag", self._add_tag, icon="plus"))
+        self._row_area = scrolling(column(adding, self._attributes, tagging, self._tags, None))
+        self._details = frame(column(fields, 6, self._row_area))
         self._remove = button(
             "",
             self._remove_label,
@@ -79,7 +95,8 @@ class LabelEditor(QWidget):
     def labels(self) -> LabelSet:
         def finished(stored: str, one: Label) -> Label:
             former = [name for name in (*one.former_names, stored) if name and name != one.name]
-            return replace(one, former_names=tuple(former))
+            tags = tuple(tag for tag in one.tags if tag.name or tag.value)
+            return replace(one, former_names=tuple(former), tags=tags)
 
         return LabelSet(
             tuple(finished(stored, one) for stored, one in self._labels), self.grammar, self.language
@@ -97,8 +114,22 @@ class LabelEditor(QWidget):
         self._labels = [(stored.get(at, ""), one) for at, one in enumerate(self.labels().replaced(names))]
         self._relist(next(at for at, (_, one) in enumerate(self._labels) if not one.retired))
 
+    def add_models(self, models: list[Label]) -> int:
+        """Returns how many of them are new labels."""
+        stored = dict(enumerate(name for name, _ in self._labels))
+        grown = with_models(self.labels(), models)
+        self._labels = [(stored.get(at, ""), one) for at, one in enumerate(grown)]
+        self._relist(len(stored) if len(grown) > len(stored) else max(self.list.currentRow(), 0))
+        return len(grown) - len(stored)
+
+    def set_model(self, model: Label) -> None:
+        one = with_model(self._labels[self.list.currentRow()][1], model)
+        self._change(name=one.name or model.name, picture=one.picture, tags=one.tags)
+        self._fill()
+
     def make_read_only(self) -> None:
-        for part in (*self.findChildren(QAbstractButton), self.name, self._attribute_area):
+        self._read_only = True
+        for part in (*self.findChildren(QAbstractButton), self.name, *self.attribute_rows, *self.tag_rows):
             part.setEnabled(False)
 
     def _relist(self, current: int) -> None:
@@ -112,22 +143,30 @@ class LabelEditor(QWidget):
     def _show_row(self, at: int) -> None:
         one = self._labels[at][1]
         self.list.item(at).setText(f"{one.name}{' (retired)' if one.retired else ''}")
-        self.list.item(at).setIcon(_swatch(one.colour))
+        self.list.item(at).setIcon(
+            _icon(tile(one, 28, self.devicePixelRatioF())) if one.picture else _swatch(one.colour)
+        )
 
     def _fill(self) -> None:
         at = self.list.currentRow()
         chosen = 0 <= at < len(self._labels)
         stored, one = self._labels[at] if chosen else ("", Label("", "#808080"))
         self._details.setEnabled(chosen)
-        self._remove.setEnabled(chosen and not stored)
+        self._remove.setEnabled(chosen and not stored and not self._read_only)
         self.name.setText(one.name)
         self.colour.setIcon(_swatch(one.colour))
         self.has_text.setChecked(one.has_text)
         self.retired.setChecked(one.retired)
-        empty(self._attributes)
-        self.attribute_rows = [_AttributeRow(attribute, self) for attribute in one.attributes]
-        for line in self.attribute_rows:
-            self._attributes.addWidget(line)
+        self.picture.setVisible(bool(one.picture))
+        self.picture.setPixmap(tile(one, _PREVIEW, self.devicePixelRatioF()))
+        self._no_picture.setVisible(bool(one.picture))
+        self.attribute_rows = [AttributeRow(attribute, self._take_attributes) for attribute in one.attributes]
+        self.tag_rows = [TagRow(tag, self._take_tags) for tag in one.tags]
+        for holder, lines in ((self._attributes, self.attribute_rows), (self._tags, self.tag_rows)):
+            empty(holder)
+            for line in lines:
+                line.setEnabled(not self._read_only)
+                holder.addWidget(line)
 
     def _change(self, **fields: object) -> None:
         at = self.list.currentRow()
@@ -142,12 +181,33 @@ class LabelEditor(QWidget):
             retired=self.retired.isChecked(),
         )
 
-    def take_attributes(self, without: "_AttributeRow | None" = None) -> None:
+    def _take_attributes(self, without: QWidget | None) -> None:
         self._change(
             attributes=tuple(line.attribute() for line in self.attribute_rows if line is not without)
         )
         if without:
             self._fill()
+
+    def _take_tags(self, without: QWidget | None) -> None:
+        self._change(tags=tuple(line.tag() for line in self.tag_rows if line is not without))
+        if without:
+            self._fill()
+
+    def _add_tag(self) -> None:
+        tags = [line.tag() for line in self.tag_rows]
+        name = next((name for name in SUGGESTED_TAGS if all(tag.name != name for tag in tags)), "")
+        self._change(tags=(*tags, Tag(name, "")))
+        self._fill()
+        self._start_typing(self.tag_rows[-1].value if name else self.tag_rows[-1].name)
+
+    def _start_typing(self, field: QLineEdit) -> None:
+        field.setFocus()
+        # The new row has no place until the layout has run.
+        QTimer.singleShot(50, field, partial(self._row_area.ensureWidgetVisible, field))
+
+    def _remove_picture(self) -> None:
+        self._change(picture=b"")
+        self._fill()
 
     def _add_label(self) -> None:
         self._labels.append(("", Label("", colour_for(len(self._labels)))))
@@ -170,48 +230,23 @@ class LabelEditor(QWidget):
             attributes=(*(line.attribute() for line in self.attribute_rows), Attribute("", "yes-no"))
         )
         self._fill()
-        self.attribute_rows[-1].name.setFocus()
+        self._start_typing(self.attribute_rows[-1].name)
 
     def _ask_colour(self) -> None:
         chosen = QColorDialog.getColor(QColor(self._labels[self.list.currentRow()][1].colour), self)
         if chosen.isValid():
             self._change(colour=chosen.name())
-            self.colour.setIcon(_swatch(chosen.name()))
-
-
-class _AttributeRow(QWidget):
-    def __init__(self, attribute: Attribute, editor: LabelEditor) -> None:
-        super().__init__()
-        self._original = attribute
-        self.name, self.kind = QLineEdit(attribute.name, placeholderText="Name"), choice(*_KINDS)
-        self.choices = QLineEdit(", ".join(attribute.choices), placeholderText="Choices, parted by commas")
-        self.name.setFixedWidth(120)
-        self.kind.setFixedWidth(110)
-        self.kind.setCurrentIndex(self.kind.findData(attribute.kind))
-        remove = button(
-            "",
-            lambda: editor.take_attributes(without=self),
-            icon="close",
-            role="flat",
-            about="Remove the attribute",
-        )
-        self.setLayout(row(self.name, self.kind, self.choices, remove, spacing=6))
-        self.choices.setEnabled(attribute.kind == "choice")
-        self.kind.activated.connect(lambda: self.choices.setEnabled(self.kind.currentData() == "choice"))
-        for signal in (self.name.textEdited, self.kind.activated, self.choices.textEdited):
-            signal.connect(lambda: editor.take_attributes())
-
-    def attribute(self) -> Attribute:
-        kind, typed = self.kind.currentData(), filter(None, map(str.strip, self.choices.text().split(",")))
-        # An imported choice may itself hold a comma.
-        choices = tuple(dict.fromkeys(typed)) if self.choices.isModified() else self._original.choices
-        return Attribute(self.name.text().strip(), kind, choices if kind == "choice" else ())
+            self._fill()
 
 
 def _swatch(hex_colour: str) -> QIcon:
     pixmap = QPixmap(28, 28)
     pixmap.setDevicePixelRatio(2)
     pixmap.fill(QColor(hex_colour))
+    return _icon(pixmap)
+
+
+def _icon(pixmap: QPixmap) -> QIcon:
     made = QIcon(pixmap)
     made.addPixmap(pixmap, QIcon.Mode.Selected)
     return made
