@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, TypeAlias
 
 from msgspec.structs import replace
+from rapidfuzz.distance import Levenshtein
 
 from annotators.core.document import Document
 from annotators.core.editing import Editor
@@ -115,11 +116,18 @@ def _downwards(thing: Thing, text: str, children: Children) -> Iterator[Thing]:
         joint = _JOINTS[parts[0].tier]
         news = _cut(text, joint)
         fits = len(news) == len(parts) and _cut(text_of(thing, children), joint) == olds
+        fits = fits and not _shifted(olds, news, joint)
         for part, old, new in zip(parts, olds, news, strict=True) if fits else ():
             if new != old:
                 yield from _downwards(part, new, children)
     # What had its text from its parts needs none of its own as long as they can hold it.
     yield replace(thing, text="" if fits and not thing.text else text, pending=False)
+
+
+def _shifted(olds: Sequence[str], news: Sequence[str], joint: str) -> bool:
+    """As when one word is dropped and another added: as many as before, but not each in its box."""
+    apart = sum(Levenshtein.distance(old, new) for old, new in zip(olds, news, strict=True))
+    return apart > Levenshtein.distance(joint.join(olds), joint.join(news))
 
 
 def _cut(text: str, joint: str) -> list[str]:

@@ -86,7 +86,8 @@ class ToolBar(QFrame):
             text = f"{tool.name} ({key})" if roomy and len(key) == 1 else tool.name
             self._tools[tool.name] = button(f"tool.{tool.name}", "" if tool.minor else text, tool.icon)
         for answer, (text, icon) in _ANSWERS.items():
-            self._answers[answer] = button(answer, text) if roomy else button(answer, icon=icon)
+            worded = roomy and not (answer == "unusable" and any(tool.minor for tool, _ in tools))
+            self._answers[answer] = button(answer, text) if worded else button(answer, icon=icon)
         for layout, buttons in ((self._tool_row, self._tools), (self._answer_row, self._answers)):
             empty(layout)
             for made in buttons.values():

@@ -19,6 +19,7 @@ from annotators.domains.boxes.shapes import Thing, WholeImage
 
 if TYPE_CHECKING:
     from annotators.domains.boxes.panel.order import Order
+    from annotators.domains.boxes.panel.tags import Tags
     from annotators.domains.boxes.panel.transcription import Transcription
     from annotators.domains.boxes.transcript import Typist
 
@@ -31,13 +32,13 @@ class BoxesPanel(Panel):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.view: Transcription | None = None
-        self._open = False
+        self._open = self._is_page = False
         self._counted: Document | None = None
         self._sampled: Editor | None = None
         self._wholes: list[WholeImage] = []
         self._told_of_font = ""
         self._accept = host.button("accept", "Accept", "check-all")
-        self._pending = frame(row(self._accept, host.button("dismiss", icon="close"), spacing=0))
+        self._pending = frame(row(self._accept, host.button("dismiss", icon="trash-can-outline"), spacing=0))
         self._pending.hide()
         editing = row(
             host.button("read", "Suggest text", "text-recognition"),
@@ -67,6 +68,12 @@ class BoxesPanel(Panel):
         return Order(self.canvas)
 
     @cached_property
+    def _tags(self) -> "Tags":
+        from annotators.domains.boxes.panel.tags import Tags
+
+        return Tags(self.canvas)
+
+    @cached_property
     def _typist(self) -> "Typist":
         from annotators.domains.boxes.transcript import Typist
 
@@ -79,6 +86,8 @@ class BoxesPanel(Panel):
             self._counted = document
             pending = sum(map(attrgetter("pending"), document.elements))
             self._wholes = document.of_kind(WholeImage) if WholeImage in map(type, document.elements) else []
+            nested = next(filter(attrgetter("parent"), document.elements), None)
+            self._is_page = isinstance(nested, Thing) and bool(nested.tier)
             self._accept.setText(f"Accept {pending:,}")
             self._pending.setVisible(bool(pending))
         if editor is not self._sampled:
@@ -89,6 +98,10 @@ class BoxesPanel(Panel):
             self._toggle()
         if self.view and self._open:
             self.view.refresh()
+        own_tags = self._is_page or self._open or self.host.is_on("order")
+        if own_tags != (self.canvas.content.tagged is not None):
+            self.canvas.content.tagged = frozenset() if own_tags else None
+            self.canvas.redraw()
 
     def perform(self, name: str) -> None:
         self.refresh()
@@ -111,11 +124,20 @@ class BoxesPanel(Panel):
             self.view.field.composer.settle()
 
     def paint_on_canvas(self, painter: QPainter) -> None:
-        if self.canvas.content.show_marks:
-            if self.host.is_on("order"):
-                self._order.paint(painter)
-            if self._wholes:
-                self._paint_captions(painter)
+        content, ordering = self.canvas.content, self.host.is_on("order")
+        if not content.show_marks:
+            return
+        if content.tagged is not None:
+            # Numbers need the room, and the transcription view has the text already.
+            wanted = content.show_tags and not (ordering or self._open)
+            content.tagged = self._tags.paint(painter) if wanted else frozenset()
+        if ordering:
+            self._order.paint(painter)
+        if self._wholes:
+            self._paint_captions(painter)
+        chosen = self.canvas.editor.selection
+        if self._open and len(chosen) == 1 and (bounds := self.canvas.bounds_of(chosen)):
+            painter.fillRect(self.canvas.view.on_screen(bounds), content.glow)
 
     def _toggle(self) -> None:
         self._open = not self._open

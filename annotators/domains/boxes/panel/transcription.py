@@ -44,7 +44,8 @@ class Transcription(QWidget):
         self.level.setAccessibleName("Level")
         self.level.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.level.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._offer = styled(QPushButton("Characters", checkable=True), "flat")
+        self._offer = styled(QPushButton("Characters"), "flat")
+        self._offer.setCheckable(True)
         self._offer.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         head = row(
             self.level, 8, self._keys, self._offer, host.button("text_font", icon="format-font"), spacing=0
