@@ -78,6 +78,11 @@ def test_lists_of_words(run, tmp_path):
     assert "b,Gate,'=gate,2" in (tmp_path / "report/differences.csv").read_text()
 
 
+def test_truth_named_with_a_hyphen(run, tmp_path):
+    save(tmp_path, {"pages/a-gt.txt": "one", "pages/a.txt": "once"})
+    assert run("score pages pages --protocol text --json").json["items"]["a"]["ted"] == 1
+
+
 def test_lists_whose_names_are_no_images(run, tmp_path):
     save(tmp_path, {"truth.txt": "w1\tone\nw2\ttwo\nw3\t###\n", "read.txt": "w2\nw1\tone\n"})
     command = "score truth.txt read.txt --protocol text --json"

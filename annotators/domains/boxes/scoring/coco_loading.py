@@ -79,6 +79,8 @@ def _read(tree: Tree, file: str, side: Side) -> list[Loaded]:
             raise InputError("Ground truth in COCO needs “images” and “categories”. Are the two swapped?")
         return _bare_list(parsed, side)
     except InputError as error:
+        if side.role == "truth" and tree.only:
+            raise InputError(error.message, error.where or file) from error
         side.report.error(error.where or file, error.message)
         return []
 

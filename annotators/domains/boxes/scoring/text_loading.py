@@ -1,5 +1,7 @@
 """The text of each item of one side: from lists of words, plain text files or whole pages."""
 
+from typing import Final
+
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.files import names
@@ -12,6 +14,8 @@ from annotators.domains.boxes.formats import FORMATS, text_files
 from annotators.domains.boxes.formats.icdar_lines import DONT_CARE
 from annotators.domains.boxes.shapes import Thing
 from annotators.domains.boxes.structure import children_of, text_of
+
+_TRUTH_ENDINGS: Final = (".gt.txt", "-gt.txt")
 
 
 def load(side: Side) -> list[Loaded]:
@@ -68,7 +72,7 @@ def _is_list_of_ids(tree: Tree, side: Side) -> bool:
     listed = [row[0] for row in map(text_files.name_and_text, lines) if row and row[0]]
     if side.role == "result":
         return not {_key(item.name) for item in side.truth}.isdisjoint(map(_key, listed))
-    return len(listed) * 2 > len(lines) and not files[0].lower().endswith(".gt.txt")
+    return len(listed) * 2 > len(lines) and not files[0].lower().endswith(_TRUTH_ENDINGS)
 
 
 def _listed(tree: Tree, file: str, side: Side) -> list[Loaded]:
@@ -93,8 +97,8 @@ def _plain_files(tree: Tree, side: Side) -> list[str]:
     if side.format_key or not files:
         return []
     # Truth and results often share a folder.
-    marked = [file for file in files if file.lower().endswith(".gt.txt")]
-    others = [file for file in files if not file.lower().endswith(".gt.txt")]
+    marked = [file for file in files if file.lower().endswith(_TRUTH_ENDINGS)]
+    others = [file for file in files if not file.lower().endswith(_TRUTH_ENDINGS)]
     files = (marked or others) if side.role == "truth" else (others or marked)
     if side.parameters["plain"]:
         return files
@@ -108,7 +112,9 @@ def _plain_files(tree: Tree, side: Side) -> list[str]:
 
 
 def _item(file: str) -> str:
-    """Programs name the text of a.png also a.png.txt and a.pred.txt."""
+    """Programs name the text of a.png also a-gt.txt, a.png.txt and a.pred.txt."""
+    if file.lower().endswith("-gt.txt"):
+        return f"{file[: -len('-gt.txt')]}.txt"
     stem = names.without_suffix(file)
     if names.suffix_of(stem) in IMAGE_SUFFIXES | {".pred"}:
         return f"{names.without_suffix(stem)}.txt"
