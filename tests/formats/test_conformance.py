@@ -22,10 +22,10 @@ PREFIX = {"voc": "JPEGImages/", "yolo": "images/", "cvat": "images/"}
 # They hold no labels, and have a suite of their own in test_text_conformance.py.
 OF_TEXT = ("icdar", "words")
 # Tested in files of their own.
-OTHERS = ("page", "alto", "hocr", "grec", "sesyd")
+OTHERS = ("hocr", "grec", "sesyd")
 
 
-@pytest.fixture(params=(*FORMATS, "cvat"))
+@pytest.fixture(params=(*FORMATS, "cvat", "page", "alto"))
 def key(request):
     return request.param
 
@@ -36,7 +36,13 @@ def out(request, tmp_path):
 
 
 def test_the_suite_covers_every_format_of_boxes():
-    assert {known.key for known in formats_of("boxes")} - {*OTHERS} == {*FORMATS, "cvat", *OF_TEXT}
+    assert {known.key for known in formats_of("boxes")} - {*OTHERS} == {
+        *FORMATS,
+        "cvat",
+        "page",
+        "alto",
+        *OF_TEXT,
+    }
 
 
 def test_boxes_names_and_images_come_back(key, out):
@@ -67,7 +73,7 @@ def test_every_kind_of_shape_keeps_its_place(key, out):
     said = write(out, key, sample("a.png", *shapes))
     back = read(out)
     assert not back.errors
-    slack = 0.5 if key == "voc" else 0.001
+    slack = 0.5 if key in ("voc", "page") else 0.001
     assert back.boxes == [(shape.label, pytest.approx(shape.bounds, abs=slack)) for shape in shapes]
     for before, after in zip(shapes, back.elements, strict=True):
         assert after.kind == before.kind or before.kind.replace("-", " ") in said
@@ -126,7 +132,7 @@ def test_unvalidated_work_is_marked_but_the_mark_is_no_ground_truth(key, out):
         assert first.provenance.state == "draft"
 
 
-@pytest.mark.parametrize("key", [*FOREIGN, "cvat"])
+@pytest.mark.parametrize("key", [*FOREIGN, "cvat", "page", "alto"])
 def test_unusable_items_are_left_out_and_listed(key, out):
     given = [sample("a.png", box()), sample("b.png", document=Document(answer="unusable"))]
     write_collection(Collection("boxes", given), out, key, WriteOptions(), Report(), [("c.png", "in review")])
@@ -140,13 +146,13 @@ def test_a_bare_image_does_not_come_back_as_nothing_here(key, out):
     assert documents[1:] == [None, Document(answer="nothing")]
 
 
-@pytest.mark.parametrize("key", [*FOREIGN, "cvat"])
+@pytest.mark.parametrize("key", [*FOREIGN, "cvat", "page", "alto"])
 def test_an_element_without_a_label_is_still_written(key, out):
     assert "without a label" in write(out, key, sample("a.png", box(label="")))
     assert read(out).boxes == [("unlabelled", (20, 30, 80, 70))]
 
 
-@pytest.mark.parametrize("key", [*FOREIGN, "cvat"])
+@pytest.mark.parametrize("key", [*FOREIGN, "cvat", "page", "alto"])
 def test_a_page_is_written_as_a_png(key, out):
     scan = making.pages((200, 100), (90, 120))
     write(out, key, sample("scan.tif#2", box(), data=scan, size=(90, 120), page=2))
