@@ -1,6 +1,7 @@
 """Makes labels, with a picture and tags, from the model files of symbols."""
 
 import io
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Final
@@ -12,19 +13,20 @@ from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.decoding import decode_start
 from annotators.core.files.tree import Tree
-from annotators.core.images import decode, displayable
+from annotators.core.images import decode, displayable, drawing_in
 from annotators.core.labels import Label, LabelSet, Tag, colour_for
 from annotators.core.vec import read_vec
 
 PICTURE_SIDE: Final = 128
 # Drawings come first, since they are clean and VEC tells its primitives. Then what is stored without loss.
 _RANKS: Final = {".vec": 0, ".svg": 1, ".png": 2, ".tif": 2, ".tiff": 2}
+_DRAWN_SIDE: Final = 4 * PICTURE_SIDE
 _PAPER: Final = 240
 
 
 def picture_of(data: bytes) -> bytes:
     """A PNG on white, without the model's margin."""
-    image = displayable(decode(data, at_least=4 * PICTURE_SIDE))
+    image = _pixels(data)
     ink = image.convert("L").point(lambda value: 255 * (value < _PAPER)).getbbox()
     if ink is None:
         raise InputError("The picture is blank.")
@@ -33,6 +35,15 @@ def picture_of(data: bytes) -> bytes:
     # A new image, so that no profile or comment of the model's comes along.
     Image.frombytes(image.mode, image.size, image.tobytes()).save(png, "PNG", optimize=True)
     return png.getvalue()
+
+
+def _pixels(data: bytes) -> Image.Image:
+    if (drawing := drawing_in(data)) is None:
+        return displayable(decode(data, at_least=_DRAWN_SIDE))
+    from annotators.core.svg_rendering import render
+
+    zoom = _DRAWN_SIDE / max(drawing.width, drawing.height)
+    return render(drawing, (math.ceil(drawing.width * zoom), math.ceil(drawing.height * zoom)), zoom)
 
 
 def reduced(image: Image.Image, side: int) -> Image.Image:
@@ -54,6 +65,11 @@ def tags_of(data: bytes) -> tuple[Tag, ...]:
     parts = {"lines": drawing.lines, "arcs": (*drawing.arcs, *drawing.circles), "text": drawing.texts}
     kinds = ", ".join(kind for kind, found in parts.items() if found)
     return (Tag("primitives", kinds),) if kinds else ()
+
+
+def possible_models(tree: Tree) -> list[str]:
+    """Drawings count even if they are damaged, or have a raster twin."""
+    return [*tree.images, *(name for name in tree.names if names.suffix_of(name) in (".svg", ".vec"))]
 
 
 def by_stem(files: Iterable[str]) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from annotators.core.report import Report
 
 # Only known ones, since an item in a list may be called "fig.2" and have none.
 _EXTENSIONS: Final = IMAGE_SUFFIXES | frozenset(
-    {".xml", ".json", ".txt", ".csv", ".tsv", ".hocr", ".html", ".xhtml", ".svg", ".pdf"}
+    {".xml", ".json", ".txt", ".csv", ".tsv", ".hocr", ".html", ".xhtml", ".svg", ".pdf", ".vec"}
     | {".inkml", ".lg", ".mat", ".graphml", ".dot", ".gv", ".mmd"}
 )
 _PAGE: Final = re.compile(r"(.*?)(#[0-9]+)?", re.DOTALL)

@@ -9,7 +9,7 @@ from annotators.core.errors import InputError
 from annotators.core.files import names as file_names
 from annotators.core.files.decoding import decode_text
 from annotators.core.files.tree import open_tree
-from annotators.core.label_models import by_stem, model_label
+from annotators.core.label_models import by_stem, model_label, possible_models
 from annotators.core.labels import Label
 from annotators.core.limits import MAX_LABELS
 from annotators.core.report import Report
@@ -35,8 +35,9 @@ def read_models(path: Path, report: Report) -> list[Label]:
     """A label for each stem in a folder or zip, or for one file. A bad file is an error in `report`."""
     labels = []
     with open_tree(path, report) as tree:
-        files = [file for file in tree.asked_for if tree.is_image(file)]
-        groups = by_stem(files)
+        groups = by_stem(
+            [tree.only] if tree.only else sorted(possible_models(tree), key=file_names.natural_key)
+        )
         if not 0 < len(groups) <= MAX_LABELS:
             raise InputError(f"There must be 1 to {MAX_LABELS:,} models here: images, SVG or VEC.", str(path))
         report.progress.begin("Reading the models", len(groups))

@@ -96,7 +96,7 @@ class Placer:
     def _converted(self, sample: Sample, data: bytes, suffix: str) -> bytes | None:
         page, kind = file_and_page(sample)[1], vector_kind(data)
         try:
-            if not (page or kind) and self._opens(probe(data)[0], suffix):
+            if not page and (not kind or suffix == ".vec") and self._opens(probe(data)[0], suffix):
                 return None
             png = upright_png(data, page, (sample.width, sample.height))
         except InputError as error:

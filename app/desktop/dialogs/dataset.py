@@ -65,7 +65,8 @@ class DatasetDialog(Dialog):
         self._from_models = button(
             "Add from a folder of models…", self._ask_models, about="An image, SVG or VEC file for each label"
         )
-        self.unread = QPlainTextEdit(readOnly=True, visible=False)
+        self.unread = QPlainTextEdit(readOnly=True)
+        self.unread.hide()
         self.unread.setAccessibleName("Findings")
         self.unread.setFixedHeight(64)
         self._progress = Progress()

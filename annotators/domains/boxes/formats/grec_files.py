@@ -43,7 +43,8 @@ class ContestFile:
 
 def label_of(model: str) -> str:
     """A model's file name without the extension."""
-    return names.without_suffix(model) if names.suffix_of(model) in MODEL_SUFFIXES else model
+    stem, _, suffix = model.rpartition(".")
+    return stem if stem and f".{suffix.lower()}" in MODEL_SUFFIXES else model
 
 
 def test_of(file: str) -> str:
@@ -113,7 +114,7 @@ def _xml(data: bytes, file: str, report: Report) -> ContestFile:
     )
     for node in root.iter("model"):
         # The published description leaves the attribute's name open.
-        others = (value for key, value in node.items() if key != "id")
+        others = (str(value) for key, value in node.items() if key != "id")
         name = (node.get("name") or next(others, "") or node.text or "").strip()
         key = node.get("id", name).strip()
         if not name:

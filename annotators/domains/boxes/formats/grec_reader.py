@@ -16,7 +16,7 @@ from annotators.core.files.gathering import Gathering, check_name
 from annotators.core.files.lookup import ImageFinder, Match
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
-from annotators.core.label_models import by_stem, model_label, with_models
+from annotators.core.label_models import by_stem, model_label, possible_models, with_models
 from annotators.core.labels import Label, LabelSet, Tag, colour_for
 from annotators.core.report import Report
 from annotators.core.samples import Collection
@@ -122,7 +122,7 @@ def _image(
 def _labels(tree: Tree, files: list[ContestFile], options: ReadOptions, report: Report) -> LabelSet:
     """Also sets the model files aside, which are no items."""
     beside: dict[str, list[str]] = {}
-    for image in tree.images:
+    for image in possible_models(tree):
         beside.setdefault(names.folded(names.folder_of(image)), []).append(image)
     stems = {folder: by_stem(images) for folder, images in beside.items()}
     labels: dict[str, Label] = {}
@@ -176,7 +176,7 @@ def _model(node: Node, models: Mapping[str, str]) -> str:
         if not (name := text_in(node, "symbolname")):
             raise InputError("The <symbol> has no <symbolname>.")
         return name
-    key = node.get("ref", next(iter(node.values()), "")).strip()
+    key = node.get("ref", str(next(iter(node.values()), ""))).strip()
     if key not in models:
         raise InputError(f"No <model> has the id “{shortened(key)}”.")
     return models[key]

@@ -12,7 +12,7 @@ from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
-from annotators.core.label_models import by_stem, model_label, with_models
+from annotators.core.label_models import by_stem, model_label, possible_models, with_models
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from annotators.core.samples import Collection
@@ -38,7 +38,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     annotated = {names.folded(names.without_suffix(file)) for file in files}
     models = [
         image
-        for image in tree.images
+        for image in possible_models(tree)
         if names.base_of(names.folder_of(image)).lower() == "models"
         and names.folded(names.without_suffix(image)) not in annotated
     ]
@@ -61,7 +61,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 def _set_copies_aside(tree: Tree, annotated: set[str]) -> None:
     """A plan comes as pixels and as SVG, which links a picture of the bare walls. Those make one item."""
     drawings = [name for name in tree.names if names.suffix_of(name) == ".svg"]
-    rasters = {names.folded(names.without_suffix(name)) for name in set(tree.images).difference(drawings)}
+    rasters = {names.folded(names.without_suffix(name)) for name in tree.images}
     for drawing in drawings:
         stem = names.folded(names.without_suffix(drawing))
         if stem not in annotated:
