@@ -5,6 +5,7 @@ from typing import Final
 
 import sqlalchemy as sa
 
+from storage.rules import KEYS, RULES, works_blind
 from storage.views import CONSEQUENCES, VIEWS
 
 REFUSAL_PREFIX: Final = "truthmark:"
@@ -22,6 +23,7 @@ _HISTORY: Final = {
     "label_set": ("dataset_id", "version"),
     "guideline": ("dataset_id", "version"),
     "blob": ("sha256",),
+    **KEYS,
 }
 
 _ARCHIVED: Final = """(SELECT i.archived OR d.archived FROM item i JOIN dataset d ON d.id = i.dataset_id
@@ -56,6 +58,7 @@ def _insert_rules() -> dict[str, list[tuple[str, str]]]:
         "revision": [
             ("not-designer", f"NOT {_holds('NEW.author_id', may_revise)}"),
             ("archived", _ARCHIVED),
+            ("blind", works_blind("NEW.author_id")),
             ("stale", f"NEW.number <> {_item('head')} + 1 OR NEW.source <> {_item('source')}"),
             ("validated", f"{_item('state')} = 'validated'"),
             ("quorum", f"NEW.quorum <> (SELECT quorum FROM dataset WHERE id = {_item('dataset_id')})"),
@@ -66,6 +69,7 @@ def _insert_rules() -> dict[str, list[tuple[str, str]]]:
                 "EXISTS (SELECT 1 FROM author WHERE item_id = NEW.item_id AND member_id = NEW.validator_id)",
             ),
             ("not-validator", f"NOT {_holds('NEW.validator_id', 'validator')}"),
+            ("blind", works_blind("NEW.validator_id")),
             ("archived", _ARCHIVED),
             ("stale", f"NEW.revision <> {_item('head')} OR NEW.round <> {_item('round')}"),
             ("no-verdict", f"NEW.decision = 'withdraw' AND {_OWN_VERDICT} IS NULL"),
@@ -89,6 +93,7 @@ def _insert_rules() -> dict[str, list[tuple[str, str]]]:
             ("stale", f"NEW.revision > {_item('head')}"),
         ],
         "event": [("not-admin", f"NEW.kind = 'quorum' AND NOT {_holds('NEW.member_id', 'admin')}")],
+        **RULES,
     }
 
 

@@ -280,6 +280,136 @@ skip = Table(
     _needed("revision", sa.Integer),
 )
 
+# A thread begins with a pin, on an element or at a place. Its later rows answer, resolve or reopen it.
+item_comment = Table(
+    "item_comment",
+    metadata,
+    _id(),
+    _needed("item_id", sa.Integer),
+    _needed("revision", sa.Integer),
+    _reference("thread", "item_comment.id", optional=True),
+    _reference("member_id", "member.id"),
+    _needed("kind", sa.Text),
+    _needed("element_id", sa.Text, sa.text("''")),
+    Column("x", sa.Float),
+    Column("y", sa.Float),
+    # One of the quick reasons, which team figures count.
+    _needed("reason", sa.Text, sa.text("''")),
+    _needed("text", sa.Text, sa.text("''")),
+    # Made by the writer, so that a comment that is sent twice counts once.
+    Column("token", sa.Text, nullable=False, unique=True),
+    _created(),
+    _of_revision(),
+    CheckConstraint("kind IN ('pin', 'reply', 'resolve', 'unresolve')", name="item_comment_kind"),
+    Index("item_comment_item", "item_id", "id"),
+)
+
+# How much of a dataset's work is checked blind. The latest row holds.
+sampling = Table(
+    "sampling",
+    metadata,
+    _id(),
+    _reference("dataset_id", "dataset.id"),
+    _needed("duplicate_percent", sa.Integer),
+    _needed("gold_percent", sa.Integer),
+    _reference("member_id", "member.id"),
+    _created(),
+    CheckConstraint("duplicate_percent BETWEEN 0 AND 100", name="sampling_duplicates"),
+    CheckConstraint("gold_percent BETWEEN 0 AND 100", name="sampling_gold"),
+)
+
+# An item was handed to a designer as if nobody had drawn on it. It stays so for them until their attempt.
+serving = Table(
+    "serving",
+    metadata,
+    _number_key("item_id"),
+    _reference("member_id", "member.id", key=True),
+    _needed("kind", sa.Text),
+    # The revision that their work is compared with.
+    _needed("revision", sa.Integer),
+    _created(),
+    _of_revision(),
+    CheckConstraint("kind IN ('duplicate', 'gold')", name="serving_kind"),
+    Index("serving_member", "member_id", "item_id"),
+)
+
+# What came of a serving. It lies outside the chain of revisions, and changes no state.
+attempt = Table(
+    "attempt",
+    metadata,
+    _number_key("item_id"),
+    _number_key("member_id"),
+    _needed("abandoned", sa.Boolean, sa.false()),
+    _needed("active_seconds", sa.Float),
+    *(_needed(name, sa.Integer) for name in ("matched", "wrong_label", "only_revision", "only_attempt")),
+    # JSON rows of the revision's label, the attempt's label and how often, for kappa.
+    _needed("label_pairs", sa.Text),
+    _created(),
+    _needed("document", sa.LargeBinary),
+    ForeignKeyConstraint(["item_id", "member_id"], ["serving.item_id", "serving.member_id"]),
+)
+
+# Such as "writer". The tag "split" says where the item is to go in its first release.
+item_tag = Table(
+    "item_tag",
+    metadata,
+    _reference("item_id", "item.id", key=True),
+    Column("name", sa.Text, primary_key=True),
+    _needed("value", sa.Text),
+    Index("item_tag_value", "name", "value", "item_id"),
+)
+
+dataset_release = Table(
+    "dataset_release",
+    metadata,
+    _id(),
+    _reference("dataset_id", "dataset.id"),
+    _needed("name", sa.Text),
+    _reference("member_id", "member.id"),
+    _needed("label_set_version", sa.Integer),
+    _needed("guideline_version", sa.Integer),
+    _needed("licence", sa.Text),
+    _needed("notes", sa.Text, sa.text("''")),
+    _reference("supersedes", "dataset_release.id", optional=True),
+    # How many items it has, so that none can be added later.
+    _needed("size", sa.Integer),
+    _created(),
+    sa.UniqueConstraint("dataset_id", "name"),
+)
+
+# All that an export needs, because the item's own row may change.
+release_item = Table(
+    "release_item",
+    metadata,
+    _reference("release_id", "dataset_release.id", key=True),
+    # From 0, in the order of export.
+    _number_key("position"),
+    _needed("item_id", sa.Integer),
+    _needed("revision", sa.Integer),
+    # The round in which that revision was validated.
+    _needed("round", sa.Integer),
+    _reference("source", "blob.sha256"),
+    *(_needed(name, sa.Integer) for name in ("page", "width", "height")),
+    _needed("split", sa.Text),
+    # JSON: its authors and verdicts as they stood.
+    _needed("provenance", sa.Text),
+    _of_revision(),
+    sa.UniqueConstraint("item_id", "release_id"),
+    CheckConstraint("split IN ('', 'train', 'validation', 'test')", name="release_item_split"),
+    Index("release_item_source", "source", "split"),
+)
+
+release_withdrawal = Table(
+    "release_withdrawal",
+    metadata,
+    _id(),
+    _reference("dataset_id", "dataset.id"),
+    Column("release_id", ForeignKey("dataset_release.id"), nullable=False, unique=True),
+    _reference("member_id", "member.id"),
+    _needed("reason", sa.Text),
+    _created(),
+)
+
 # Two of the views. The first holds each validator's last word in a round, unless they withdrew it.
 standing_verdict = sa.table("standing_verdict", *(sa.column(c.name, c.type) for c in verdict.c))
 begun = sa.table("begun", sa.column("item_id", sa.Integer), sa.column("member_id", sa.Integer))

@@ -64,6 +64,12 @@ CONSEQUENCES: Final = {
     "reopening": SETTLE.format(also=""),
     "member": """INSERT INTO author (item_id, member_id, revision, cause)
         SELECT item_id, NEW.id, revision, 'named' FROM outside_author WHERE folded_name = NEW.folded_name;""",
+    # A blind duplicate makes an author, under the same rule as a revision. A gold check does not.
+    "attempt": """INSERT INTO author (item_id, member_id, revision, cause)
+        SELECT item_id, member_id, revision, kind FROM serving
+        WHERE item_id = NEW.item_id AND member_id = NEW.member_id AND kind = 'duplicate' AND NOT NEW.abandoned
+            AND NOT EXISTS
+                (SELECT 1 FROM author WHERE item_id = NEW.item_id AND member_id = NEW.member_id);""",
     "skip": """UPDATE item SET lease_by = NULL, lease_until = NULL
         WHERE id = NEW.item_id AND lease_by = NEW.member_id;""",
 }

@@ -44,6 +44,14 @@ REASONS: Final = {
     "Choose another name.",
     "login-name": "A login's name has at most 63 bytes, and is not “public”, “none” or “pg_…”.",
     "verifier": "A password is sent only as a SCRAM verifier.",
+    "blind": "This item is among your own work. Finish it first.",
+    "not-blind": "Someone who has drawn or judged an item cannot draw it blind.",
+    "no-thread": "A reply belongs to a pin on the same item.",
+    "not-tagger": "Only an admin, a contributor or a designer can tag items.",
+    "not-releaser": "Only an admin or a contributor can make or withdraw a release.",
+    "other-dataset": "This belongs to another dataset.",
+    "unreleasable": "Only a revision that was validated can be released.",
+    "split": "An item, and any copy of its image, keeps the split that it was first released in.",
 }
 
 

@@ -23,7 +23,17 @@ _UPDATES: Final = {
 }
 # Members change only their own rows of these.
 _PRIVATE_ROWS: Final = ("draft", "skip")
-_SEQUENCES: Final = ("dataset", "item", "verdict", "event", "draft")
+_SEQUENCES: Final = (
+    "dataset",
+    "item",
+    "verdict",
+    "event",
+    "draft",
+    "item_comment",
+    "sampling",
+    "dataset_release",
+    "release_withdrawal",
+)
 _OWN: Final = "(member_id = (SELECT truthmark.me()))"
 _POLICIES: Final = {
     "draft_own": f"ON draft USING {_OWN}",
@@ -55,8 +65,14 @@ _FOUND_FUNCTIONS: Final = f"""
 SELECT proname, prosrc, prosecdef, proconfig, provolatile = 's', oid::regprocedure::text
 FROM pg_proc WHERE pronamespace = {_HERE}"""
 _FOUND_VIEWS: Final = f"SELECT relname FROM pg_class WHERE relnamespace = {_HERE} AND relkind = 'v'"
-# pg_trigger.tgtype: 1 for each row, 2 before, 4 insert, 16 update.
-_MOMENTS: Final = {"BEFORE INSERT": 7, "AFTER INSERT": 5, "BEFORE UPDATE": 19, "AFTER UPDATE": 17}
+# pg_trigger.tgtype: 1 for each row, 2 before, 4 insert, 8 delete, 16 update.
+_MOMENTS: Final = {
+    "BEFORE INSERT": 7,
+    "AFTER INSERT": 5,
+    "BEFORE UPDATE": 19,
+    "AFTER UPDATE": 17,
+    "BEFORE DELETE": 11,
+}
 
 
 def remove(tx: Transaction) -> None:
@@ -119,7 +135,7 @@ def _rights() -> Iterator[tuple[str, str, str]]:
             if column.name not in _SET_BY_SERVER and f"{table.name}.{column.name}" not in _SET_BY_SERVER:
                 yield table.name, "INSERT", column.name
     yield from ((table, "UPDATE", column) for table, columns in _UPDATES.items() for column in columns)
-    yield from ((table, "DELETE", "") for table in _PRIVATE_ROWS)
+    yield from ((table, "DELETE", "") for table in (*_PRIVATE_ROWS, "item_tag"))
     yield from ((f"{table}_id_seq", "USAGE", "") for table in _SEQUENCES)
     yield from ((function.name, "EXECUTE", "") for function in FUNCTIONS if function.offered)
 

@@ -14,6 +14,16 @@ CODES: Final = (
     *("repeated", "no-verdict", "no-reason", "quorum", "history", "state", "source", "name-taken"),
     *("not-you", "not-writer", "isolation", "unrecorded", "checksum", "leases"),
     *("login-exists", "login-foreign", "login-privileged", "login-name", "verifier"),
+    *(
+        "blind",
+        "not-blind",
+        "no-thread",
+        "not-tagger",
+        "not-releaser",
+        "other-dataset",
+        "unreleasable",
+        "split",
+    ),
 )
 
 

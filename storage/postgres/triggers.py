@@ -8,6 +8,7 @@ after an insert, so that a row that was never written changes nothing.
 from typing import Final
 
 from storage.postgres.routines import FRESH_SNAPSHOTS, Function, Trigger, lacks, refuse
+from storage.rules import MAY_TAG, RULES, works_blind
 from storage.views import CONSEQUENCES
 
 _THIS_TRANSACTION: Final = "xmin = pg_current_xact_id()::xid"
@@ -72,6 +73,7 @@ def _rules() -> dict[str, str]:
         + refuse(
             ("not-designer", lacks("NEW.author_id", may_revise)),
             ("archived", _ARCHIVED),
+            ("blind", works_blind("NEW.author_id")),
             ("stale", "NEW.number <> now.head + 1 OR NEW.source <> it.source"),
             ("validated", "now.state = 'validated'"),
             ("quorum", "NEW.quorum <> its.quorum"),
@@ -82,6 +84,7 @@ def _rules() -> dict[str, str]:
         + refuse(
             ("own-work", f"{is_author} OR {_wrote('NEW.validator_id')}"),
             ("not-validator", lacks("NEW.validator_id", "validator")),
+            ("blind", works_blind("NEW.validator_id")),
             ("archived", _ARCHIVED),
             ("stale", "NEW.revision <> now.head OR NEW.round <> now.round"),
             ("no-verdict", "NEW.decision = 'withdraw' AND own = 'withdraw'"),
@@ -106,7 +109,19 @@ def _rules() -> dict[str, str]:
         ),
         "event": _STAMP,
         "blob": refuse(("checksum", "NEW.sha256 <> encode(sha256(NEW.data), 'hex')")),
+        **{table: _lock_for(table) + refuse(*rules) + _stamp_for(table) for table, rules in RULES.items()},
     }
+
+
+def _lock_for(table: str) -> str:
+    """A dataset's releases are made one after another, so that each sees the splits of the others."""
+    if table == "dataset_release":
+        return "PERFORM FROM dataset WHERE id = NEW.dataset_id FOR NO KEY UPDATE;"
+    return _LOCK if table in ("serving", "attempt") else ""
+
+
+def _stamp_for(table: str) -> str:
+    return "" if table == "release_item" else _STAMP
 
 
 # An import may add labels and attributes. Giving a stored name another meaning is for an admin.
@@ -120,6 +135,9 @@ _RENAMES: Final = """EXISTS (
     (SELECT place, (value - 'attributes')::text FROM label WHERE NOT is_new
         EXCEPT SELECT place, (value - 'attributes')::text FROM label WHERE is_new)
     UNION ALL SELECT 0, name FROM meaning WHERE is_new GROUP BY name HAVING count(*) > 1)"""
+
+_NEW_SETTINGS: Final = """EXISTS (SELECT FROM label_set WHERE dataset_id = NEW.dataset_id
+    AND version = NEW.version - 1 AND body::jsonb - 'labels' <> NEW.body::jsonb - 'labels')"""
 
 # Those about members and assignments are written by the functions that make the change.
 _MAY_RECORD: Final = f"""CASE
@@ -144,6 +162,9 @@ def _callers() -> dict[tuple[str, str], str]:
     new_image = _changed("source", "page", "width", "height")
     is_unjudged = "(SELECT state = 'open' OR sent_back FROM item_standing WHERE id = OLD.id)"
     first_version = f"(NEW.version = 1 AND {_just_created('NEW.dataset_id')})"
+    is_being_released = f"""EXISTS (SELECT FROM dataset_release WHERE id = NEW.release_id
+        AND member_id = who AND {_THIS_TRANSACTION})"""
+    may_tag = refuse(_unless_role("not-tagger", MAY_TAG))
     inserts = {
         "revision": refuse(_names("author_id"), ("not-you", "NEW.origin = 'handed-over'")),
         "verdict": refuse(_names("validator_id")),
@@ -157,7 +178,7 @@ def _callers() -> dict[tuple[str, str], str]:
             _names("member_id"),
             _unless_role("not-admin", "admin OR contributor OR designer"),
             _next_version("label_set"),
-            ("not-admin", f"{lacks('who', 'admin')} AND {_RENAMES}"),
+            ("not-admin", f"{lacks('who', 'admin')} AND ({_RENAMES} OR {_NEW_SETTINGS})"),
         ),
         "guideline": refuse(
             _names("member_id"),
@@ -169,6 +190,9 @@ def _callers() -> dict[tuple[str, str], str]:
         "item": refuse(_names("added_by"), _unless_role("not-contributor", "contributor")),
         "skip": refuse(_names("member_id")),
         "draft": refuse(_names("member_id")),
+        **{table: refuse(_names("member_id")) for table in RULES if table != "release_item"},
+        "release_item": refuse(("history", f"NOT {is_being_released}")),
+        "item_tag": may_tag,
     }
     updates = {
         "dataset": refuse(
@@ -182,8 +206,10 @@ def _callers() -> dict[tuple[str, str], str]:
             ("unrecorded", f"{new_image} AND {_unrecorded(of_item, 'new-source')}"),
         ),
     }
-    return {(table, "insert"): body for table, body in inserts.items()} | {
-        (table, "update"): body for table, body in updates.items()
+    return {
+        **{(table, "insert"): body for table, body in inserts.items()},
+        **{(table, "update"): body for table, body in updates.items()},
+        ("item_tag", "delete"): may_tag,
     }
 
 
@@ -193,7 +219,7 @@ def _triggers() -> list[Trigger]:
         Trigger(
             Function(
                 f"{table}_caller_{change}",
-                f"{FRESH_SNAPSHOTS} {body} RETURN NEW;",
+                f"{FRESH_SNAPSHOTS} {body} RETURN {'OLD' if change == 'delete' else 'NEW'};",
                 declare="who integer := me();",
             ),
             table,

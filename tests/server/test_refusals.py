@@ -208,7 +208,8 @@ def test_not_even_an_admin_can_rewrite_history(sql):
     lead = sql("lead")
     for table in metadata.tables.values():
         statements = [f'TRUNCATE "{table.name}" CASCADE']
-        if table.name not in ("draft", "skip"):
+        # These three hold no history.
+        if table.name not in ("draft", "skip", "item_tag"):
             statements.append(f'DELETE FROM "{table.name}"')
         if table.name not in ("draft", "item", "dataset"):
             statements += [f'UPDATE "{table.name}" SET {c.name} = {c.name}' for c in table.c]
