@@ -1,7 +1,8 @@
 """How well “Find similar” does: python -m benchmarks.find_similar PLAN.tiff... [--shrink 4] [--scan]
 
 Each plan has its SESYD XML beside it. Every symbol is the query in turn, and the others of its class are to
-be found, with an overlap (IoU) above 0.5. The rules were tuned on plans 0 to 3 of floorplans16-01 only.
+be found, with an overlap (IoU) above 0.5. The rules were tuned on plans 0 to 3 of floorplans16-01, and the
+search at other sizes on other-plan.
 """
 
 import argparse

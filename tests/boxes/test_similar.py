@@ -74,6 +74,13 @@ def test_copies_take_after_the_original_and_keep_off_its_label():
     assert similar(image, *boxes) == ([], "No further copy was found.")
 
 
+def test_a_smaller_copy_has_its_own_scale():
+    image, boxes = sheet()
+    image.paste(image.crop((480, 20, 720, 260)).resize((180, 180)), (510, 50))
+    (copy,), _ = similar(image, replace(boxes[0], scale=2.0), boxes[1], boxes[3])
+    assert copy.scale == pytest.approx(1.5, abs=0.05)
+
+
 @pytest.mark.parametrize("label", ["door", "table"])
 def test_our_own_plan(label):
     (sample,) = floor_plans(1).samples

@@ -29,7 +29,9 @@ _CROP_PIXELS: Final = 400
 _CROP_ASPECT: Final = 4
 _CROPS_AT_ONCE: Final = 100
 _SAME_PLACE: Final = 0.5
-_NO_LANGUAGE: Final = "It was read as English. An admin sets the dataset’s language with its labels."
+_NO_LANGUAGE: Final = (
+    "It was read as English. An admin sets the language under Dataset, “Guideline and quorum…”."
+)
 
 
 def suggest(document: Document, context: Context, progress: Progress) -> Edit:

@@ -39,7 +39,7 @@ def propose_copies(document: Document, context: Context, progress: Progress) -> 
                     id=new_id(),
                     label=original.label,
                     orientation_degrees=round(start + round(copy.turn_degrees), 2) % 360,
-                    scale=original.scale,
+                    scale=_scaled(original.scale, copy.size),
                     confidence=math.floor(min(copy.score, 1.0) * 100) / 100,
                     suggested_by=_NAME,
                     pending=True,
@@ -52,6 +52,11 @@ def propose_copies(document: Document, context: Context, progress: Progress) -> 
     if len(found) >= MOST_COPIES:
         news += f" The search stops at {MOST_COPIES:,}."
     return Edit(document.put(*boxes), frozenset(box.id for box in boxes), news=news)
+
+
+def _scaled(scale: float | None, size: float) -> float | None:
+    """The original's, unless the copy's size differs by more than the fit can err."""
+    return scale if scale is None or abs(size - 1) < 0.03 else float(f"{scale * size:.3g}")
 
 
 def _within(bounds: Bounds, extent: Bounds) -> Bounds:

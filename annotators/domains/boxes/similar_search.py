@@ -24,7 +24,10 @@ _WORTH_A_FIT: Final = 0.35
 _WORTH_TURNING: Final = 0.45
 _ALIKE: Final = 0.86
 _BATCH: Final = 24
-_MOST_GROWTH: Final = math.log(1.15)
+_MOST_GROWTH: Final = math.log(1.5)
+# Tried too, at every other angle, unless the symbol is so small on its page that this would take long.
+_OTHER_SIZES: Final = (0.8, 1.25)
+_MOST_PIXELS_FOR_SIZES: Final = 320_000
 _FAINTEST_STROKE: Final = 0.1
 # The share of a symbol's ink that walls may hide at no cost.
 _MAY_BE_HIDDEN: Final = 0.35
@@ -35,6 +38,8 @@ _COST_OF_HALF_TURN: Final = 0.01
 class Copy(NamedTuple):
     bounds: Bounds
     turn_degrees: float
+    # As a factor of the original's.
+    size: float
     # Up to 1.
     score: float
 
@@ -62,7 +67,7 @@ def copies(pixels: Pixels, outline: Sequence[Point], progress: Progress) -> list
                 hull = _placed(symbol.hull, turned[best][None])[0]
                 (x0, y0), (x1, y1) = hull.min(axis=0) - symbol.margin, hull.max(axis=0) + symbol.margin
                 bounds = (float(x0), float(y0), float(x1), float(y1))
-                found.append(Copy(bounds, float(turns[best]), float(scores[best])))
+                found.append(Copy(bounds, float(turns[best]), math.exp(turned[best, 3]), float(scores[best])))
         # The candidates come best first, so a batch without a copy is the end.
         if len(found) == before or len(found) >= MOST_COPIES:
             break
@@ -79,46 +84,50 @@ def _placed(offsets: Floats, poses: Floats) -> Floats:
 def _candidates(symbol: Symbol, progress: Progress) -> Floats:
     """The poses at the peaks of the correlation, best first. Tiles keep blank paper and memory cheap."""
     page, step = symbol.coarse
-    grid = symbol.grid(step)
+    tried = [(0, 0, angle * math.tau / _ANGLES, 0.0) for angle in range(_ANGLES)]
+    sizes = _OTHER_SIZES if page.size <= _MOST_PIXELS_FOR_SIZES else ()
+    tried += [(0, 0, turn, math.log(size)) for size in sizes for _, _, turn, _ in tried[::2]]
+    grid = symbol.grid(step, max(sizes, default=1.0))
     side, reach = len(grid), len(grid) // 2
     tile = max(_TILE_PIXELS, fft.next_fast_len(3 * side, real=True))
     shape, stride = (tile, tile), tile - side + 1
-    kernels, energy = [], 0.0
-    for angle in range(_ANGLES):
-        back = np.array([[0, 0, -angle * math.tau / _ANGLES, 0]])
-        offsets = _placed(grid.reshape(-1, 2), back).reshape(grid.shape)
+    kernels, energies = [], []
+    for pose in tried:
+        offsets = _placed(grid.reshape(-1, 2), -np.array([pose])).reshape(grid.shape)
         mask = symbol.covers(offsets, step)
         pattern = symbol.coarse.at(offsets + symbol.centre)
         pattern = (pattern - pattern[mask].mean()) * mask
-        energy = max(float(np.square(pattern).sum()), 1e-9)
-        both: tuple[Plane, Plane] = (pattern / math.sqrt(energy), mask.astype(np.float32))
+        energies.append(max(float(np.square(pattern).sum()), 1e-9))
+        both: tuple[Plane, Plane] = (pattern / math.sqrt(energies[-1]), mask.astype(np.float32))
         kernels.append([fft.rfft2(one, shape).conj() for one in both])
 
     padded = np.pad(page, reach)
-    best, angles = np.zeros(page.shape, np.float32), np.zeros(page.shape, np.uint8)
+    best, which = np.zeros(page.shape, np.float32), np.zeros(page.shape, np.uint8)
     tiles = list(product(range(0, page.shape[0], stride), range(0, page.shape[1], stride)))
     progress.begin("Looking for copies", len(tiles))
     for top, left in tiles:
         progress.step()
         part = padded[top : top + tile, left : left + tile]
-        if np.square(part).sum() < energy / 4:
+        if np.square(part).sum() < min(energies) / 4:
             continue
         here = np.s_[top : top + stride, left : left + stride]
         valid = np.s_[: best[here].shape[0], : best[here].shape[1]]
         plain, squared = fft.rfft2(part, shape), fft.rfft2(np.square(part), shape)
-        for angle, (pattern_spectrum, mask_spectrum) in enumerate(kernels):
+        for number, (pattern_spectrum, mask_spectrum) in enumerate(kernels):
             # The ink under the mask changes slowly with the angle. The floor keeps faint noise down.
-            if angle % 2 == 0:
-                norm = np.sqrt(np.asarray(fft.irfft2(squared * mask_spectrum, shape))[valid].clip(energy))
+            if number % 2 == 0:
+                norm = np.sqrt(
+                    np.asarray(fft.irfft2(squared * mask_spectrum, shape))[valid].clip(energies[number])
+                )
             score = np.asarray(fft.irfft2(plain * pattern_spectrum, shape))[valid] / norm
-            np.copyto(angles[here], angle, where=score > best[here])
+            np.copyto(which[here], number, where=score > best[here])
             np.maximum(best[here], score, out=best[here])
 
     apart = max(round(float(np.ptp(symbol.hull, axis=0).min()) / step / 2), 3)
     peaks = (best >= ndimage.maximum_filter(best, apart)) & (best > _WORTH_A_FIT * best.max())
     rows, columns = np.nonzero(peaks)
-    turns = angles[peaks] * (math.tau / _ANGLES)
-    poses = np.column_stack([(columns + 0.5) * step, (rows + 0.5) * step, turns, np.zeros(len(rows))])
+    poses = np.array(tried)[which[peaks]]
+    poses[:, :2] = (np.column_stack([columns, rows]) + 0.5) * step
     return poses[np.argsort(-best[peaks], kind="stable")]
 
 
@@ -133,7 +142,7 @@ class _Fit:
         if used.sum() > 1500:
             # Blurred as it is, every other pixel says as much.
             used &= np.indices(used.shape).sum(axis=0) % 2 == 0
-        down, across = (slope[used] for slope in np.gradient(pattern, view.step))
+        down, across = np.asarray(np.gradient(pattern, view.step))[:, used]
         self._offsets, self._pattern = grid[used], pattern[used]
         self._paper = float(np.percentile(self._pattern, 20))
         crests = (pattern >= ndimage.maximum_filter1d(pattern, 3, axis) for axis in (0, 1))

@@ -60,9 +60,9 @@ class Symbol(NamedTuple):
         area = shapely.Polygon(self.hull).buffer(1.5 * step, quad_segs=2)
         return np.asarray(shapely.contains_xy(area, offsets[..., 0], offsets[..., 1]))
 
-    def grid(self, step: float) -> Floats:
-        """A square of offsets that holds it at any angle."""
-        reach = math.ceil(self.radius / step) + 2
+    def grid(self, step: float, size: float = 1.0) -> Floats:
+        """A square of offsets that holds it at any angle, `size` times as large."""
+        reach = math.ceil(self.radius * size / step) + 2
         line = np.arange(-reach, reach + 1, dtype=np.float64) * step
         return np.stack(np.meshgrid(line, line), axis=-1)
 
