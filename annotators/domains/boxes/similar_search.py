@@ -126,7 +126,7 @@ def _candidates(symbol: Symbol, progress: Progress) -> Floats:
     apart = max(round(float(np.ptp(symbol.hull, axis=0).min()) / step / 2), 3)
     peaks = (best >= ndimage.maximum_filter(best, apart)) & (best > _WORTH_A_FIT * best.max())
     rows, columns = np.nonzero(peaks)
-    poses = np.array(tried)[which[peaks]]
+    poses: Floats = np.array(tried)[which[peaks]]
     poses[:, :2] = (np.column_stack([columns, rows]) + 0.5) * step
     return poses[np.argsort(-best[peaks], kind="stable")]
 
