@@ -8,7 +8,7 @@ from typing import Final
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
 
 from annotators.canvas import strokes
 from annotators.canvas.content import Content
@@ -113,6 +113,8 @@ class Layer:
             elif not content.on_paper:
                 painter.fillRect(rectangle(content.extent), QColor(128, 128, 128, 40))
             if content.show_marks:
+                # An edge exactly between two pixels must fall on the same side before and after a pan.
+                painter.setTransform(view.transform * QTransform.fromTranslate(1e-4, 1e-4))
                 margin = strokes.TAG_WIDTH_PIXELS if self.shows_tags else 8
                 self._paint_marks(
                     painter, view, view.source_area(QRectF(clip).adjusted(-margin, -margin, margin, margin))

@@ -256,7 +256,7 @@ def test_a_dataset_of_boxes_takes_the_place_of_ink_and_gives_it_back(launch, tmp
         box for box in ui.window.findChildren(QComboBox) if box.findText("plans") >= 0 and box.isVisible()
     )
     ui.choose(chooser, "plans")
-    assert (panel(ui), ui.canvas.tool.name, ui.canvas.content.tagged) == (None, "Box", None)
+    assert (panel(ui).view, ui.canvas.tool.name, ui.canvas.content.tagged) == (None, "Box", None)
     assert "Drag a box" in hint(ui)
     ui.choose(chooser, "math")
     assert ("".join(name for name, *_ in named(ui)), panel(ui).left.text()) == ("E=mc2", "All grouped")
