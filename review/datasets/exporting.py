@@ -28,7 +28,7 @@ from storage.store import Transaction
 
 UNUSABLE: Final = "marked unusable"
 _MOST_TRIED: Final = 500
-_NOT_VALIDATED: Final = {
+NOT_VALIDATED: Final = {
     "open": "not submitted",
     "in-review": "still in review",
     "returned": "returned for rework",
@@ -170,7 +170,7 @@ class _Samples:
         if item.archived:
             return "archived"
         if item.state != "validated" and not self._selection.include_unvalidated:
-            return _NOT_VALIDATED[item.state]
+            return NOT_VALIDATED[item.state]
         if choice.draft:
             document = self.document(choice)
             blank, answer = document.is_blank, str(document.answer)

@@ -1,0 +1,161 @@
+"""Which revisions a release takes, and what is recorded about each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Final, NamedTuple
+
+import msgspec
+
+from annotators.core.report import Report
+from annotators.core.samples import Provenance, VerdictNote
+from review.datasets import splits
+from review.datasets.exporting import NOT_VALIDATED, UNUSABLE
+from review.workflow.errors import Refused
+from storage import blobs, history, members, releases
+from storage.history import History
+from storage.records import Verdict, folded
+from storage.releases import Candidate, Frozen
+from storage.store import Transaction
+
+UNDER_REPAIR: Final = "under repair"
+_BATCH: Final = 500
+
+
+class Record(msgspec.Struct, frozen=True):
+    """Stored with each item, since later enrolments and verdicts would change the answer."""
+
+    provenance: Provenance
+    submitted: str
+    validated: str
+
+
+class Pick(NamedTuple):
+    item: Candidate
+    revision: int
+    round: int
+    split: str
+
+
+@dataclass
+class Plan:
+    picks: list[Pick] = field(default_factory=list)
+    # Item names, each with the reason.
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    # Item names, each with its last validated revision, whether that is taken or not.
+    under_repair: list[tuple[str, int]] = field(default_factory=list)
+    last_validated: bool = False
+
+    @property
+    def reasons(self) -> Counter[str]:
+        return Counter(reason for _, reason in self.left_out)
+
+    @property
+    def splits(self) -> dict[str, int]:
+        return splits.in_order(Counter(pick.split for pick in self.picks))
+
+
+def choose(tx: Transaction, dataset_id: int, last_validated: bool, report: Report) -> Plan:
+    report.progress.begin("Choosing items")
+    everything = releases.candidates(tx, dataset_id)
+    standing = splits.standing(tx, dataset_id, everything)
+    plan = Plan(last_validated=last_validated)
+    report.progress.begin("Choosing items", len(everything))
+    for start in range(0, len(everything), _BATCH):
+        batch = everything[start : start + _BATCH]
+        # Validated work changes only after a reopening, which begins a round.
+        reopened = [one.id for one in batch if one.round and one.state != "validated"]
+        recorded = history.of_items(tx, reopened) if reopened else {}
+        for one in batch:
+            report.progress.step()
+            number, round, reason = one.head, one.round, _why_not(one)
+            if reason in NOT_VALIDATED.values() and (last := _last_validated(one, recorded.get(one.id))):
+                number, round = last
+                plan.under_repair.append((one.name, number))
+                reason = "" if last_validated else UNDER_REPAIR
+            if reason:
+                plan.left_out.append((one.name, reason))
+            elif one.id in standing.conflicts:
+                raise Refused("split", one.name, standing.conflicts[one.id])
+            else:
+                plan.picks.append(Pick(one, number, round, standing.splits.get(one.id, "")))
+    return plan
+
+
+def frozen(tx: Transaction, picks: Sequence[Pick]) -> Iterator[list[Frozen]]:
+    """The rows to store, in batches."""
+    names = {member.id: member.name for member in members.all_members(tx)}
+    for start in range(0, len(picks), _BATCH):
+        batch = picks[start : start + _BATCH]
+        ids = [pick.item.id for pick in batch]
+        recorded, outsiders = history.of_items(tx, ids), defaultdict(list)
+        for item_id, since, name in releases.outside_authors(tx, ids):
+            outsiders[item_id].append((since, name))
+        if any(author.member_id not in names for one in recorded.values() for author in one.authors):
+            # On a server someone was enrolled meanwhile.
+            names = {member.id: member.name for member in members.all_members(tx)}
+        rows = []
+        for position, pick in enumerate(batch, start):
+            one = pick.item
+            record = msgspec.json.encode(_record(pick, recorded[one.id], outsiders[one.id], names)).decode()
+            image = (one.source, one.page, one.width, one.height)
+            rows.append(Frozen(position, one.id, pick.revision, pick.round, *image, pick.split, record))
+        yield rows
+
+
+def stamp(time: datetime) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def _why_not(one: Candidate) -> str:
+    if one.source == blobs.PURGED:
+        return "image purged"
+    if one.archived:
+        return "archived"
+    if one.state != "validated":
+        return NOT_VALIDATED[one.state]
+    return UNUSABLE if one.answer == "unusable" else ""
+
+
+def _last_validated(one: Candidate, recorded: History | None) -> tuple[int, int] | None:
+    """Its number and round. A later rejection overturns it, and so does another image."""
+    if recorded is None:
+        return None
+    overturned = set()
+    for number, round in sorted({(v.revision, v.round) for v in recorded.verdicts}, reverse=True):
+        revision, standing = recorded.revisions[number - 1], _standing(recorded, number, round)
+        if any(verdict.decision == "reject" for verdict in standing):
+            overturned.add(number)
+        elif number not in overturned and len(standing) >= revision.quorum:
+            usable = revision.source == one.source and revision.answer != "unusable"
+            return (number, round) if usable else None
+    return None
+
+
+def _standing(recorded: History, number: int, round: int) -> list[Verdict]:
+    last_words = {v.validator_id: v for v in recorded.verdicts if (v.revision, v.round) == (number, round)}
+    return [verdict for verdict in last_words.values() if verdict.decision != "withdraw"]
+
+
+def _record(
+    pick: Pick, recorded: History, outsiders: Sequence[tuple[int, str]], names: Mapping[int, str]
+) -> Record:
+    """Who joined in only with a later revision is no author of this one, and may have validated it."""
+    revision, standing = recorded.revisions[pick.revision - 1], _standing(recorded, *pick[1:3])
+    inside = sorted(recorded.authors, key=lambda author: author.revision)
+    authors: dict[str, str] = {}
+    for since, name in [*((author.revision, names[author.member_id]) for author in inside), *outsiders]:
+        if since <= pick.revision:
+            authors.setdefault(folded(name), name)
+    verdicts = tuple(
+        VerdictNote(
+            names[v.validator_id], v.decision, v.revision, stamp(v.created_at), v.reason, v in standing
+        )
+        for v in recorded.verdicts
+        if (v.revision, v.round) <= (pick.revision, pick.round)
+    )
+    # With no approval left, which a change on a server can bring about, the guards refuse the row.
+    validated = max((verdict.created_at for verdict in standing), default=revision.created_at)
+    provenance = Provenance("validated", pick.revision, revision.quorum, tuple(authors.values()), verdicts)
+    return Record(provenance, stamp(revision.created_at), stamp(validated))

@@ -1,0 +1,38 @@
+"""Tags on items, such as the writer or the split. They lie outside history, and can change."""
+
+from collections.abc import Mapping
+from typing import Final
+
+import sqlalchemy as sa
+
+from storage.store import Transaction
+from storage.tables import item, item_tag
+
+_BATCH: Final = 500
+
+
+def values(tx: Transaction, dataset_id: int, name: str) -> dict[int, str]:
+    """By item."""
+    query = sa.select(item_tag.c.item_id, item_tag.c.value).where(
+        item_tag.c.name == name, item.c.id == item_tag.c.item_id, item.c.dataset_id == dataset_id
+    )
+    return {item_id: value for item_id, value in tx.execute(query)}
+
+
+def counts(tx: Transaction, dataset_id: int) -> dict[str, tuple[int, int]]:
+    """For each tag, how many items have it and how many values it takes."""
+    query = sa.select(item_tag.c.name, sa.func.count(), sa.func.count(item_tag.c.value.distinct()))
+    query = query.where(item.c.id == item_tag.c.item_id, item.c.dataset_id == dataset_id, ~item.c.archived)
+    return {
+        name: (tagged, kinds) for name, tagged, kinds in sorted(tx.execute(query.group_by(item_tag.c.name)))
+    }
+
+
+def put(tx: Transaction, name: str, by_item: Mapping[int, str]) -> None:
+    """An empty value takes the tag off."""
+    ids = sorted(by_item)
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        tx.execute(sa.delete(item_tag).where(item_tag.c.name == name, item_tag.c.item_id.in_(batch)))
+        if rows := [{"item_id": one, "name": name, "value": by_item[one]} for one in batch if by_item[one]]:
+            tx.execute(sa.insert(item_tag), rows)
