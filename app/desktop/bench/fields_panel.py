@@ -127,7 +127,7 @@ class FieldsPanel(QWidget):
 
         def dress(_: Sequence[Element]) -> None:
             self._drawing.dress(field)
-            height = max(round(field.font().pixelSize() * 1.4) + 10, 28)
+            height = max(field.fontMetrics().height() + 10, 28)
             field.setFixedHeight(height)
             self._area.setFixedHeight(min(len(self.fields) * 33 + 6 + height - 28, _TALLEST_PIXELS))
 
