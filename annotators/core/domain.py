@@ -17,6 +17,7 @@ from annotators.core.tools import Action, Tool
 
 if TYPE_CHECKING:
     from annotators.core.metrics import Metric
+    from annotators.core.pairing import Pairing
 
 Looks: TypeAlias = Callable[[Element, Document, Ink | None], Look]
 # The families of edits that the window offers wherever they make sense.
@@ -35,6 +36,8 @@ class Domain:
     findings: Callable[[Document, Setting], Iterable[Finding]]
     # Generated sources with their truth, for the demo.
     examples: Callable[[int], Collection]
+    # Which elements of two designers are the same thing.
+    pairing: Callable[[], "Pairing"]
     source: Literal["image", "ink"] = "image"
     actions: tuple[Action, ...] = ()
     metrics: Callable[[], "tuple[Metric, ...]"] = tuple

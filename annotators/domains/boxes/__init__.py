@@ -13,6 +13,7 @@ from annotators.domains.boxes.tools import TOOLS
 
 if TYPE_CHECKING:
     from annotators.core.metrics import Metric
+    from annotators.core.pairing import Pairing
 
 
 def _formats() -> tuple[Format, ...]:
@@ -25,6 +26,12 @@ def _metrics() -> "tuple[Metric, ...]":
     from annotators.domains.boxes.scoring import METRICS
 
     return METRICS
+
+
+def _pairing() -> "Pairing":
+    from annotators.domains.boxes.pairing import PAIRING
+
+    return PAIRING
 
 
 def _examples(count: int) -> Collection:
@@ -47,6 +54,7 @@ DOMAIN = Domain(
     formats=_formats,
     findings=findings,
     examples=_examples,
+    pairing=_pairing,
     more_examples=(_pages,),
     actions=ACTIONS,
     metrics=_metrics,

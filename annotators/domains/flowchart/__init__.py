@@ -16,6 +16,7 @@ from annotators.domains.flowchart.tools import TOOLS
 
 if TYPE_CHECKING:
     from annotators.core.metrics import Metric
+    from annotators.core.pairing import Pairing
 
 _GUIDELINE = """\
 A type says how a thing is **drawn**, never what it means.
@@ -57,6 +58,12 @@ def _placed_on(document: Document, setting: Setting) -> Document:
     return arranged(document, setting.extent)
 
 
+def _pairing() -> "Pairing":
+    from annotators.domains.flowchart.pairing import PAIRING
+
+    return PAIRING
+
+
 def _examples(count: int) -> Collection:
     from annotators.domains.flowchart.examples import charts
 
@@ -71,6 +78,7 @@ DOMAIN = Domain(
     formats=_formats,
     findings=_findings,
     examples=_examples,
+    pairing=_pairing,
     actions=ACTIONS,
     metrics=_metrics,
     look=look,

@@ -18,6 +18,7 @@ from annotators.domains.ink.tools import TOOLS
 
 if TYPE_CHECKING:
     from annotators.core.metrics import Metric
+    from annotators.core.pairing import Pairing
 
 
 def _formats() -> tuple[Format, ...]:
@@ -44,6 +45,12 @@ def _check_grammar(text: str) -> object:
     return read_grammar(text)
 
 
+def _pairing() -> "Pairing":
+    from annotators.domains.ink.pairing import PAIRING
+
+    return PAIRING
+
+
 def _examples(count: int) -> Collection:
     from annotators.domains.ink.examples import expressions
 
@@ -58,6 +65,7 @@ DOMAIN = Domain(
     formats=_formats,
     findings=_findings,
     examples=_examples,
+    pairing=_pairing,
     source="ink",
     actions=ACTIONS,
     metrics=_metrics,

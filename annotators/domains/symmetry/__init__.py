@@ -17,6 +17,7 @@ from annotators.domains.symmetry.tools import TOOLS
 
 if TYPE_CHECKING:
     from annotators.core.metrics import Metric
+    from annotators.core.pairing import Pairing
 
 _GUIDELINE = """\
 - **Axis:** as long as the mirrored region, and no longer.
@@ -45,6 +46,12 @@ def _findings(document: Document, setting: Setting) -> Iterable[Finding]:
     return findings(document, setting)
 
 
+def _pairing() -> "Pairing":
+    from annotators.domains.symmetry.pairing import PAIRING
+
+    return PAIRING
+
+
 def _examples(count: int) -> Collection:
     from annotators.domains.symmetry.examples import patterns
 
@@ -59,6 +66,7 @@ DOMAIN = Domain(
     formats=_formats,
     findings=_findings,
     examples=_examples,
+    pairing=_pairing,
     actions=ACTIONS,
     metrics=_metrics,
     look=look,
