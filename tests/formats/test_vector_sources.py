@@ -217,6 +217,14 @@ def test_exports_hold_the_same_pixels(tmp_path):
     assert [Image.open(io.BytesIO(data)).tobytes() for _, data in written] == pixels
 
 
+def test_crops_are_cut_at_the_resolution_of_the_item(tmp_path):
+    word = "10,10,60,10,60,40,10,40,word"
+    items = truthmark.read(folder(tmp_path / "in", {"a.pdf": pdf(""), "gt_a.txt": word}), dpi=72).items
+    truthmark.write(items, tmp_path / "out", "words")
+    (crop,) = (tmp_path / "out").rglob("*.png")
+    assert patch_in(images.decode(crop.read_bytes())) == (8, 8, 50, 26)
+
+
 def test_another_resolution_is_a_conflict(tmp_path):
     source = folder(tmp_path / "in", {"a.pdf": pdf("", "")})
     with Workspace.create(tmp_path / "w.truthmark", "lead") as workspace:

@@ -113,7 +113,8 @@ def _with_text(sample: Sample, things: list[Thing], report: Report) -> list[Thin
 def _pixels(sample: Sample) -> Image.Image | None:
     data = load_source(sample)
     try:
-        return None if data is None else displayable(decode(data, file_and_page(sample)[1]))
+        page, size = file_and_page(sample)[1], (sample.width, sample.height)
+        return None if data is None else displayable(decode(data, page, size=size))
     except InputError as error:
         raise InputError(error.message, sample.name) from error
 
