@@ -1,12 +1,13 @@
 """Filtered, paged lists of items as one member sees them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import sqlalchemy as sa
 
+from storage.attempts import hidden_from
 from storage.leases import is_free_for
 from storage.records import Item, Listed, State, folded, sort_key
 from storage.rows import columns
@@ -132,18 +133,27 @@ def _listed(member_id: int) -> sa.Select[Any]:
         *(_trait(trait, member_id) for trait in traits),
         holder.scalar_subquery(),
         assignee.scalar_subquery(),
+        _is_hidden(member_id),
     )
 
 
 def _as_listed(row: Sequence[Any]) -> Listed:
-    *fields, has_draft, skipped, stuck, held_by, assigned_to = row
+    *fields, has_draft, skipped, stuck, held_by, assigned_to, hidden = row
+    if hidden:
+        untouched = replace(Item(*fields), state="open", head=0, round=0, quorum=0, approvals=0)
+        return Listed(untouched, bool(has_draft), False, False, None, blind=True)
     return Listed(Item(*fields), bool(has_draft), bool(skipped), bool(stuck), held_by, assigned_to)
 
 
 def _where(chosen: Filter) -> list[Condition]:
     conditions = [item.c.dataset_id == chosen.dataset_id, item.c.archived == chosen.archived]
-    if chosen.state:
-        conditions.append(item.c.state == chosen.state)
+    hidden = _is_hidden(chosen.member_id)
+    if chosen.state == "open":
+        conditions.append((item.c.state == "open") | hidden)
+    elif chosen.state:
+        conditions += [item.c.state == chosen.state, ~hidden]
+    if chosen.label or chosen.author_id is not None or chosen.assignee_id is not None:
+        conditions.append(~hidden)
     conditions += [item.c.folded_name.contains(word, autoescape=True) for word in folded(chosen.text).split()]
     conditions += [_trait(trait, chosen.member_id) for trait in chosen.having]
     conditions += [~_trait(trait, chosen.member_id) for trait in chosen.lacking]
@@ -164,6 +174,11 @@ def _exists(table: sa.TableClause, *conditions: Condition) -> Condition:
     return sa.exists().where(*mine, *conditions).correlate_except(table)
 
 
+def _is_hidden(member_id: int) -> Condition:
+    """Whether it was served to the member blind."""
+    return item.c.id.in_(hidden_from(member_id))
+
+
 def _is_author(member_id: int | sa.ColumnElement[int]) -> Condition:
     return _exists(author, author.c.member_id == member_id)
 
@@ -182,7 +197,7 @@ def _could_judge() -> list[Condition]:
 
 def _trait(trait: Trait, member_id: int) -> Condition:
     is_head = revision.c.number == item.c.head
-    in_review = item.c.state == "in-review"
+    in_review = (item.c.state == "in-review") & ~_is_hidden(member_id)
     match trait:
         case "judgeable":
             return in_review & sa.exists().where(member.c.id == member_id, *_could_judge()).correlate(item)

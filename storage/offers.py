@@ -19,7 +19,9 @@ def _none(rows: str) -> str:
 def _may_judge(member_id: str) -> str:
     verdicts = f"""standing_verdict v WHERE v.item_id = i.id AND v.revision = i.head AND v.round = i.round
         AND v.validator_id = {member_id}"""
+    answered = "attempt t WHERE t.item_id = s.item_id AND t.member_id = s.member_id"
     return f"""{_none(f"author a WHERE a.item_id = i.id AND a.member_id = {member_id}")}
+        AND {_none(f"serving s WHERE s.item_id = i.id AND s.member_id = {member_id} AND {_none(answered)}")}
         AND {_none(verdicts)}
         AND (SELECT m.active AND m.validator FROM member m WHERE m.id = {member_id})"""
 

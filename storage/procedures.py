@@ -10,6 +10,7 @@ from typing import Any, Final
 import sqlalchemy as sa
 
 from storage.records import ROLES
+from storage.rules import works_blind
 from storage.store import Transaction, on_server
 
 
@@ -115,7 +116,8 @@ HAND_OVER: Final = Procedure(
         FROM draft d JOIN item i ON i.id = d.item_id JOIN dataset s ON s.id = i.dataset_id
             JOIN member m ON m.id = d.member_id
         WHERE {_DRAFT} AND d.base = i.head AND i.state IN ('open', 'returned')
-            AND NOT i.archived AND NOT s.archived AND m.active AND m.designer""",
+            AND NOT i.archived AND NOT s.archived AND m.active AND m.designer
+            AND NOT {works_blind("d.member_id", "i.id")}""",
         f"""INSERT INTO author (item_id, member_id, revision, cause)
         SELECT d.item_id, m.id, d.base + 1, 'pasted' FROM draft d JOIN member m
             ON ' ' || d.borrowed || ' ' LIKE '% ' || m.id || ' %'

@@ -65,6 +65,8 @@ class Listed:
     # Another member whose lease on it still runs.
     held_by: str | None
     assigned_to: str | None = None
+    # Served blind: all the above is as for an untouched item. Never show this.
+    blind: bool = False
 
 
 @dataclass(frozen=True, slots=True)

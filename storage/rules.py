@@ -72,10 +72,14 @@ RULES: Final[dict[str, Rules]] = {
         ("not-designer", _lacks("designer")),
         ("archived", _ARCHIVED),
         ("not-blind", _KNOWS_ITEM),
+        ("not-blind", _any("serving WHERE item_id = NEW.item_id AND member_id = NEW.member_id")),
         ("stale", f"NOT {_standing('head = NEW.revision')}"),
         ("stale", _standing("CASE NEW.kind WHEN 'gold' THEN state <> 'validated' ELSE state = 'open' END")),
     ],
-    "attempt": [("not-designer", f"NOT NEW.abandoned AND {_lacks('designer')}")],
+    "attempt": [
+        ("history", _any("attempt WHERE item_id = NEW.item_id AND member_id = NEW.member_id")),
+        ("not-designer", f"NOT NEW.abandoned AND {_lacks('designer')}"),
+    ],
     "dataset_release": [
         ("not-releaser", _lacks(MAY_RELEASE)),
         ("name-taken", _any("dataset_release WHERE dataset_id = NEW.dataset_id AND name = NEW.name")),

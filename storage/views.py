@@ -69,7 +69,9 @@ CONSEQUENCES: Final = {
         SELECT item_id, member_id, revision, kind FROM serving
         WHERE item_id = NEW.item_id AND member_id = NEW.member_id AND kind = 'duplicate' AND NOT NEW.abandoned
             AND NOT EXISTS
-                (SELECT 1 FROM author WHERE item_id = NEW.item_id AND member_id = NEW.member_id);""",
+                (SELECT 1 FROM author WHERE item_id = NEW.item_id AND member_id = NEW.member_id);
+        UPDATE item SET lease_by = NULL, lease_until = NULL
+        WHERE id = NEW.item_id AND lease_by = NEW.member_id;""",
     "skip": """UPDATE item SET lease_by = NULL, lease_until = NULL
         WHERE id = NEW.item_id AND lease_by = NEW.member_id;""",
 }

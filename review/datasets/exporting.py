@@ -21,7 +21,7 @@ from review.workflow.datasets import Dataset
 from review.workflow.items import document_at, read_document
 from review.workflow.standing import standing_of
 from review.workflow.workspace import Workspace
-from storage import blobs, drafts, history, items, members
+from storage import attempts, blobs, drafts, history, items, members
 from storage.history import History
 from storage.records import Draft, Item
 from storage.store import Transaction
@@ -152,6 +152,10 @@ class _Samples:
             recorded = history.of_items(self._tx, ids)
             own = drafts.of_member(self._tx, member_id, ids) if member_id else []
             current = {draft.item_id: draft for draft in own if not draft.set_aside}
+            for served in attempts.servings(self._tx, list(current)) if current else ():
+                if served.member_id == member_id and current[served.item_id].base == 0:
+                    # Blind work is no version of the item.
+                    del current[served.item_id]
             for item in batch:
                 # A leftover draft never takes the place of validated work.
                 draft = None if item.state == "validated" else current.get(item.id)

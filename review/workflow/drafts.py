@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from annotators.core.document import Document
 from review.workflow import datasets
 from review.workflow.errors import Refused
-from review.workflow.items import ItemView, document_at
+from review.workflow.items import ItemView, document_at, read_document
 from review.workflow.workspace import Actor
-from storage import drafts
+from storage import attempts, drafts
+from storage.attempts import Serving
 from storage.errors import StorageError
-from storage.records import Draft
+from storage.records import Draft, Item
 from storage.store import Transaction
 
 
@@ -61,7 +62,14 @@ def _save(actor: Actor, work: Work, aside: bool) -> bool:
         if stamp and stamp[1] == work.writer and stamp[2] > work.serial:
             return False
         dataset, item = datasets.with_item(tx, work.item_id)
-        changed = dataset.labels.current(work.document) != document_at(tx, dataset, item, item.head)
+        if work.base == 0 and item.head and (served := serving(actor, item, tx)):
+            # Blind work never meets the revision. What comes after its end is only kept.
+            stored, aside = Document(), aside or not served.is_open
+            if served.abandoned is False:
+                stored = read_document(dataset, attempts.document(tx, item.id, actor.member_id), item.name)
+        else:
+            stored = document_at(tx, dataset, item, item.head)
+        changed = dataset.labels.current(work.document) != stored
         # A window that has nothing to keep, or puts its own work away, leaves another's draft alone.
         displaced = _make_way(tx, work, stamp, displace=changed and not aside)
         if changed:
@@ -78,6 +86,10 @@ def _save(actor: Actor, work: Work, aside: bool) -> bool:
                 aside=aside,
             )
         return displaced
+
+
+def serving(actor: Actor, item: Item, tx: Transaction) -> Serving | None:
+    return attempts.serving_of(tx, item.id, actor.member_id)
 
 
 def clear(tx: Transaction, actor: Actor, work: Work, *, displace: bool = True) -> bool:

@@ -13,6 +13,7 @@ from review.workflow import datasets
 from review.workflow.datasets import Dataset
 from review.workflow.errors import REASONS
 from review.workflow.standing import Standing, standing_of
+from review.workflow.threads import Thread, threads_of
 from review.workflow.workspace import Actor, Workspace
 from storage import drafts, history, items, listing, members
 from storage.history import History
@@ -20,6 +21,7 @@ from storage.records import Draft, Item, Listed, Member, Verdict, folded
 from storage.store import Transaction
 
 _ORIGINS: Final = {"imported": "Imported", "handed-over": "Began"}
+_COMMENTS: Final = {"pin": "Added", "reply": "Replied to", "resolve": "Resolved", "unresolve": "Reopened"}
 _EVENTS: Final = {
     "archive": "Archived",
     "restore": "Restored",
@@ -56,6 +58,10 @@ class ItemView:
     @property
     def author_ids(self) -> frozenset[int]:
         return frozenset(author.member_id for author in self.history.authors)
+
+    @property
+    def threads(self) -> tuple[Thread, ...]:
+        return threads_of(self.history.comments)
 
     @property
     def own_verdict(self) -> Verdict | None:
@@ -112,7 +118,7 @@ def view(actor: Actor, item_id: int) -> ItemView:
         listed = listing.one(tx, item_id, actor.member_id)
         dataset = datasets.load(tx, listed.item.dataset_id)
         everyone = {member.id: member for member in members.all_members(tx)}
-        recorded = history.of_items(tx, [item_id])[item_id]
+        recorded = History() if listed.blind else history.of_items(tx, [item_id])[item_id]
         own = [
             OwnDraft(row, read_document(dataset, row.document, listed.item.name))
             for row in drafts.of_member(tx, actor.member_id, [item_id])
@@ -212,7 +218,27 @@ def entries(recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:
         revision = ordered[at - 1].revision if at else 0
         who = everyone[e.member_id].name if e.member_id else "The owner"
         ordered.insert(at, Entry(e.kind, who, e.created_at, revision, summary, e.detail))
-    return ordered
+    return _with_comments(ordered, recorded, everyone)
+
+
+def _with_comments(ordered: list[Entry], recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:
+    """Each follows its revision, and otherwise goes by the clock."""
+    threads = {thread.pin.id: thread for thread in threads_of(recorded.comments)}
+    placed = list(enumerate(ordered))
+    for c in recorded.comments:
+        thread, who = threads[c.thread or c.id], everyone[c.member_id].name
+        # A file's clock counts seconds. Within one, a member's pins come before their own verdict.
+        earlier = (
+            at
+            for at, e in enumerate(ordered)
+            if (e.revision, e.kind != "revision", e.time, e.member == who)
+            < (c.revision, True, c.created_at, True)
+        )
+        reason = f": {thread.title}" if c.reason else ""
+        summary = f"{_COMMENTS[c.kind]} pin {thread.number}{reason}"
+        entry = Entry(c.kind, who, c.created_at, c.revision, summary, c.text)
+        placed.append((max(earlier, default=0), entry))
+    return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
 
 
 def _short_names(item: Item) -> set[str]:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Final, TypeAlias
 
+from review.quality import blind, serving
 from review.workflow.members import is_alone
 from review.workflow.workspace import Actor, Workspace
-from storage import items, leases, listing, members, offers
+from storage import attempts, items, leases, listing, members, offers
 from storage.listing import Filter
 from storage.records import Item, Listed, State
 
@@ -67,7 +68,9 @@ def release(actor: Actor) -> None:
 
 
 def skip(actor: Actor, item: Item) -> None:
-    """The member is offered it again only when nothing else is left."""
+    """The member is offered it again only when nothing else is left. Blind work is given up."""
+    if item.head == 0 and blind.abandon(actor, item):
+        return
     with actor.writing() as tx:
         items.set_skipped(tx, item.id, actor.member_id, item.head)
 
@@ -81,6 +84,9 @@ def tally(actor: Actor, dataset_id: int) -> Tally:
     everything = Filter(dataset_id, actor.member_id)
     with actor.reading() as tx:
         states = items.counts(tx, dataset_id)
+        for served in attempts.pending(tx, dataset_id, actor.member_id):
+            states[served.state] -= 1
+            states["open"] += 1
         if not states["in-review"] or is_alone(members.all_members(tx)):
             return Tally(states, 0, 0)
         judgeable = listing.count(tx, replace(everything, having=("judgeable",)))
@@ -123,9 +129,12 @@ def neighbours(
 def _claim(
     actor: Actor, dataset_id: int, task: Task, after: int | None, *, keep: bool, count: int
 ) -> list[int]:
-    return actor.at_once(
+    found = actor.at_once(
         lambda tx: leases.claim(
             tx, actor.member_id, dataset_id, task, after, keep=keep, count=count, duration=LEASE
         ),
         writes=True,
     )
+    if task == "draw" and count:
+        return serving.mixed_in(actor, dataset_id, after, found, keep=keep)
+    return found

@@ -2,19 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.ink import Ink
 from annotators.core.report import Finding
 from annotators.core.suggestions import credit
+from review.quality import blind
 from review.workflow import datasets, drafts, items
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
 from review.workflow.errors import Incomplete, Refused
 from review.workflow.workspace import Actor, clean_text
+from storage import attempts, history
 from storage import drafts as stored_drafts
-from storage import history
 from storage.blobs import PURGED
 from storage.history import NewRevision, SummaryRow
 from storage.records import Item
@@ -53,6 +55,10 @@ def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Find
     try:
         if errors := errors_in(findings):
             raise Incomplete(errors, item.name)
+        if work.base == 0 and item.head and (served := actor.at_once(partial(drafts.serving, actor, item))):
+            ink = ink_of(dataset, item, actor.workspace.source_bytes)
+            blind.store(actor, dataset, item, served, work, ink)
+            return findings
         with actor.writing(item.name) as tx:
             number = work.base + 1
             append(tx, actor, dataset, item, number, document, findings, active_seconds=work.active_seconds)
@@ -61,6 +67,9 @@ def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Find
     except (Refused, Incomplete) as error:
         if isinstance(error, Refused) and error.code == "quorum":
             # An admin changed it a moment ago.
+            return submit(actor, work)
+        if isinstance(error, Refused) and error.code == "blind" and blind.abandon(actor, item):
+            # The work began from a revision, so the member has seen it.
             return submit(actor, work)
         if not _is_saved(actor, dataset, item, work.base + 1, document):
             drafts.save(actor, work)
@@ -80,7 +89,7 @@ def submit_stored(actor: Actor, item_id: int) -> list[Finding]:
         own = [row for row in stored_drafts.of_member(tx, actor.member_id, [item_id]) if not row.set_aside]
         if own:
             work = drafts.work_on(own[0], items.read_document(dataset, own[0].document, item.name))
-        elif item.head == 0:
+        elif item.head == 0 or attempts.is_hidden(tx, item.id, actor.member_id):
             raise InputError("There is nothing to submit: nothing was drawn or imported.", item.name)
         elif item.state == "in-review" and item.quorum == dataset.quorum:
             raise InputError("There is nothing to submit: it is in review, and you have no draft.", item.name)

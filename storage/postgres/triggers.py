@@ -191,6 +191,10 @@ def _callers() -> dict[tuple[str, str], str]:
         "skip": refuse(_names("member_id")),
         "draft": refuse(_names("member_id")),
         **{table: refuse(_names("member_id")) for table in RULES if table != "release_item"},
+        # An admin may end another's serving, but never draw for them.
+        "attempt": refuse(
+            ("not-you", f"NEW.member_id <> who AND (NOT NEW.abandoned OR {lacks('who', 'admin')})")
+        ),
         "release_item": refuse(("history", f"NOT {is_being_released}")),
         "item_tag": may_tag,
     }

@@ -1,0 +1,79 @@
+"""Which item can be served blind to a designer.
+
+Subqueries are scalar because PostgreSQL would turn EXISTS into a join, and read whole tables for one item.
+"""
+
+from datetime import timedelta
+from typing import Final
+
+import sqlalchemy as sa
+
+from storage.store import Transaction
+from storage.tables import Moment, Now
+
+# Multiplying by the golden ratio spreads any run of ids evenly. A larger share holds all of a smaller one.
+_IN_SHARE: Final = "CAST(i.id AS bigint) * 2654435761 % 4294967296 * 100 / 4294967296 < :percent"
+
+
+def _none(rows: str) -> str:
+    return f"(SELECT 1 FROM {rows} LIMIT 1) IS NULL"
+
+
+_UNSEEN: Final = " AND ".join(
+    _none(f"{table} x WHERE x.item_id = i.id AND x.{column} = :me")
+    for table, column in (
+        *((table, "member_id") for table in ("author", "serving", "draft", "skip", "item_comment")),
+        ("reopening", "member_id"),
+        ("verdict", "validator_id"),
+    )
+)
+_OTHERS_DUPLICATE: Final = """serving s WHERE s.item_id = i.id AND s.kind = 'duplicate' AND s.member_id <> :me
+    AND coalesce((SELECT NOT t.abandoned FROM attempt t
+        WHERE t.item_id = s.item_id AND t.member_id = s.member_id), s.created_at > :since)"""
+# A second designer becomes an author, and so is lost as a validator.
+_LEAVES_JUDGES: Final = f"""(NOT (SELECT validator FROM member WHERE id = :me) OR i.quorum <=
+    (SELECT count(*) FROM member m WHERE m.active AND m.validator AND m.id <> :me
+        AND {_none("author a WHERE a.item_id = i.id AND a.member_id = m.id")}))"""
+_IN_STATE: Final = "FROM item i WHERE i.dataset_id = :dataset AND i.archived = false AND i.state = :state"
+_ORDER: Final = "ORDER BY i.sort_key, i.id"
+_SINCE: Final = sa.bindparam("since", type_=Moment())
+
+_DUPLICATE: Final = sa.text(
+    f"""SELECT i.id {_IN_STATE} AND {_IN_SHARE} AND CASE WHEN {_none(_OTHERS_DUPLICATE)}
+    THEN {_UNSEEN} AND {_LEAVES_JUDGES} ELSE false END {_ORDER} LIMIT 1"""
+).bindparams(_SINCE)
+_TAKEN: Final = sa.text(
+    f"SELECT 1 FROM item i WHERE i.id = :item AND NOT ({_none(_OTHERS_DUPLICATE)})"
+).bindparams(_SINCE)
+_COUNT: Final = sa.text(f"SELECT count(*) {_IN_STATE}")
+_KEY: Final = sa.text(f"SELECT i.sort_key {_IN_STATE} {_ORDER} LIMIT 1 OFFSET :offset")
+_GOLD: Final = [
+    sa.text(f"SELECT i.id {_IN_STATE} AND i.sort_key {side} :key AND {_UNSEEN} {_ORDER} LIMIT 1")
+    for side in (">=", "<")
+]
+
+
+def duplicate(
+    tx: Transaction, dataset_id: int, member_id: int, percent: int, patience: timedelta
+) -> int | None:
+    """Those still in review come first. Another's serving holds an item for as long as `patience`."""
+    since = tx.execute(sa.select(Now())).scalar_one() - patience
+    values = {"dataset": dataset_id, "me": member_id, "percent": percent, "since": since}
+    found = (tx.execute(_DUPLICATE, values | {"state": one}).scalar() for one in ("in-review", "validated"))
+    return next(filter(None, found), None)
+
+
+def is_duplicated(tx: Transaction, item_id: int, member_id: int, patience: timedelta) -> bool:
+    """By someone other than this member."""
+    since = tx.execute(sa.select(Now())).scalar_one() - patience
+    return tx.execute(_TAKEN, {"item": item_id, "me": member_id, "since": since}).first() is not None
+
+
+def gold(tx: Transaction, dataset_id: int, member_id: int, lot: int) -> int | None:
+    """The first that the member has not seen, from a place that `lot` picks."""
+    values = {"dataset": dataset_id, "me": member_id, "state": "validated"}
+    count = tx.execute(_COUNT, values).scalar_one()
+    if not count:
+        return None
+    key = tx.execute(_KEY, values | {"offset": lot % count}).scalar() or ""
+    return next(filter(None, (tx.execute(side, values | {"key": key}).scalar() for side in _GOLD)), None)
