@@ -7,10 +7,11 @@ from typing import Final, NamedTuple
 
 import sqlalchemy as sa
 
+from storage.comments import Comment
 from storage.records import Author, Decision, Event, Reopening, ReopeningKind, Revision, Verdict, folded
 from storage.rows import Gathering, fetch
 from storage.store import Transaction
-from storage.tables import author, event, outside_author, reopening, revision, summary, verdict
+from storage.tables import author, event, item_comment, outside_author, reopening, revision, summary, verdict
 
 # SQLite lets a damaged row hold text, hence the cast.
 _DOCUMENT = sa.select(sa.cast(revision.c.document, sa.LargeBinary)).where(
@@ -52,6 +53,7 @@ class History:
     verdicts: list[Verdict] = field(default_factory=list)
     reopenings: list[Reopening] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,7 @@ _RECORDS: Final = Gathering(
         Verdict: verdict,
         Reopening: reopening,
         Event: event,
+        Comment: item_comment,
     },
 )
 
@@ -91,6 +94,8 @@ def of_items(tx: Transaction, item_ids: Collection[int]) -> dict[int, History]:
                 history.reopenings.append(record)
             case Event():
                 history.events.append(record)
+            case Comment():
+                history.comments.append(record)
     return found
 
 

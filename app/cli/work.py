@@ -9,9 +9,10 @@ from cyclopts import App, Parameter
 from annotators.core.report import Report
 from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
 from app.wording import counted
-from review.workflow import assigning, batches, datasets, items, queue, verdicts
+from review.workflow import assigning, batches, comments, datasets, items, queue, verdicts
 from review.workflow.batches import Batch
 from review.workflow.datasets import Dataset
+from review.workflow.threads import reason_from
 from review.workflow.workspace import Actor
 from storage.listing import Filter
 from storage.records import Item, State
@@ -44,9 +45,27 @@ def approve(dataset: str, /, *item: str, every: All = False, common: Common = NO
     return _each(common, dataset, item, "Approved", lambda actor, one, _: verdicts.approve(actor, one))
 
 
-def reject(dataset: str, /, *item: str, reason: Reason, common: Common = NO_OPTIONS) -> int:
-    """Return items to their designer, with a reason."""
-    return _each(common, dataset, item, "Rejected", lambda actor, one, _: verdicts.reject(actor, one, reason))
+def reject(
+    dataset: str,
+    /,
+    *item: str,
+    reason: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    common: Common = NO_OPTIONS,
+) -> int:
+    """Return items to their designer, with a reason. Without one, an item's open pins are the reason."""
+    pinned: dict[int, str] = {}
+    if reason is None:
+        with common.workspace() as workspace:
+            found = datasets.named(workspace, dataset)
+            for one in (items.named(workspace, found, name) for name in item):
+                pinned[one.id] = reason_from(comments.of_item(workspace, one))
+                if not pinned[one.id]:
+                    raise UsageError(f"Give a --reason: {one.name} has no open pins.")
+
+    def act(actor: Actor, one: Item, _: Report) -> Item:
+        return verdicts.reject(actor, one, reason or pinned.get(one.id, ""))
+
+    return _each(common, dataset, item, "Rejected", act)
 
 
 def withdraw(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:

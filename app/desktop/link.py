@@ -77,7 +77,9 @@ class Link(QObject):
     def is_sending(self, item_id: int) -> bool:
         """A verdict that was undone meanwhile does not count: another can follow it at once."""
         deeds = [
-            one.deed for one in self.waiting if one.item.id == item_id and one.deed not in ("label", "skip")
+            one.deed
+            for one in self.waiting
+            if one.item.id == item_id and one.deed not in ("label", "skip", "comment")
         ]
         return bool(deeds) and deeds[-1] != "withdraw"
 

@@ -8,6 +8,7 @@ from annotators.core.document import Document
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains import all_domains
+from review.datasets import demo_pins
 from review.datasets.importing import ImportRequest, import_collection
 from review.home import unused_workspace_path
 from review.workflow import datasets, drafts, items, members, revisions, verdicts
@@ -53,13 +54,15 @@ def _stage(workspace: Workspace, examples: Collection) -> None:
     validate(submit(designer, *next(waiting)))
     item, truth = next(waiting)
     flawed, reason = lacking_one(truth)
-    validate(submit(designer, verdicts.reject(first, submit(designer, item, flawed), reason), truth))
+    item = demo_pins.reject_for_missing(first, submit(designer, item, flawed), truth, reason)
+    validate(submit(designer, demo_pins.answer(designer, item, resolved=True), truth))
 
     # Returned: one for each member who draws.
     for actor in (lead, designer):
         item, truth = next(waiting)
         flawed, reason = lacking_one(truth)
-        verdicts.reject(second, submit(actor, item, flawed), reason)
+        item = demo_pins.reject_for_missing(second, submit(actor, item, flawed), truth, reason)
+    demo_pins.answer(designer, item, resolved=False)
 
     # In review: with one approval, with none, the lead's own, and one with too many authors to finish.
     verdicts.approve(first, submit(designer, *next(waiting)))

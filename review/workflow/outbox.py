@@ -13,15 +13,16 @@ import msgspec
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
-from review.workflow import datasets, queue, revisions, verdicts
+from review.workflow import comments, datasets, queue, revisions, verdicts
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
 from review.workflow.errors import Refused
 from review.workflow.journal import recovery_folder
 from review.workflow.workspace import Actor, Workspace
+from storage.comments import Remark
 from storage.records import Item
 
-Deed: TypeAlias = Literal["submit", "approve", "reject", "withdraw", "skip", "label"]
+Deed: TypeAlias = Literal["submit", "approve", "reject", "withdraw", "skip", "label", "comment"]
 
 # What the database answers when it has the deed already.
 _ALREADY_DONE: Final = {"approve": "repeated", "reject": "repeated", "withdraw": "no-verdict"}
@@ -38,6 +39,7 @@ class Parcel(msgspec.Struct, frozen=True):
     # A submission's work, with its document apart because only the domain can read that.
     work: Work | None = None
     document: msgspec.Raw = msgspec.Raw(b"null")
+    remark: Remark | None = None
     name: str = msgspec.field(default_factory=lambda: f"{time.time_ns():020}-{secrets.token_hex(4)}.parcel")
 
 
@@ -92,6 +94,9 @@ def describe(parcel: Parcel, refusal: Exception) -> str:
     if parcel.deed == "submit":
         why = "There is a newer revision." if getattr(refusal, "code", "") == "stale" else why
         return f"{name} was not submitted. {why} Your work is kept as a draft."
+    if parcel.remark:
+        typed = f" You wrote: “{parcel.remark.text}”" if parcel.remark.text else ""
+        return f"Your comment on {name} was not recorded. {why}{typed}"
     if parcel.deed == "label":
         return f"The label “{parcel.text}” was not created. {why}"
     deed = {"approve": "approval", "reject": "rejection", "withdraw": "withdrawal", "skip": "skip"}[
@@ -124,6 +129,8 @@ def _do(actor: Actor, parcel: Parcel) -> None:
             verdicts.withdraw(actor, item)
         case "skip":
             queue.skip(actor, item)
+        case "comment" if parcel.remark:
+            comments.add(actor, item, parcel.remark)
         case "label":
             datasets.add_label(actor, item.dataset_id, parcel.text, has_text=parcel.has_text)
 
