@@ -7,7 +7,9 @@ from typing import Any, Literal, TypeAlias
 
 import sqlalchemy as sa
 
+from storage.adjudication import is_disputed
 from storage.attempts import hidden_from
+from storage.flags import is_flagged
 from storage.leases import is_free_for
 from storage.records import Item, Listed, State, folded, sort_key
 from storage.rows import columns
@@ -21,6 +23,7 @@ Trait: TypeAlias = Literal[
     "unsent",  # The member has a draft, or wrote the unsubmitted current revision.
     "skipped",
     "stuck",
+    "disputed",  # It awaits adjudication.
 ]
 Condition: TypeAlias = sa.ColumnElement[bool]
 
@@ -38,6 +41,8 @@ class Filter:
     author_id: int | None = None
     archived: bool = False
     assignee_id: int | None = None
+    # Only items whose source has a twin, or that have a summary row with one of these kinds and values.
+    flagged: tuple[tuple[str, str], ...] | None = None
 
 
 def count(tx: Transaction, chosen: Filter) -> int:
@@ -134,15 +139,17 @@ def _listed(member_id: int) -> sa.Select[Any]:
         holder.scalar_subquery(),
         assignee.scalar_subquery(),
         _is_hidden(member_id),
+        is_disputed(member_id),
     )
 
 
 def _as_listed(row: Sequence[Any]) -> Listed:
-    *fields, has_draft, skipped, stuck, held_by, assigned_to, hidden = row
+    *fields, has_draft, skipped, stuck, held_by, assigned_to, hidden, disputed = row
     if hidden:
         untouched = replace(Item(*fields), state="open", head=0, round=0, quorum=0, approvals=0)
         return Listed(untouched, bool(has_draft), False, False, None, blind=True)
-    return Listed(Item(*fields), bool(has_draft), bool(skipped), bool(stuck), held_by, assigned_to)
+    traits = bool(has_draft), bool(skipped), bool(stuck)
+    return Listed(Item(*fields), *traits, held_by, assigned_to, disputed=bool(disputed))
 
 
 def _where(chosen: Filter) -> list[Condition]:
@@ -161,6 +168,8 @@ def _where(chosen: Filter) -> list[Condition]:
         conditions.append(_exists(summary, summary.c.kind == "label", summary.c.value.in_(chosen.label)))
     if chosen.author_id is not None:
         conditions.append(_is_author(chosen.author_id))
+    if chosen.flagged is not None:
+        conditions.append(is_flagged(chosen.flagged))
     if chosen.assignee_id is not None:
         conditions.append(item.c.assigned_to == chosen.assignee_id)
     return conditions
@@ -210,6 +219,8 @@ def _trait(trait: Trait, member_id: int) -> Condition:
             return _trait("drafted", member_id) | imported
         case "skipped":
             return _exists(skip, skip.c.member_id == member_id)
+        case "disputed":
+            return is_disputed(member_id)
         case "stuck":
             judges = sa.select(sa.func.count()).select_from(member).where(*_could_judge()).correlate(item)
             return in_review & (item.c.approvals + judges.scalar_subquery() < item.c.quorum)

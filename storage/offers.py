@@ -46,6 +46,10 @@ BEFORE: Final = "(i.sort_key, i.id) < (:key, :after)"
 _RETURNED: Final = "i.state = 'returned'"
 _OPEN: Final = "i.state = 'open'"
 _JUDGEABLE: Final = f"i.state = 'in-review' AND {_may_judge(':me')}"
+# One more approval validates it. The words are those of the index item_last_approval.
+_LAST: Final = "i.state = 'in-review' AND i.approvals + 1 = i.quorum"
+# All of those may be the member's own approvals, so a search gives up after this many.
+_MOST_PASSED: Final = 100
 
 _TIERS: Final[dict[Task, list[tuple[str, ...]]]] = {
     "draw": [
@@ -61,6 +65,7 @@ _TIERS: Final[dict[Task, list[tuple[str, ...]]]] = {
     ],
     "review": [
         (_JUDGEABLE, MINE, _FRESH),
+        (_LAST, _JUDGEABLE, _ANYONE_JUDGES, _FRESH),
         (_JUDGEABLE, _ANYONE_JUDGES, _FRESH),
         (_JUDGEABLE, MINE),
         (_JUDGEABLE, _ANYONE_JUDGES),
@@ -74,8 +79,15 @@ def searches(task: Task) -> list[str]:
         f"""SELECT i.id FROM item i WHERE i.dataset_id = :dataset AND i.archived = false
             AND {side} AND {FREE} AND {" AND ".join(tier)}"""
         for tier in _TIERS[task]
-        for side in (_AFTER, BEFORE)
+        for side in ((_nearby(_AFTER), _nearby("i.id <> :after")) if _LAST in tier else (_AFTER, BEFORE))
     ]
+
+
+def _nearby(side: str) -> str:
+    """The second side names no place, since SQLite would use only one of two upper bounds."""
+    edge = f"""SELECT i.sort_key FROM item i WHERE i.dataset_id = :dataset AND i.archived = false
+        AND {side} AND {_LAST} {ORDER} LIMIT 1 OFFSET {_MOST_PASSED}"""
+    return f"{side} AND i.sort_key <= coalesce(({edge}), '\U0010ffff')"
 
 
 ORDER: Final = "ORDER BY i.sort_key, i.id"

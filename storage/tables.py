@@ -141,6 +141,8 @@ item = Table(
     # Holds all that the list filters on, so that counting and paging never touch the rows.
     Index("item_order", "dataset_id", "archived", "sort_key", "id", "state", "folded_name"),
     Index("item_queue", *_QUEUE),
+    _index_where("item_last_approval", "state = 'in-review' AND approvals + 1 = quorum", *_QUEUE),
+    Index("item_source", "source", "page", "dataset_id"),
     _index_where("item_lease", "lease_by IS NOT NULL", "lease_by"),
     _index_where("item_assigned", "assigned_to IS NOT NULL", "assigned_to", *_QUEUE),
 )
@@ -176,6 +178,12 @@ summary = Table(
     _needed("value", sa.Text),
     _needed("amount", sa.Integer),
     _of_revision(),
+    # A server refuses an index entry that is much longer.
+    _index_where(
+        "summary_counted",
+        "(kind = 'label' OR kind = 'size') AND length(value) < 600",
+        *("item_id", "revision", "kind", "value", "amount"),
+    ),
 )
 
 author = Table(
@@ -396,7 +404,7 @@ release_item = Table(
     _of_revision(),
     sa.UniqueConstraint("item_id", "release_id"),
     CheckConstraint("split IN ('', 'train', 'validation', 'test')", name="release_item_split"),
-    Index("release_item_source", "source", "split"),
+    Index("release_item_source", "source", "page", "split"),
 )
 
 release_withdrawal = Table(

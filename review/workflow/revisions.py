@@ -10,7 +10,7 @@ from annotators.core.ink import Ink
 from annotators.core.report import Finding
 from annotators.core.suggestions import credit
 from review.quality import blind
-from review.workflow import datasets, drafts, items
+from review.workflow import datasets, drafts, items, sizes
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
 from review.workflow.errors import Incomplete, Refused
@@ -136,5 +136,6 @@ def summary(document: Document, findings: Iterable[Finding]) -> list[SummaryRow]
     counted = Counter(("label", element.label) for element in document.elements if element.label)
     counted.update(("text", clean_text(element.text)) for element in document.elements if element.text)
     counted.update(("suggested", clean_text(e.suggested_by)) for e in document.elements if e.suggested_by)
+    counted.update(("size", sizes.value(e.label, step)) for e, step in sizes.measured(document))
     counted.update(("finding", finding.code) for finding in findings)
     return [SummaryRow(kind, value, amount) for (kind, value), amount in counted.items()]

@@ -15,7 +15,20 @@ def _created_at() -> sa.Column[datetime]:
     )
 
 
+def _index_where(name: str, table: str, where: str, *columns: str) -> None:
+    op.create_index(name, table, columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
 def upgrade() -> None:
+    _index_where(
+        *("item_last_approval", "item", "state = 'in-review' AND approvals + 1 = quorum"),
+        *("dataset_id", "archived", "state", "sort_key", "id"),
+    )
+    op.create_index("item_source", "item", ["source", "page", "dataset_id"])
+    _index_where(
+        *("summary_counted", "summary", "(kind = 'label' OR kind = 'size') AND length(value) < 600"),
+        *("item_id", "revision", "kind", "value", "amount"),
+    )
     op.create_table(
         "dataset_release",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -131,7 +144,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("release_id", "position", name="release_item_key"),
         sa.UniqueConstraint("item_id", "release_id", name="release_item_item_id_release_id_unique"),
     )
-    op.create_index("release_item_source", "release_item", ["source", "split"])
+    op.create_index("release_item_source", "release_item", ["source", "page", "split"])
     op.create_table(
         "serving",
         sa.Column("item_id", sa.Integer(), autoincrement=False, nullable=False),
