@@ -67,6 +67,8 @@ class Listed:
     assigned_to: str | None = None
     # Served blind: all the above is as for an untouched item. Never show this.
     blind: bool = False
+    # Its blind duplicate disagrees, and awaits adjudication.
+    disputed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -126,7 +126,7 @@ def _judged(
         label = setting.labels.get(element.label)
         names = [attribute.name for attribute in label.attributes] if label else []
         values = tuple(element.attributes.get(name) or None for name in names)
-        return rules.label(element), _plain(element.text), values, rules.meaning(element)
+        return rules.label(element), _plain(element.text), values, rules.remark(element)
 
     ones, others = [first.get(key) for key in prints], [second.get(key) for key in other_prints]
     things, other_things = [e for e in ones if not e.ends], [e for e in others if not e.ends]

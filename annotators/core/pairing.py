@@ -1,7 +1,7 @@
 """How a domain says which elements of two independent documents are the same thing."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Final, TypeAlias
 
@@ -27,8 +27,8 @@ class Pairing:
     candidates: Callable[[Sequence[Element], Sequence[Element], Setting], Iterable[Candidate]]
     # Empty for a kind that has none.
     label: Callable[[Element], str] = lambda element: element.label
-    # What else two paired elements must share, beyond label, text and attributes.
-    meaning: Callable[[Element], Hashable] = lambda element: None
+    # In words, what else two paired elements must share, beyond label, text and attributes.
+    remark: Callable[[Element], str] = lambda element: ""
     # What no two elements of one document can both have, such as a stroke.
     claims: Callable[[Element], Iterable[str]] = lambda element: ()
     # The properties of a document that designers set. Each counts like an element.
@@ -72,7 +72,7 @@ def assigned(candidates: Sequence[Candidate]) -> list[tuple[int, int]]:
 
     ones, row = np.unique([one[0] for one in contested], return_inverse=True)
     others, column = np.unique([one[1] for one in contested], return_inverse=True)
-    # Whole numbers, since rounding can keep the solver circling. Each row has a dear column for staying single.
+    # Whole numbers, since rounding can keep the solver circling. Staying single costs more than any pair.
     costs = 1 + np.round(_STEPS * (1 - np.clip([one[2] for one in contested], 0, 1)))
     own = np.arange(len(ones))
     single = np.full(len(ones), (_STEPS + 2.0) * len(ones))

@@ -1,6 +1,6 @@
 """Two designers mean the same shape if theirs overlap enough and are of one level."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Final
 
 from annotators.core.checks import Setting
@@ -58,8 +58,8 @@ def _region(shape: Shape) -> Any:
     return parts[0] if len(parts) == 1 else shapely.union_all(parts)
 
 
-def _meaning(element: Element) -> Hashable:
-    return isinstance(element, Thing) and element.dont_care
+def _remark(element: Element) -> str:
+    return "don’t care" if isinstance(element, Thing) and element.dont_care else ""
 
 
-PAIRING: Final = Pairing(_candidates, meaning=_meaning)
+PAIRING: Final = Pairing(_candidates, remark=_remark)

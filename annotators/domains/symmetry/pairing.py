@@ -80,6 +80,8 @@ def _label(element: Element) -> str:
     return {CONTINUOUS: "continuous", UNKNOWN_FOLD: "unknown fold"}.get(element.fold, f"{element.fold}-fold")
 
 
-PAIRING: Final = Pairing(
-    _candidates, _label, lambda element: isinstance(element, Symmetry) and element.ambiguous
-)
+def _remark(element: Element) -> str:
+    return "ambiguous" if isinstance(element, Symmetry) and element.ambiguous else ""
+
+
+PAIRING: Final = Pairing(_candidates, _label, _remark)

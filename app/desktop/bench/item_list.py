@@ -39,6 +39,7 @@ _VIEWS: Final[dict[str, tuple[str, dict[str, Any]]]] = {
     "drafts": ("My drafts", {"having": ("drafted",)}),
     "skipped": ("Skipped", {"having": ("skipped",)}),
     "stuck": ("Stuck", {"state": "in-review", "having": ("stuck",)}),
+    "disputed": ("To adjudicate", {"having": ("disputed",)}),
     "archived": ("Archived", {"archived": True}),
     "judgeable": ("To review", {"state": "in-review", "having": ("judgeable",)}),
     "assigned": ("Assigned to me", {}),
@@ -54,9 +55,10 @@ _FOR_DRAWING: Final = (
     "assigned",
     "skipped",
     "stuck",
+    "disputed",
     "archived",
 )
-_FOR_REVIEW: Final = ("judgeable", "judged", "in-review", "stuck", "validated", "all")
+_FOR_REVIEW: Final = ("judgeable", "judged", "in-review", "stuck", "disputed", "validated", "all")
 _TITLES_ALONE: Final = {"open": "To do", "in-review": "Done"}
 _THUMBNAIL: Final = QSize(52, 42)
 
@@ -130,7 +132,7 @@ class ItemList(QFrame):
             for key in (_FOR_REVIEW if self._bench.task == "review" else _FOR_DRAWING)
             if not desk.alone
             or key == wanted
-            or key not in ("returned", "validated", "stuck", "assigned")
+            or key not in ("returned", "validated", "stuck", "disputed", "assigned")
             or counts.get(key)
         ]
         if keys != [self.views.itemData(at) for at in range(self.views.count())]:

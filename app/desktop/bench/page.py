@@ -10,6 +10,7 @@ from annotators.canvas.parts import column, frame
 from annotators.canvas.widget import Canvas
 from annotators.core.changes import Change
 from annotators.core.report import Finding
+from app.desktop.adjudication.strip import AdjudicationStrip
 from app.desktop.bench.banner import Banner, ReasonBar
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
@@ -73,6 +74,7 @@ class BenchPage(QWidget):
             StatusBar(bench, canvas, commands, self.extras),
         )
         self.banner, self.reason = Banner(bench, self.flow, commands), ReasonBar()
+        self.adjudication = AdjudicationStrip(bench)
         self.main_buttons, self.vacancy = MainButtons(bench, commands), EmptyState()
         self._remember = QTimer(self, singleShot=True, interval=500)
         self._remember.timeout.connect(settings.save)
@@ -139,6 +141,7 @@ class BenchPage(QWidget):
         self._stage.addWidget(self.extras.stage)
         self._stage.addWidget(self.vacancy)
         middle = column(self.tool_bar, self.banner, self.reason, self._stage, spacing=0)
+        middle.insertWidget(middle.indexOf(self.banner) + 1, self.adjudication)
         middle.setStretchFactor(self._stage, 1)
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         for part in (self.items, frame(middle), self.inspector):
