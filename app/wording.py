@@ -30,6 +30,8 @@ def import_summary(result: "ImportResult") -> str:
     text = ", ".join(parts) + "."
     if result.revisions:
         text += f" {counted(result.elements, 'element')} on {counted(result.revisions, 'item')}."
+    if result.splits:
+        text += f" Splits: {', '.join(f'{size:,} {split}' for split, size in result.splits.items())}."
     if result.new_labels:
         more = ", …" if len(result.new_labels) > 6 else "."
         text += f" {counted(len(result.new_labels), 'new label')}: {', '.join(result.new_labels[:6])}{more}"

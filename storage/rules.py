@@ -100,7 +100,11 @@ RULES: Final[dict[str, Rules]] = {
         ),
         ("unreleasable", f"NOT ({_WAS_VALIDATED})"),
         ("split", _any(f"release_item o WHERE o.item_id = NEW.item_id AND {_OTHER_SPLIT}")),
-        ("split", _any(f"{_RELEASED} WHERE o.source = NEW.source AND o.page = NEW.page AND {_OTHER_SPLIT}")),
+        # Two ranges of the index, so that copies in the same split are not all read for each new one.
+        *(
+            ("split", _any(f"{_RELEASED} WHERE o.source = NEW.source AND o.page = NEW.page AND {other}"))
+            for other in ("o.split > NEW.split", "o.split > '' AND o.split < NEW.split")
+        ),
     ],
     "release_withdrawal": [
         ("not-releaser", _lacks(MAY_RELEASE)),

@@ -6,7 +6,7 @@ from typing import Final
 import sqlalchemy as sa
 
 from storage.store import Transaction
-from storage.tables import item, item_tag
+from storage.tables import event, item, item_tag
 
 _BATCH: Final = 500
 
@@ -16,7 +16,7 @@ def values(tx: Transaction, dataset_id: int, name: str) -> dict[int, str]:
     query = sa.select(item_tag.c.item_id, item_tag.c.value).where(
         item_tag.c.name == name, item.c.id == item_tag.c.item_id, item.c.dataset_id == dataset_id
     )
-    return {item_id: value for item_id, value in tx.execute(query)}
+    return dict(tx.execute(query).all())
 
 
 def counts(tx: Transaction, dataset_id: int) -> dict[str, tuple[int, int]]:
@@ -36,3 +36,11 @@ def put(tx: Transaction, name: str, by_item: Mapping[int, str]) -> None:
         tx.execute(sa.delete(item_tag).where(item_tag.c.name == name, item_tag.c.item_id.in_(batch)))
         if rows := [{"item_id": one, "name": name, "value": by_item[one]} for one in batch if by_item[one]]:
             tx.execute(sa.insert(item_tag), rows)
+
+
+def last_draw(tx: Transaction, dataset_id: int) -> str:
+    """How the splits were last drawn, as it is on record; empty if they never were."""
+    query = sa.select(event.c.detail).where(
+        event.c.item_id.is_(None), event.c.dataset_id == dataset_id, event.c.kind == "splits"
+    )
+    return tx.execute(query.order_by(event.c.id.desc()).limit(1)).scalar() or ""

@@ -13,7 +13,7 @@ from storage.errors import StorageError
 from storage.records import Item
 from storage.rows import fetch
 from storage.store import Store, Transaction, on_server
-from storage.tables import blob, dataset, event, item, metadata, revision
+from storage.tables import blob, dataset, event, item, metadata, release_item, revision
 
 _BATCH: Final = 500
 _BUSY_SECONDS: Final = 10
@@ -61,6 +61,8 @@ def delete_image(tx: Transaction, sha256: str) -> set[str]:
     blobs.put(tx, {blobs.PURGED: b""})
     drawn_on_it = sa.or_(revision.c.source == sha256, revision.c.item_id.in_(ids))
     tx.execute(sa.update(revision).where(drawn_on_it).values(source=blobs.PURGED))
+    # A release may hold one of the images that this one replaced.
+    tx.execute(sa.update(release_item).where(release_item.c.item_id.in_(ids)).values(source=blobs.PURGED))
     tx.execute(sa.update(item).where(item.c.source == sha256).values(archived=True))
     for column in _SOURCE_COLUMNS:
         tx.execute(sa.update(column.table).where(column == sha256).values({column.name: blobs.PURGED}))

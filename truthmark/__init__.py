@@ -14,7 +14,7 @@ from truthmark._errors import Error, Finding, FindingWarning  # noqa: E402
 from truthmark._files import Collection, read, write  # noqa: E402
 from truthmark._items import Element, Item, Label  # noqa: E402
 from truthmark._scoring import Scores, score  # noqa: E402
-from truthmark._workspace import Dataset, Workspace, open  # noqa: E402
+from truthmark._workspace import Dataset, Release, Workspace, open  # noqa: E402
 
 __version__: str = _installation.version()
 
@@ -27,6 +27,7 @@ __all__ = [
     "FindingWarning",
     "Item",
     "Label",
+    "Release",
     "Scores",
     "Workspace",
     "__version__",

@@ -68,8 +68,8 @@ class Item:
     Each keeps more than it shows, such as a mask's pixels and the verdicts, and `write` writes it all.
     """
 
-    def __init__(self, sample: Sample, origin: Collection) -> None:
-        self._sample, self._origin = sample, origin
+    def __init__(self, sample: Sample, origin: Collection, split: str = "") -> None:
+        self._sample, self._origin, self._split = sample, origin, split
 
     def __repr__(self) -> str:
         return f"<truthmark.Item {self.name!r}>"
@@ -88,6 +88,11 @@ class Item:
     def state(self) -> Literal["open", "in-review", "returned", "validated", "draft"] | None:
         """None in formats that record no review."""
         return self._sample.provenance.state if self._sample.provenance else None
+
+    @property
+    def split(self) -> str | None:
+        """For an item of a release: "train", "validation" or "test". None if it is in no split."""
+        return self._split or None
 
     @property
     def authors(self) -> tuple[str, ...]:

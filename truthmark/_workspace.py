@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import datetime
 from typing import Self
 
 from annotators.core.report import Report
-from annotators.core.samples import Source
-from review.datasets import exporting
+from annotators.core.samples import Collection, Source
+from review.datasets import exporting, releases, splits
 from review.workflow import datasets, workspace
 from truthmark._errors import Error, Finding, translated, warn_of
 from truthmark._items import Item, Label, loading_through, public_labels
@@ -91,6 +92,18 @@ class Dataset:
         with translated():
             return {str(k): v for k, v in datasets.counts(self._owner._open(), self._inner.id).items()}
 
+    @property
+    def releases(self) -> tuple["Release", ...]:
+        """Oldest first, the withdrawn ones too."""
+        with translated():
+            return tuple(
+                Release(self._owner, one) for one in releases.all_of(self._owner._open(), self._inner)
+            )
+
+    def release(self, name: str) -> "Release":
+        with translated():
+            return Release(self._owner, releases.named(self._owner._open(), self._inner, name))
+
     def items(self, include_unvalidated: bool = False) -> Iterator[Item]:
         """What an export would hold, one item at a time in page order, all as of one moment.
 
@@ -111,3 +124,49 @@ class Dataset:
             for sample in collection.samples:
                 yield Item(loading_through(owner._load, sample), origin)
                 owner._open()
+
+
+class Release:
+    """Validated items with their labels, guideline, licence and splits, as they were frozen."""
+
+    def __init__(self, owner: Workspace, inner: releases.Release) -> None:
+        self._owner, self._inner = owner, inner
+        self.name: str = inner.name
+        self.time: datetime = inner.time
+        self.notes: str = inner.notes
+        self.licence: str = inner.licence
+        self.guideline: str = inner.guideline
+        self.labels: tuple[Label, ...] = public_labels(inner.labels)
+        # How many items each split has.
+        self.splits: dict[str, int] = {split: size for split, size in inner.splits.items() if split}
+        self.supersedes: str | None = inner.supersedes
+        self.superseded_by: str | None = inner.superseded_by
+        # The reason, if it was withdrawn.
+        self.withdrawn: str | None = inner.withdrawal.reason if inner.withdrawal else None
+
+    def __repr__(self) -> str:
+        return f"<truthmark.Release {self.name!r} of {self._inner.dataset!r}>"
+
+    def __len__(self) -> int:
+        return self._inner.size
+
+    def items(self, split: str | None = None) -> Iterator[Item]:
+        """One at a time in page order: all, or those of "train", "validation" or "test".
+
+        Those whose image was purged are left out, with a warning. A withdrawn release warns too.
+        """
+        owner, release = self._owner, self._inner
+        origin = Collection(
+            release.domain, (), release.labels, release.dataset, release.guideline, release.licence
+        )
+        notes = [f"This release was withdrawn: {self.withdrawn}"] if self.withdrawn else []
+        notes += [f"Left out {release.purged:,} whose image was purged."] if release.purged else []
+        with translated(), ExitStack() as held:
+            wanted = None if split is None else splits.spelled(split)
+            owner._snapshots.add(held)
+            held.callback(owner._snapshots.discard, held)
+            warn_of([Finding(severity="warning", where=release.name, message=note) for note in notes])
+            for entry in held.enter_context(releases.opened(owner._open(), release)):
+                if not entry.purged and wanted in (None, entry.split):
+                    yield Item(loading_through(owner._load, entry.sample), origin, entry.split)
+                    owner._open()

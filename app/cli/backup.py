@@ -60,17 +60,20 @@ def purge(dataset: str, item: str | None = None, /, *, yes: bool = False, common
         found = datasets.named(workspace, dataset)
         shown = None if item is None else items.named(workspace, found, item)
         what = f"the image of {shown.name}" if shown else f"the dataset {found.name} with all its history"
+        touched = purging.releases_touched(workspace, found, shown)
+        of_releases = f" Releases affected: {', '.join(touched)}." if touched else ""
         if not yes:
             others = purging.sharing_image(workspace, shown) if shown else []
             also = f" Other items that show the same file: {len(others):,}." if others else ""
-            raise UsageError(f"This would destroy {what} for good.{also} Add --yes to do it.")
+            raise UsageError(f"This would destroy {what} for good.{also}{of_releases} Add --yes to do it.")
         by = common.acting_in(workspace) if workspace.path else None
         if shown:
             purging.purge_image(workspace, shown, report, by=by)
         else:
             purging.purge_dataset(workspace, found, report, by=by)
-    value = {"dataset": found.name, "item": shown.name if shown else None}
-    return common.finish(f"Purged {what}. Earlier backups and exports still hold it.", value, report)
+    value = {"dataset": found.name, "item": shown.name if shown else None, "releases": touched}
+    text = f"Purged {what}.{of_releases} Earlier backups and exports still hold it."
+    return common.finish(text, value, report)
 
 
 def _finish(common: Common, verb: str, copied: backups.Copied, report: Report) -> int:

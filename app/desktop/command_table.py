@@ -193,6 +193,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("labels", "Labels…", ("Ctrl+L",), "dataset"),
         Command("rules", "Guideline and quorum…", (), "dataset"),
         None,
+        Command("tag_items", "Split or tag for the listed items…", (), "tagging"),
         Command("assign", "Assign the listed items…", (), "assigning"),
         Command("submit_all", "Submit all my drafts and imports…", (), "dataset"),
         Command("approve_all", "Approve all that I may judge…", (), "team-dataset"),

@@ -30,3 +30,7 @@ class ImportResult:
     elements: int = 0
     submitted: int = 0
     new_labels: list[str] = field(default_factory=list)
+    # The item that each of the files' samples is now, both by name.
+    stored_as: dict[str, str] = field(default_factory=dict)
+    # How many items were put in each split, by their folders or the files' lists.
+    splits: dict[str, int] = field(default_factory=dict)

@@ -13,6 +13,7 @@ from review.datasets.import_loading import Loaded, batches
 from review.datasets.import_planning import Planner, Step
 from review.datasets.import_request import Fate, ImportRequest, ImportResult
 from review.datasets.import_storing import Writer
+from review.datasets.splits_files import adopt_imported
 from review.workflow import datasets, items
 from review.workflow.datasets import Dataset
 from review.workflow.errors import Refused
@@ -41,6 +42,9 @@ def run_import(
         import_collection(actor, request, collection, report, result)
     if not result.fates and not report.failed:
         raise InputError("No images or annotations were found here.", str(files.path))
+    if result.dataset_id is not None:
+        lists = files.path if result.format == "voc" else None
+        result.splits = adopt_imported(actor, result.dataset_id, result.stored_as, lists, report)
     return result
 
 
@@ -133,6 +137,8 @@ def _grown(labels: LabelSet, collection: Collection, steps: list[Step]) -> Label
 def _count(steps: list[Step], result: ImportResult) -> None:
     for step in steps:
         result.fates[step.fate] += 1
+        if step.fate not in ("conflict", "skipped"):
+            result.stored_as[step.loaded.sample.name] = step.name
         if step.changes and step.document:
             result.revisions += 1
             result.elements += len(step.document.elements)

@@ -8,7 +8,7 @@ from annotators.core.report import Report
 from review.home import home
 from review.workflow.errors import Refused
 from review.workflow.workspace import Actor, Workspace
-from storage import blobs, datasets, history, items, members, transfer_purge
+from storage import blobs, datasets, history, items, members, releases, transfer_purge
 from storage.errors import StorageError
 from storage.records import DatasetRow, Item
 from storage.store import Transaction
@@ -32,8 +32,11 @@ def purge_dataset(
                 "not-archived", now.name, "Only an archived dataset can be purged. Archive it first."
             )
         size = sum(sum(items.counts(tx, now.id, archived=flag).values()) for flag in (False, True))
+        touched = [one.name for one in releases.of_dataset(tx, now.id)]
         gone = transfer_purge.delete_dataset(tx, now.id)
         history.add_event(tx, "purge", member_id, f"{now.name} (items: {size:,}, images: {len(gone):,})")
+    for name in touched:
+        report.warn(f"{now.name}/{name}", "This release is gone with its dataset.")
     _wipe(workspace, gone, report)
 
 
@@ -50,6 +53,7 @@ def purge_image(workspace: Workspace, item: Item, report: Report, *, by: Actor |
             raise Refused(
                 "stale", item.name, "Its image has changed since you looked. Look at it again first."
             )
+        touched = releases.showing(tx, item.source)
         gone = transfer_purge.delete_image(tx, item.source)
         names = {one.id: one.name for one in datasets.all_datasets(tx)}
         for one in affected:
@@ -59,6 +63,8 @@ def purge_image(workspace: Workspace, item: Item, report: Report, *, by: Actor |
                 report.tally(
                     f"{names[one.dataset_id]}/{one.name}", "It showed the same file, and is archived too."
                 )
+    for of, name in touched:
+        report.warn(f"{of}/{name}", "This release has lost the image, and its exports declare the gap.")
     _wipe(workspace, gone, report)
 
 
@@ -66,6 +72,15 @@ def sharing_image(workspace: Workspace, item: Item) -> list[Item]:
     """The other items, in any dataset, that would lose their image with this one."""
     with workspace.store.reading() as tx:
         return [one for one in transfer_purge.showing(tx, item.source) if one.id != item.id]
+
+
+def releases_touched(workspace: Workspace, dataset: DatasetRow, item: Item | None) -> list[str]:
+    """By a purge of the item's image or, without an item, of the dataset. Each reads "dataset/release"."""
+    with workspace.store.reading() as tx:
+        if item is None:
+            return [f"{dataset.name}/{one.name}" for one in releases.of_dataset(tx, dataset.id)]
+        shown = [] if item.source == blobs.PURGED else releases.showing(tx, item.source)
+        return [f"{of}/{name}" for of, name in shown]
 
 
 @contextmanager

@@ -1,16 +1,27 @@
 """Which split each item is in. A release fixes that for the item, and for every copy of its image."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
+from annotators.core.errors import InputError
+from annotators.core.files.names import folder_of
+from review.workflow.tags import SPLIT
+from review.workflow.workspace import Workspace
 from storage import blobs, releases, tags
+from storage.records import folded
 from storage.releases import Candidate
 from storage.store import Transaction
 
-TAG: Final = "split"
 SPLITS: Final = ("train", "validation", "test")
+GROUPINGS: Final = ("item", "folder", "file")
+_SPELLINGS: Final = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+    **dict.fromkeys(("", "none"), ""),
+}
 _MOST_NAMED: Final = 5
 
 
@@ -23,6 +34,21 @@ class Standing:
     fixed: dict[int, str] = field(default_factory=dict)
     # Why an item can be in no split.
     conflicts: dict[int, str] = field(default_factory=dict)
+    # The last draw's seed, shares and grouping. Items that came later are in their group's split.
+    drawn: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    # By the item's name.
+    splits: Mapping[str, str]
+    fixed: int
+    conflicts: tuple[str, ...]
+    drawn: str
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return in_order(Counter(self.splits.values()))
 
 
 def in_order(sizes: Mapping[str, int]) -> dict[str, int]:
@@ -40,7 +66,7 @@ def copies(everything: Iterable[Candidate]) -> list[list[Candidate]]:
 
 
 def standing(tx: Transaction, dataset_id: int, everything: Sequence[Candidate]) -> Standing:
-    tagged = {one: split for one, split in tags.values(tx, dataset_id, TAG).items() if split in SPLITS}
+    tagged = {one: split for one, split in tags.values(tx, dataset_id, SPLIT).items() if split in SPLITS}
     of_item, of_image = {}, {}
     for item_id, source, page, split in releases.fixed_splits(tx, dataset_id):
         of_item[item_id] = of_image[source, page] = split
@@ -58,7 +84,67 @@ def standing(tx: Transaction, dataset_id: int, everything: Sequence[Candidate]) 
             found.splits.update(dict.fromkeys(ids, claims[0][1]))
             if released:
                 found.fixed.update(dict.fromkeys(ids, claims[0][1]))
+    found.drawn = tags.last_draw(tx, dataset_id)
+    by = found.drawn.partition(", by ")[2]
+    if by not in ("", "item") and found.splits:
+        for group in groups(tx, dataset_id, everything, by):
+            if split := commonest(group, found.splits):
+                newcomers = (one.id for one in group if one.id not in found.splits)
+                found.splits.update({one: split for one in newcomers if one not in found.conflicts})
     return found
+
+
+def groups(
+    tx: Transaction, dataset_id: int, everything: Iterable[Candidate], by: str
+) -> list[list[Candidate]]:
+    """`by` is one of GROUPINGS, or "tag:" and a name. An image that two groups show joins them."""
+    tagged = tags.values(tx, dataset_id, by.removeprefix("tag:")) if by.startswith("tag:") else {}
+    alike = copies(everything)
+    leaders = list(range(len(alike)))
+
+    def leader(at: int) -> int:
+        while leaders[at] != at:
+            leaders[at] = leaders[leaders[at]]
+            at = leaders[at]
+        return at
+
+    first: dict[str, int] = {}
+    for at, same in enumerate(alike):
+        for one in same:
+            key = (
+                folder_of(one.name) if by == "folder" else one.source if by == "file" else tagged.get(one.id)
+            )
+            if key is not None:
+                leaders[leader(at)] = leader(first.setdefault(key, at))
+    joined: dict[int, list[Candidate]] = defaultdict(list)
+    for at, same in enumerate(alike):
+        joined[leader(at)] += same
+    return list(joined.values())
+
+
+def commonest(group: Iterable[Candidate], known: Mapping[int, str]) -> str:
+    counted = Counter(known[one.id] for one in group if one.id in known)
+    return max(SPLITS, key=counted.__getitem__) if counted else ""
+
+
+def spelled(text: str) -> str:
+    """A split as people write it. Empty for "none"."""
+    split = _SPELLINGS.get(folded(text.strip()))
+    if split is None:
+        raise InputError(f"“{text[:40]}” is no split. Give train, validation, test or none.")
+    return split
+
+
+def overview(workspace: Workspace, dataset_id: int) -> Overview:
+    with workspace.store.reading() as tx:
+        everything = releases.candidates(tx, dataset_id)
+        now = standing(tx, dataset_id, everything)
+    return Overview(
+        {one.name: now.splits.get(one.id, "") for one in everything if not one.archived},
+        len(now.fixed),
+        tuple(dict.fromkeys(now.conflicts.values())),
+        now.drawn,
+    )
 
 
 def straddling(claims: Iterable[tuple[str, str]]) -> str:

@@ -11,6 +11,7 @@ from storage import datasets, drafts, history, logins, members
 from storage.records import ROLES, Member, Role, folded
 
 _DEEDS: Final = {
+    "splits": "drew the splits of {dataset}: {detail}",
     "enrol": "enrolled {detail}",
     "roles": "set the roles of {detail}",
     "activate": "activated {detail}",

@@ -147,7 +147,7 @@ _MAY_RECORD: Final = f"""CASE
     WHEN NEW.dataset_id IS NULL THEN false
     WHEN NEW.kind = 'create' THEN {_just_created("NEW.dataset_id")}
         AND NEW.detail = (SELECT quorum::text FROM dataset WHERE id = NEW.dataset_id)
-    WHEN NEW.kind = 'labels' THEN admin OR contributor OR designer
+    WHEN NEW.kind IN ('labels', 'splits') THEN admin OR contributor OR designer
     WHEN NEW.kind IN ('archive', 'restore') THEN admin
         OR contributor AND who = (SELECT created_by FROM dataset WHERE id = NEW.dataset_id)
     ELSE admin AND NEW.kind IN ('guideline', 'quorum', 'licence') END"""

@@ -116,6 +116,15 @@ class ItemList(QFrame):
     def assign_listed(self) -> None:
         self._assign(self.model.rowCount(), partial(queue.matching, self._desk.actor, self._bench.filter))
 
+    def tag_listed(self) -> None:
+        self._tag(self.model.rowCount(), partial(queue.matching, self._desk.actor, self._bench.filter))
+
+    def _tag(self, count: int, find: Callable[[], list[int]]) -> None:
+        from app.desktop.dialogs.tagging import TagDialog
+
+        if count:
+            TagDialog(self, self._desk, count, find, self._bench.told.emit).open()
+
     def _assign(self, count: int, find: Callable[[], list[int]]) -> None:
         from app.desktop.dialogs.assigning import AssignDialog
 
@@ -232,6 +241,10 @@ class ItemList(QFrame):
             assign = partial(self._assign, len(chosen), lambda: [item.id for item in chosen])
             menu.addAction(f"Assign {counted(len(chosen), 'item')}…", assign).setEnabled(
                 self._desk.holds("admin")
+            )
+            tag = partial(self._tag, len(chosen), lambda: [item.id for item in chosen])
+            menu.addAction(f"Split or tag for {counted(len(chosen), 'item')}…", tag).setEnabled(
+                self._desk.holds("admin", "contributor", "designer")
             )
             menu.popup(self.rows.viewport().mapToGlobal(at))
 

@@ -176,6 +176,7 @@ class BenchPage(QWidget):
         bind("archive_item", flow.toggle_archived)
         bind("next_finding", self._next_finding)
         bind("search", self._search)
+        bind("tag_items", self.items.tag_listed)
         bind("assign", self.items.assign_listed)
         bind("item_list", self._follow_list_switch)
         bind(
@@ -241,6 +242,7 @@ class BenchPage(QWidget):
         self._commands.set_facts(
             {
                 "bench": self._active and self._desk.dataset is not None,
+                "tagging": self._active and self._desk.holds("admin", "contributor", "designer"),
                 "assigning": self._active and self._desk.holds("admin") and not self._desk.alone,
                 "item": item is not None,
                 "editable": editable,

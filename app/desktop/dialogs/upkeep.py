@@ -121,13 +121,16 @@ class UpkeepDialog(Dialog):
         if self._bar.running:
             return
         if job in ("dataset", "image") and self._desk and self._desk.dataset:
-            what = self._item.name if job == "image" and self._item else self._desk.dataset.name
-            confirm(
-                self,
-                f"Destroy “{what}” for good?",
-                "This cannot be undone. Earlier backups still hold it.",
-                "Purge",
-                run,
+            workspace, dataset = self._desk.workspace, self._desk.dataset
+            item = self._item if job == "image" else None
+
+            def ask(touched: list[str], _: Report) -> None:
+                also = f"\n\nReleases affected: {', '.join(touched)}." if touched else ""
+                detail = f"This cannot be undone. Earlier backups still hold it.{also}"
+                confirm(self, f"Destroy “{(item or dataset).name}” for good?", detail, "Purge", run)
+
+            self._bar.start(
+                lambda _: purge.releases_touched(workspace, dataset, item), ask, self.report.present_failure
             )
         else:
             run()

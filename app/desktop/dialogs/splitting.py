@@ -1,0 +1,138 @@
+"""Shows a dataset's splits, draws them, and imports them or other tags."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Final
+
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSpinBox, QWidget
+
+from annotators.canvas.parts import label, row
+from annotators.core.errors import InputError
+from annotators.core.report import Report
+from app.desktop.desk import Desk
+from app.desktop.dialogs.base import Dialog
+from app.desktop.file_fields import add_row, choice, form, typed_path
+from app.desktop.jobs import JobBar, ReportView
+from app.desktop.widgets import button
+from app.wording import counted
+from app.wording_releases import splits_summary
+from review.datasets import splits, splits_files, splits_setting
+from review.workflow import tags
+from review.workflow.datasets import Dataset
+
+_JOBS: Final = {
+    "draw": ("Draw them", "Groups stay together, and so do identical images. New items join their group."),
+    "folders": ("Take them from the items’ folders", "Folders named train, val, valid or test decide."),
+    "lists": (
+        "Import them from VOC ImageSets",
+        "A folder or zip with train.txt, val.txt or test.txt in those.",
+    ),
+    "table": ("Import them from a CSV file", "With the columns item and split."),
+    "tags": ("Import tags to group by from a CSV file", "With the column item, and one for each tag."),
+}
+_GROUPINGS: Final = (("Each item by itself", "item"), ("By folder", "folder"), ("By source file", "file"))
+
+
+class SplitsDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk, dataset: Dataset) -> None:
+        super().__init__(parent, "Splits")
+        self._desk, self._dataset = desk, dataset
+        self.job = choice(*((title, key) for key, (title, _) in _JOBS.items()))
+        self._about, self.by = label(role="muted", wrap=True), choice(*_GROUPINGS)
+        self.shares = [
+            QSpinBox(maximum=100, value=value, prefix=f"{name} ", suffix="%")
+            for name, value in (("validation", 10), ("test", 10))
+        ]
+        self._train, self.seed = label(), QSpinBox(maximum=2**31 - 1)
+        self.afresh = QCheckBox("Also for items that have a split, unless a release has settled it")
+        self.path = QLineEdit()
+        self._shares_row = row(self._train, *self.shares, None)
+        self._seed_row, self._path_row = row(self.seed, None), row(self.path, button("Choose…", self._ask))
+        for name, field in zip(
+            ("Validation", "Test", "Seed", "From"), (*self.shares, self.seed, self.path), strict=True
+        ):
+            field.setAccessibleName(name)
+        self._form = form()
+        for title, part in (
+            ("How", self.job),
+            ("", self._about),
+            ("Groups", self.by),
+            ("Shares", self._shares_row),
+            ("Seed", self._seed_row),
+            ("", self.afresh),
+            ("From", self._path_row),
+        ):
+            add_row(self._form, title, part)
+        self.report, self._bar = ReportView(), JobBar()
+        self.start_button = button("Draw", self._start, role="primary")
+        by_hand = label("To set splits by hand, choose items in the list and right-click them.", "muted")
+        self.lay_out(
+            self._form, self.report, by_hand, self._bar, buttons=[self.start_button], closing="Close"
+        )
+        self.resize(660, 520)
+        for signal in (self.job.currentIndexChanged, *(share.valueChanged for share in self.shares)):
+            signal.connect(self._follow)
+        self._follow()
+        self._run(lambda _: "")
+
+    def _follow(self) -> None:
+        job, (validation, test) = self.job.currentData(), self.shares
+        self._about.setText(_JOBS[job][1])
+        validation.setMaximum(100 - test.value())
+        test.setMaximum(100 - validation.value())
+        self._train.setText(f"train {100 - validation.value() - test.value()}%")
+        for part in (self.by, self.afresh):
+            self._form.setRowVisible(part, job == "draw")
+        for line in (self._shares_row, self._seed_row):
+            self._form.setRowVisible(line, job == "draw")
+        self._form.setRowVisible(self._path_row, job not in ("draw", "folders"))
+        self.start_button.setText("Draw" if job == "draw" else "Import")
+
+    def _ask(self) -> None:
+        if self.job.currentData() == "lists":
+            chosen = QFileDialog.getExistingDirectory(self, "Choose a folder")
+        else:
+            chosen = QFileDialog.getOpenFileName(self, "Choose a CSV file")[0]
+        self.path.setText(chosen or self.path.text())
+
+    def _start(self) -> None:
+        job, actor, dataset_id = self.job.currentData(), self._desk.actor, self._dataset.id
+        path: Path | None = None if job == "folders" else typed_path(self.path)
+        rest = [share.value() for share in self.shares]
+        request = splits_setting.Draw(
+            self.seed.value(), (100 - sum(rest), *rest), self.by.currentData(), self.afresh.isChecked()
+        )
+
+        def task(report: Report) -> str:
+            if job == "draw":
+                return f"Drew the split of {counted(splits_setting.draw(actor, dataset_id, request, report), 'item')}."
+            if path is None and job != "folders":
+                raise InputError("Choose what to import first.")
+            if path and job == "tags":
+                done = splits_files.import_tags(actor, dataset_id, path, report)
+                return " ".join(f"Set {tag} for {counted(count, 'item')}." for tag, count in done.items())
+            count = splits_files.import_splits(actor, dataset_id, path, report)
+            return f"Imported the split of {counted(count, 'item')}."
+
+        self._run(task)
+
+    def _run(self, task: Callable[[Report], str]) -> None:
+        workspace, dataset_id = self._desk.workspace, self._dataset.id
+
+        def work(report: Report) -> tuple[str, list[str]]:
+            summary = f"{task(report)}\n{splits_summary(splits.overview(workspace, dataset_id))}"
+            return summary.lstrip(), list(tags.counts(workspace, dataset_id))
+
+        def done(outcome: tuple[str, list[str]], report: Report) -> None:
+            self.start_button.setEnabled(True)
+            self.report.present(outcome[0], report.findings)
+            for name in outcome[1]:
+                if self.by.findData(f"tag:{name}") < 0:
+                    self.by.addItem(f"By the tag “{name}”", f"tag:{name}")
+
+        def failed(error: Exception, report: Report) -> None:
+            self.start_button.setEnabled(True)
+            self.report.present_failure(error, report)
+
+        self.start_button.setEnabled(False)
+        self._bar.start(work, done, failed)

@@ -1,0 +1,57 @@
+"""Tags on items, such as their writer. A tag is no part of the ground truth, and makes no revision."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Final
+
+from annotators.core.errors import InputError
+from review.workflow import datasets
+from review.workflow.errors import Refused
+from review.workflow.workspace import Actor, Workspace, clean_name
+from storage import releases, tags
+from storage.records import folded
+from storage.store import Transaction
+
+# This tag has rules of its own, in review.datasets.splits.
+SPLIT: Final = "split"
+
+
+def tag_name(typed: str) -> str:
+    return folded(clean_name(typed, "A tag"))
+
+
+def tag_value(typed: str) -> str:
+    return clean_name(typed, "A tag") if typed.strip() else ""
+
+
+@contextmanager
+def tagging(actor: Actor, dataset_id: int) -> Iterator[Transaction]:
+    """Others who tag or release this dataset wait until it ends."""
+    with actor.writing() as tx:
+        member = actor.member(tx)
+        if not member.active or member.roles.isdisjoint(("admin", "contributor", "designer")):
+            raise Refused("not-tagger", member.name)
+        dataset = datasets.load_to_change(tx, dataset_id)
+        if dataset.archived:
+            raise Refused("archived", dataset.name)
+        yield tx
+
+
+def put(tx: Transaction, name: str, by_item: Mapping[int, str]) -> None:
+    """An empty value takes the tag off."""
+    if tag_name(name) == SPLIT:
+        raise InputError("Splits are set by their own rules.")
+    tags.put(tx, tag_name(name), {one: tag_value(value) for one, value in by_item.items()})
+
+
+def counts(workspace: Workspace, dataset_id: int) -> dict[str, tuple[int, int]]:
+    """For each tag but the split, how many items have it and how many values it takes."""
+    found = workspace.store.at_once(lambda tx: tags.counts(tx, dataset_id))
+    return {name: counted for name, counted in found.items() if name != SPLIT}
+
+
+def values(workspace: Workspace, dataset_id: int, name: str) -> dict[str, str]:
+    """By the item's name, in page order."""
+    with workspace.store.reading() as tx:
+        tagged, everything = tags.values(tx, dataset_id, tag_name(name)), releases.candidates(tx, dataset_id)
+    return {one.name: tagged[one.id] for one in everything if one.id in tagged and not one.archived}
