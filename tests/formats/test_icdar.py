@@ -28,7 +28,7 @@ def page():
 @pytest.mark.parametrize("name", ["gt_img_1.txt", "res_img_1.txt", "img_1.gt.txt", "GT_IMG_1.TXT"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_text_is_all_that_follows_the_corners(name, encoding, tmp_path):
-    content = lines("1,25,000", "नदी,", "###", "42", '"so"').replace("\n", "\r\n\r\n").encode(encoding)
+    content = lines("1,25,000", "नदी,", "###", "42", '"so"').replace("\n", " \r\n\r\n").encode(encoding)
     found = read(folder(tmp_path, {name: content, "img_1.png": picture()}))
     assert (found.key, found.said, found.only.name) == ("icdar", "", "img_1.png")
     assert [e.text for e in found.elements] == ["1,25,000", "नदी,", "###", "42", '"so"']

@@ -133,9 +133,9 @@ def test_two_formats_side_by_side_need_a_choice(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("annotations.xml", "<annotations><image name='a.png'/></annotations>"),
-        ("a.xml", "<PcGts xmlns='urn:page'/>"),
-        ("gt_a.txt", "1,1,9,1,9,9,1,9,word"),
+        ("annotations.xml", "<dataset><image name='a.png'/></dataset>"),
+        ("a.xml", "<layout xmlns='urn:other'/>"),
+        ("boxes_a.txt", "1,1,9,1,9,9,1,9,word"),
         ("a.txt", '0 0 20 10 "word"'),
     ],
 )

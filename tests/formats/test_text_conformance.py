@@ -88,7 +88,13 @@ def test_cancelling_leaves_nothing(key, tmp_path):
 
 @each_format
 @settings(max_examples=25, deadline=None, derandomize=True)
-@given(st.lists(st.text('aक0.,"\\# <&=', min_size=1).filter(lambda t: t.strip("# ")), min_size=1, max_size=3))
+@given(
+    st.lists(
+        st.text('aक0.,"\\# <&=', min_size=1).filter(lambda t: t.strip("# ") and t[-1] != " "),
+        min_size=1,
+        max_size=3,
+    )
+)
 def test_texts_come_back(key, tmp_path_factory, wanted):
     out = tmp_path_factory.mktemp("out")
     write(out, key, sample("a.png", *(word(text, id=f"e{at}") for at, text in enumerate(wanted))))

@@ -41,6 +41,13 @@ def test_a_list_from_windows_finds_its_images(tmp_path):
     assert (found.said, texts(found)) == ("", {"crops/a.png": "x"})
 
 
+@pytest.mark.parametrize("row", ['"a.png"\t"say ""x"""', 'a.png\tsay "x"\t'])
+def test_a_list_from_a_spreadsheet(row, tmp_path):
+    found = read(folder(tmp_path, {"gt.tsv": f"file\ttext\n{row}\n"}))
+    assert (found.errors, texts(found)) == ([], {"a.png": 'say "x"'})
+    assert "gt.tsv:1: Not read" in found.said
+
+
 def test_a_third_column_of_confidences(tmp_path):
     (element,) = read(folder(tmp_path, {"res.txt": "a.png\t7\t0.25\n"})).elements
     assert (element.text, element.confidence) == ("7", 0.25)

@@ -137,7 +137,9 @@ class Evidence:
         if self._most("script first"):
             return True
         few = len(self.firsts) * 2 <= min(self.seen["rest"], 100)
-        if few and self._all("two fields") and self._most("word second"):
+        # Sets made after MLT have names or numbers of their own there, which only repetition gives away.
+        named = self.seen["rest"] > 3 and all(map(str.isalnum, self.firsts))
+        if few and named and self._all("two fields") and self._most("word second"):
             advice = "If it is part of the text, use --icdar-variant 2015."
             report.warn(where, f"The field after the corners was read as a script, as in MLT. {advice}")
             return True

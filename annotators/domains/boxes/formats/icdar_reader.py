@@ -115,7 +115,7 @@ def _fields(rest: str, layout: Layout) -> dict[str, Any]:
         if not comma and not layout.confidence and script.strip():
             raise InputError("A line of this set has a script and a text after its corners; this lacks one.")
         fields["attributes"] = {SCRIPT: script.strip()} if script.strip() else {}
-    text = icdar_lines.unquoted(rest) if layout.numbers == 4 else rest
+    text = icdar_lines.unquoted(rest) if layout.numbers == 4 else rest.rstrip(" \t")
     if layout.numbers == 4 and not icdar_lines.is_quoted(rest):
         text = text.strip()
     dont_care = text.strip() == DONT_CARE

@@ -70,6 +70,8 @@ def _line(shape: Shape, variant: str, say: Callable[[str], None]) -> str:
         if not isinstance(shape, Box):
             say(f"{conversions.named(shape)} was written as its enclosing box.")
         return ", ".join([*map(str, _whole(shape.bounds, say)), quoted(text)]) + "\n"
+    if text != text.rstrip(" \t"):
+        say("A text ends in a space, which reading will not keep.")
     quad = one_level.own_corners(shape)
     if quad is None:
         say(f"{conversions.named(shape)} was written as the smallest rectangle around it.")

@@ -60,9 +60,12 @@ def is_icdar(tree: Tree) -> bool:
 def name_and_text(line: str) -> tuple[str, str] | None:
     """Of `word_1.png, "text"`, or of a name, a tab and the text."""
     name, tab, text = line.partition("\t")
+    if is_quoted(name) and is_quoted(text):
+        # A spreadsheet that quotes every cell doubles the quotes within.
+        return name.strip()[1:-1], text.strip()[1:-1].replace('""', '"')
     if (comma := _BEFORE_QUOTE.search(name)) and is_quoted(line[comma.end() :]):
         return name[: comma.start()].strip(), unquoted(line[comma.end() :])
-    return (name.strip(), text) if tab else None
+    return (name.strip(), text.rstrip("\t")) if tab else None
 
 
 def names_image(name: str) -> bool:
@@ -78,5 +81,5 @@ def is_word_list(tree: Tree, file: str) -> bool:
     if not rows or any(text.startswith('[{"') for _, text in rows):
         return False
     if file == tree.only and names.suffix_of(file) == ".tsv" and all(one.count("\t") == 1 for one in lines):
-        return True
+        return sum(names_image(text) for _, text in rows) <= sum(names_image(name) for name, _ in rows)
     return sum(names_image(name) for name, _ in rows) * 2 >= len(lines)

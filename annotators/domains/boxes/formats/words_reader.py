@@ -77,9 +77,18 @@ def _listed(file: str, content: str, finder: ImageFinder, report: Report) -> lis
     scored = all(line.count("\t") == 2 and _CONFIDENCE.search(line) for _, line in lines)
     if scored and lines:
         report.tally(file, "The third column was read as the confidence.")
+    named = [
+        at for at, line in lines if text_files.names_image((text_files.name_and_text(line) or [line])[0])
+    ]
+    first = named[0] if len(named) * 2 >= len(lines) > 0 else 0
     rows = []
     for at, line in lines:
         report.progress.check()
+        if at < first:
+            report.warn(
+                f"{file}:{at}", f"Not read: “{shortened(line)}” names no image, and is taken for a heading."
+            )
+            continue
         confidence = None
         if scored:
             line, _, last = line.rpartition("\t")
