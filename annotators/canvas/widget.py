@@ -51,6 +51,8 @@ class Canvas(Viewer):
         self.label = self._label_at_start = ""
         # A domain's panel paints through this, between the resting marks and the moving ones.
         self.underlay: Callable[[QPainter], object] | None = None
+        # Pins are painted through this, over the marks.
+        self.markers: Callable[[QPainter], object] | None = None
         self._other: Document | None = None
         self.read_only, self._waiting = True, False
         # Shown under the shape that was just drawn.
@@ -421,6 +423,10 @@ class Canvas(Viewer):
             own = QColor(content.colour_of(figure))
             if self._hover not in (content.tagged or ()):
                 strokes.tag(painter, view, figure, figure.look.tag or strokes.caption(figure.element), own)
+        if self.markers:
+            painter.save()
+            self.markers(painter)
+            painter.restore()
         if self._draws and self.next_step and len(self.editor.selection) == 1 and self.hasFocus():
             shape = view.on_screen(self.bounds_of(self.editor.selection) or content.extent)
             painter.setFont(content.font)

@@ -7,6 +7,7 @@ from annotators.core.domain import Ability, Domain
 from annotators.core.selecting import SELECT
 from annotators.core.tools import Tool
 from annotators.domains import all_domains
+from review.workflow.threads import QUICK_REASONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,10 +184,23 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         None,
         Command("approve", "Approve", ("Return",), "approvable", "review", on_canvas=True),
         Command("reject", "Reject…", ("X",), "rejectable", "review"),
+        Command("fix", "Fix it myself…", ("Shift+X",), "fixable", "review"),
+        Command("stop_fixing", "Back to review, without my fix", (), "fixing"),
         Command("withdraw", "Withdraw my verdict", (), "judged"),
         Command("reopen", "Reopen…", (), "reopenable"),
         None,
         Command("archive_item", "Archive or restore", (), "archivable"),
+    ],
+    "&Comments": [
+        *(
+            Command(f"pin.{code}", f"Pin: {title}", (str(digit),), "pinnable", "review")
+            for digit, (code, title) in enumerate((*QUICK_REASONS.items(), ("other", "Something else…")), 1)
+        ),
+        None,
+        Command("comment", "Pin a comment…", ("Ctrl+M",), "commentable"),
+        Command("reply", "Reply to the pin…", ("F2",), "repliable"),
+        Command("next_pin", "Next pin", ("F3",), "pinned"),
+        Command("resolve_pin", "Resolve the pin, and go to the next", ("F4",), "resolvable"),
     ],
     "&Dataset": [
         Command("new_dataset", "New dataset…", (), "contributor"),

@@ -47,7 +47,10 @@ class Bench(QObject):
         self.desk = desk
         self.pictures = Pictures(self, desk.workspace, desk.link, desk.is_ink)
         self.stock = Stock(self, desk, self.pictures)
-        self.task: Task = "draw"
+        # Which queue the member works through.
+        self.duty: Task = "draw"
+        # A validator corrects the item that they came to judge.
+        self.fixing = False
         self.filter = Filter(desk.place.dataset_id, desk.place.member_id)
         self.item: OpenItem | None = None
         self.past: Past | None = None
@@ -71,6 +74,11 @@ class Bench(QObject):
         desk.link.changed.connect(self.saving_changed)
 
     @property
+    def task(self) -> Task:
+        """What the member does with the item in hand."""
+        return "draw" if self.fixing else self.duty
+
+    @property
     def autosave(self) -> Autosave:
         member_id = self.desk.place.member_id
         if member_id not in self._autosaves:
@@ -88,6 +96,7 @@ class Bench(QObject):
         """In a team, submitted work is changed only on purpose, since that voids its approvals."""
         item = self.item
         waits = item is not None and item.view.item.state == "in-review" and not self.desk.alone
+        waits = waits and not self.fixing
         return waits and item is not None and not (item.unlocked or item.unsaved or item.view.draft)
 
     @property
@@ -96,12 +105,13 @@ class Bench(QObject):
         return bool(
             item
             and self.shows_own_work
-            and not (self.busy or item.sent or self.is_locked or item.view.why_no_drawing)
+            and not (self.busy or item.sent or self.is_locked)
+            and (self.fixing or not item.view.why_no_drawing)
         )
 
     def begin(self) -> None:
         """Where the member left off, or else at their next piece of work."""
-        if self.task == "draw" and self.desk.place.item_id:
+        if self.duty == "draw" and self.desk.place.item_id:
             self.open(self.desk.place.item_id)
         else:
             self.clear()
@@ -283,7 +293,7 @@ class Bench(QObject):
         same = bool(before and view and (before.id, before.source) == (view.item.id, view.item.source))
         if not same:
             self.leaving.emit()
-            self.past, self.seen = None, False
+            self.past, self.seen, self.fixing = None, False, False
             if before:
                 self.moved_on.emit()
         if view is None:
@@ -294,7 +304,7 @@ class Bench(QObject):
         self.item = self.autosave.open(view) if view else None
         if self.item:
             self.item.sent = sending or (self.item.sent and not fresh)
-        if view and self.task == "draw":
+        if view and self.duty == "draw":
             self.desk.place.item_id = view.item.id
         self.notify()
 
@@ -303,7 +313,7 @@ class Bench(QObject):
         if item_id is None or not self.desk.link.remote:
             return False
         known = self.autosave.known(item_id)
-        view = known.view if known else self.stock.view(item_id)
+        view = known.view if known and not self.stock.outdates(known.view) else self.stock.view(item_id)
         if view is None:
             return False
         self._request += 1
@@ -315,18 +325,18 @@ class Bench(QObject):
 
     def _present_upcoming(self) -> bool:
         here = self.item.view.item.id if self.item else None
-        upcoming = self.stock.upcoming(self.desk.place.dataset_id, self.task)
+        upcoming = self.stock.upcoming(self.desk.place.dataset_id, self.duty)
         return any(self._present_at_hand(one) for one in upcoming if one != here)
 
     def _queue_task(self) -> Task | None:
         dataset = self.desk.dataset
-        may = self.desk.holds("designer" if self.task == "draw" else "validator")
-        return self.task if self.in_view and may and dataset and not dataset.archived else None
+        may = self.desk.holds("designer" if self.duty == "draw" else "validator")
+        return self.duty if self.in_view and may and dataset and not dataset.archived else None
 
     def _replenish(self) -> None:
         if self.item:
             view = self.item.view
-            idle = view.why_no_verdict if self.task == "review" else view.why_no_drawing or self.is_locked
+            idle = view.why_no_verdict if self.duty == "review" else view.why_no_drawing or self.is_locked
             self.stock.replenish(view.item, self.filter, None if idle else self._queue_task())
 
     def refresh(self) -> None:

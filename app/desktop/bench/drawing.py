@@ -18,6 +18,7 @@ from app.desktop.bench.autosave import Clip
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.extras import Extras
 from app.desktop.bench.inline_editor import InlineEditor
+from app.desktop.bench.stepping import Stepper
 from app.desktop.commands import Commands
 from review.workflow import datasets
 from storage.records import folded
@@ -32,7 +33,7 @@ class Drawing(QObject):
 
     def __init__(self, bench: Bench, canvas: Canvas, commands: Commands, extras: Extras) -> None:
         super().__init__(bench)
-        self._extras = extras
+        self._extras, self.stepper = extras, Stepper(canvas)
         self._bench, self._canvas, self._commands = bench, canvas, commands
         self.inline = InlineEditor(canvas, self._describe_name, self._take_name)
         self.inline.text_typed.connect(self.set_text)
@@ -345,12 +346,15 @@ class Drawing(QObject):
         ]
 
     def _step(self, step: int) -> None:
+        if self._bench.task == "review":
+            self.stepper.step(step)
+            return
         ids = [element.id for element in self._visible()]
         here = next(
             (at for at, one in enumerate(ids) if one in self._editor.selection), -1 if step > 0 else 0
         )
         if ids:
-            self.focus_on(ids[(here + step) % len(ids)], zoom=self._bench.task == "review")
+            self.focus_on(ids[(here + step) % len(ids)], zoom=False)
 
     def _select_neighbour(self, dx: int, dy: int) -> None:
         selected, direction = self._editor.selected, self._canvas.view.source_direction(dx, dy)

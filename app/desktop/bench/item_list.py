@@ -110,7 +110,7 @@ class ItemList(QFrame):
     def reset(self, view: str = "") -> None:
         self._label, self._author_id = "", 0
         self.search.clear()
-        self._fill_views(view or (_FOR_REVIEW if self._bench.task == "review" else _FOR_DRAWING)[0])
+        self._fill_views(view or (_FOR_REVIEW if self._bench.duty == "review" else _FOR_DRAWING)[0])
         self._refilter()
 
     def assign_listed(self) -> None:
@@ -138,7 +138,7 @@ class ItemList(QFrame):
         counts |= {str(state): count for state, count in states.items()}
         keys = [
             key
-            for key in (_FOR_REVIEW if self._bench.task == "review" else _FOR_DRAWING)
+            for key in (_FOR_REVIEW if self._bench.duty == "review" else _FOR_DRAWING)
             if not desk.alone
             or key == wanted
             or key not in ("returned", "validated", "stuck", "disputed", "assigned")

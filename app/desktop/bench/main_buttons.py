@@ -40,7 +40,7 @@ class MainButtons(QWidget):
             self.submit.setText("Done anyway" if despite_warnings else "Done, next")
         else:
             self.submit.setText("Submit anyway" if despite_warnings else "Submit")
-        at_rest = item is None or bool(item.view.why_no_drawing) or bench.is_locked
+        at_rest = item is None or bool(item.view.why_no_drawing and not bench.fixing) or bench.is_locked
         self.submit.setVisible(not reviewing and not at_rest)
         self.next.setVisible(not reviewing and at_rest)
         self.reject.setVisible(reviewing)

@@ -19,6 +19,7 @@ from app.desktop.bench.flow import Flow
 from app.desktop.bench.inspector import Inspector
 from app.desktop.bench.item_list import ItemList
 from app.desktop.bench.main_buttons import MainButtons
+from app.desktop.bench.reviewing import Reviewing
 from app.desktop.bench.status_bar import StatusBar
 from app.desktop.bench.tool_bar import ToolBar
 from app.desktop.bench.vacancy import explain_vacancy
@@ -75,6 +76,10 @@ class BenchPage(QWidget):
         )
         self.banner, self.reason = Banner(bench, self.flow, commands), ReasonBar()
         self.adjudication = AdjudicationStrip(bench)
+        self.reviewing = Reviewing(
+            self, bench, self.flow, canvas, self.drawing.stepper, self.reason, commands, notice
+        )
+        self.reviewing.pins.changed.connect(self._follow_editor)
         self.main_buttons, self.vacancy = MainButtons(bench, commands), EmptyState()
         self._remember = QTimer(self, singleShot=True, interval=500)
         self._remember.timeout.connect(settings.save)
@@ -100,9 +105,9 @@ class BenchPage(QWidget):
         """None while another page is shown."""
         self._active = self.bench.in_view = task is not None
         self.main_buttons.setVisible(self._active)
-        if task and (task != self.bench.task or not self._begun):
+        if task and (task != self.bench.duty or not self._begun):
             self.bench.clear()
-            self.bench.task = task
+            self.bench.duty = task
             self.begin()
         elif task is None:
             self.put_away()
@@ -136,15 +141,22 @@ class BenchPage(QWidget):
         self.canvas.set_colours(Colours(*map(colour, ("surround", "button", "surface", "text"))))
         self.extras.refresh()
         self.inspector.history.refresh()
+        self.reviewing.panel.refresh()
 
     def _lay_out(self) -> None:
         self._stage.addWidget(self.extras.stage)
         self._stage.addWidget(self.vacancy)
         middle = column(self.tool_bar, self.banner, self.reason, self._stage, spacing=0)
         middle.insertWidget(middle.indexOf(self.banner) + 1, self.adjudication)
+        for bar in (self.reviewing.bar, self.reviewing.comment):
+            middle.insertWidget(middle.indexOf(self.reason), bar)
+        left = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        left.addWidget(self.items)
+        left.addWidget(self.reviewing.panel)
+        left.setSizes([300, 300])
         middle.setStretchFactor(self._stage, 1)
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for part in (self.items, frame(middle), self.inspector):
+        for part in (left, frame(middle), self.inspector):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([212, 2000, 262])
@@ -160,17 +172,12 @@ class BenchPage(QWidget):
         bind("next", partial(bench.step, forward=True))
         bind("next_to_do", bench.go_next)
         bind("save", self.put_away)
-        bind("undo", lambda: flow.undo_verdict() if bench.task == "review" else self.drawing.undo())
+        bind("undo", lambda: self.reviewing.undo() if bench.task == "review" else self.drawing.undo())
         bind("skip", flow.skip)
-        bind("submit", flow.submit)
+        bind("submit", self.reviewing.submit)
         bind("discard", flow.set_draft_aside)
-        bind("approve", flow.approve)
-        bind(
-            "reject",
-            partial(
-                self.reason.ask, "What is wrong?", "The designer will read this", [("Reject", flow.reject)]
-            ),
-        )
+        bind("approve", self.reviewing.approve)
+        bind("reject", self.reviewing.reject)
         bind("withdraw", flow.withdraw)
         bind("reopen", self._ask_reopen)
         bind("archive_item", flow.toggle_archived)
@@ -235,7 +242,7 @@ class BenchPage(QWidget):
             and view.item.quorum != view.dataset.quorum
         )
         undoing = (
-            self.flow.can_undo_verdict
+            self.flow.can_undo_verdict or self.reviewing.pins.last_made is not None
             if bench.task == "review"
             else editable and (editor.can_undo or self.canvas.is_drawing)
         )
@@ -244,6 +251,7 @@ class BenchPage(QWidget):
                 "bench": self._active and self._desk.dataset is not None,
                 "tagging": self._active and self._desk.holds("admin", "contributor", "designer"),
                 "assigning": self._active and self._desk.holds("admin") and not self._desk.alone,
+                **self.reviewing.facts(),
                 "item": item is not None,
                 "editable": editable,
                 "selection": item is not None and bool(editor.selection),
@@ -349,6 +357,7 @@ class BenchPage(QWidget):
     def _show_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.reviewing.extend_menu(menu, at)
         domain = self.canvas.domain
         own = (
             [f"{domain.key}.{one.name}" for one in domain.actions if one.needs == "changeable"]
@@ -356,8 +365,8 @@ class BenchPage(QWidget):
             else []
         )
         for command_id in (*own, "", *_CONTEXT_MENU):
-            if command_id:
-                menu.addAction(self._commands[command_id])
-            else:
+            if not command_id:
                 menu.addSeparator()
+            elif self.bench.task == "draw" or self._commands[command_id].isEnabled():
+                menu.addAction(self._commands[command_id])
         menu.popup(at)

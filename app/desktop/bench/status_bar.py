@@ -61,7 +61,7 @@ class StatusBar(QFrame):
         elif bench.task == "review" and not bench.item.view.why_no_verdict:
             hint = (
                 f"{key('approve')} approves. {key('reject')} rejects. "
-                f"{key('next_element')} steps through the shapes."
+                f"{key('next_element')} steps through the shapes. A digit pins a fault."
             )
         elif not bench.editable:
             hint = "Read-only. Ctrl and the wheel zoom, and then a drag pans."
