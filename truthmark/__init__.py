@@ -14,6 +14,7 @@ from truthmark._errors import Error, Finding, FindingWarning  # noqa: E402
 from truthmark._files import Collection, read, write  # noqa: E402
 from truthmark._items import Element, Item, Label  # noqa: E402
 from truthmark._scoring import Scores, score  # noqa: E402
+from truthmark._verifying import Verification, verify  # noqa: E402
 from truthmark._workspace import Dataset, Release, Workspace, open  # noqa: E402
 
 __version__: str = _installation.version()
@@ -29,10 +30,12 @@ __all__ = [
     "Label",
     "Release",
     "Scores",
+    "Verification",
     "Workspace",
     "__version__",
     "open",
     "read",
     "score",
+    "verify",
     "write",
 ]

@@ -60,6 +60,10 @@ class Sample:
     where: str = ""
     # Some of its annotations could not be read, so the document must not be submitted as it is.
     partial: bool = False
+    # In a release "train", "validation", "test", or "" for none. None outside a release.
+    split: str | None = None
+    # It has a document, which is kept back on purpose.
+    withheld: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Writes a collection in some format, whole or not at all, together with its report."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -39,8 +39,12 @@ def write_collection(
     options: WriteOptions,
     report: Report,
     left_out: Sequence[tuple[str, str]] = (),
+    finish: Callable[[Output], None] | None = None,
 ) -> None:
-    """`left_out` lists the items that the caller held back, each with the reason."""
+    """`left_out` lists the items that the caller held back, each with the reason.
+
+    `finish` may add files at the end, and finds the checksums of all the others in the output.
+    """
     target = format_named(format_key, collection.domain)
     if target.write is None:
         raise InputError(f"{target.title} can be read, but not written.")
@@ -60,6 +64,7 @@ def write_collection(
     report.progress.begin("Writing", survey.count)
     before = report.items_written
     with open_output(out) as output:
+        output.checksums = {} if finish else None
         ready = replace(collection, samples=survey, labels=survey.labels, size=survey.count)
         target.write(ready, output, options, report)
         if report.items_written == before:
@@ -69,6 +74,8 @@ def write_collection(
             report.tally(item, f"Left out: {reason}")
         output.left_out[:0] = [*left_out, *survey.left_out]
         output.write(REPORT_FILE, _report_file(collection, target, survey, output, report))
+        if finish:
+            finish(output)
         report.progress.check()
 
 

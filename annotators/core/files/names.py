@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from typing import Final
 
 REPORT_FILE: Final = "truthmark-report.json"
+MANIFEST_FILE: Final = "truthmark-manifest.json"
+SPLITS_FOLDER: Final = "truthmark-splits"
 IMAGE_FOLDERS: Final = frozenset({"images", "image", "imgs", "img", "jpegimages"})
 ANNOTATION_FOLDERS: Final = frozenset({"annotations", "annotation", "anns", "ann", "labels", "label"})
 LAYOUT_FOLDERS: Final = IMAGE_FOLDERS | ANNOTATION_FOLDERS
@@ -46,6 +48,12 @@ def natural_key(name: str) -> tuple[str, str]:
 
 def is_clutter(part: str) -> bool:
     return part.startswith(".") or part.lower() in _CLUTTER
+
+
+def is_about_export(name: str) -> bool:
+    """A file that describes an export, and holds no annotations."""
+    is_list = name.endswith(".txt") and base_of(folder_of(name)) == SPLITS_FOLDER
+    return is_list or name.endswith((REPORT_FILE, MANIFEST_FILE))
 
 
 def folder_of(name: str) -> str:

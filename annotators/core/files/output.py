@@ -1,5 +1,6 @@
 """Where a writer puts its files: a new or empty folder, or a zip, that appears whole or not at all."""
 
+import hashlib
 import secrets
 import shutil
 import zipfile
@@ -16,6 +17,8 @@ from annotators.core.images import IMAGE_SUFFIXES
 _PACKED: Final = IMAGE_SUFFIXES - {".bmp", ".tif", ".tiff", ".pbm", ".pgm", ".ppm", ".pnm"}
 # What a file manager drops into a folder that somebody merely looked at.
 _HARMLESS: Final = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
+# A zip names the system that made it, and would differ on Windows.
+_UNIX: Final = 3
 
 
 class Output:
@@ -24,14 +27,22 @@ class Output:
         # Both go into the export's report, as (item, file) and (item, reason).
         self.renamed: list[tuple[str, str]] = []
         self.left_out: list[tuple[str, str]] = []
+        # For a manifest: (item, file) for each image, ink file or crop that the annotations name.
+        self.shown: list[tuple[str, str]] = []
+        # Each file's size and SHA-256, if a manifest wants them.
+        self.checksums: dict[str, tuple[int, bytes]] | None = None
 
     def write(self, name: str, data: bytes) -> None:
         if names.inside("", name) is None or ".." in name.split("/"):
             raise InputError("This name leads out of the export.", name)
+        if self.checksums is not None:
+            if name in self.checksums:
+                raise InputError("Two files of the export would have this name.", name)
+            self.checksums[name] = len(data), hashlib.sha256(data).digest()
         if isinstance(self._target, zipfile.ZipFile):
             # The default date makes equal exports equal files.
             member = zipfile.ZipInfo(name)
-            member.external_attr = 0o100644 << 16
+            member.create_system, member.external_attr = _UNIX, 0o100644 << 16
             packing = zipfile.ZIP_STORED if names.suffix_of(name) in _PACKED else zipfile.ZIP_DEFLATED
             self._target.writestr(member, data, packing)
             return

@@ -15,7 +15,7 @@ from annotators.core.samples import Sample
 _PAGE: Final = re.compile(r"(.+)#([1-9][0-9]{0,5})", re.DOTALL)
 _COMMON_ENCODINGS: Final = frozenset({"JPEG", "PNG", "BMP", "TIFF", "WEBP"})
 _COMMON_SUFFIXES: Final = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})
-_OWN_STEMS: Final = ("truthmark-report", "truthmark-dataset")
+_OWN_STEMS: Final = ("truthmark-report", "truthmark-dataset", "truthmark-manifest")
 
 
 class Placed(NamedTuple):
@@ -91,6 +91,7 @@ class Placer:
             self._output.renamed.append((sample.name, image))
         if data is not None:
             self._output.write(image, data)
+        self._output.shown.append((sample.name, image))
         return Placed(image, image.removesuffix(suffix), data is not None)
 
     def _converted(self, sample: Sample, data: bytes, suffix: str) -> bytes | None:

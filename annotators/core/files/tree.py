@@ -25,6 +25,8 @@ from annotators.core.report import Report
 _INDEX_FILE: Final = re.compile(r".*\.(ya?ml|names|data)|classes\.txt|truthmark-dataset\.xml", re.IGNORECASE)
 _LATTICE_FILES: Final = ("pts_x.csv", "pts_y.csv", "is_good.csv")
 _DARKNET_FOLDER: Final = re.compile(r"obj_\w+_data")
+# Transkribus and others keep a page's file in such a folder, just below the images.
+_PAGE_FOLDERS: Final = frozenset({"page", "alto", "hocr"})
 _INK_FOLDER: Final = re.compile(r"inkml|^inks?$", re.IGNORECASE)
 _GRAPH_FOLDER: Final = re.compile(r"lg|graph|truth|gt|label|annotation", re.IGNORECASE)
 _TEXT_SUFFIXES: Final = frozenset({".inkml", ".lg", ".xml", ".json", ".txt", ".yaml", ".yml", ".md", ".csv"})
@@ -230,7 +232,8 @@ def _around(file: Path, report: Report) -> Tree:
     root, files = file.parent, dict[str, str]()
     if file.suffix.lower() not in IMAGE_SUFFIXES | VECTOR_SUFFIXES:
         root = next((up.parent for up in file.parents[:2] if _holds_annotations(up.name)), root)
-        if root != file.parent and names.subset_of(root.name):
+        in_subset = root != file.parent and names.subset_of(root.name)
+        if in_subset or (root == file.parent and _lies_below_its_images(root)):
             root = root.parent
         with suppress(InputError):
             files = _list_folder(root, Report(report.progress), usual_only=True)
@@ -238,6 +241,14 @@ def _around(file: Path, report: Report) -> Tree:
         root, files = _with_ink(file, report) or (root, files)
     only = names.tidy(file.relative_to(root).as_posix())
     return Tree(names.tidy(file.stem), {**files, only: str(file)}, report, root=root, only=only)
+
+
+def _lies_below_its_images(folder: Path) -> bool:
+    if folder.name.lower() in _PAGE_FOLDERS:
+        with suppress(OSError):
+            suffixes = {one.suffix.lower() for one in folder.iterdir()}
+            return suffixes.isdisjoint(IMAGE_SUFFIXES | VECTOR_SUFFIXES)
+    return False
 
 
 def _with_ink(graph: Path, report: Report) -> tuple[Path, dict[str, str]] | None:
@@ -362,7 +373,7 @@ def _add(files: dict[str, _File], name: str, file: _File, report: Report) -> Non
         report.error(name, "Two files have this name; only the first was read.")
     elif len(files) >= MAX_FILES:
         raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
-    elif not name.endswith(names.REPORT_FILE):
+    elif not names.is_about_export(name):
         files[name] = file
 
 

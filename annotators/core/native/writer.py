@@ -53,9 +53,11 @@ def write(
     sources = _Sources(pool, output, options, report)
     for sample in collection.samples:
         image, digest = sources.place(sample)
+        page = file_and_page(sample)[1]
+        output.shown.append((sample.name, f"{image}#{page}" if page else image))
         file = pool.take(_stem(sample), ".xml")
         relative = posixpath.relpath(f"/{image}", f"/{names.folder_of(file)}")
-        source = SourceFile(relative, file_and_page(sample)[1], sample.width, sample.height, digest)
+        source = SourceFile(relative, page, sample.width, sample.height, digest)
         document = sample.document
         facts = DocumentFacts(document.answer, document.properties) if document else None
         root = _file(domain, "item", Item(sample.name, source, sample.provenance, facts))

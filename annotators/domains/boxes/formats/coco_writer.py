@@ -1,9 +1,13 @@
-"""Writes COCO: annotations.json, with each image under its own name beside it."""
+"""Writes COCO: annotations.json, with each image under its own name beside it.
+
+A release has a file for each split, such as annotations_val.json. No id occurs in two of them.
+"""
 
 from typing import Any
 
 import msgspec
 
+from annotators.core.files import names
 from annotators.core.files.decoding import json_bytes
 from annotators.core.files.output import Output
 from annotators.core.files.placing import Placer, flat_name
@@ -28,15 +32,19 @@ from annotators.domains.boxes.shapes import Box, Polygon, Shape
 def write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
     wanted = {sample.name: flat_name(sample) for sample in collection.samples}
     placer = Placer(wanted, output, options, report, by_stem=False)
-    images: list[bytes] = []
-    annotations: list[bytes] = []
+    files: dict[str, tuple[list[bytes], list[bytes]]] = {}
+    written = 0
     # Ids start at 1, because pycocotools takes a match with id 0 for no match.
     for image_id, sample in enumerate(collection.samples, start=1):
+        subset = names.subset_of(sample.split or "")
+        file = f"annotations_{subset}.json" if subset else "annotations.json"
+        images, annotations = files.setdefault(file, ([], []))
         images.append(_line({"id": image_id, **_image(sample, placer.place(sample).image, report)}))
         shapes = shapes_of(sample)
         report_lost(sample, "COCO", OF_DOCUMENTS, report)
         report_whole_images(sample, report)
-        ids = {shape.id: number for number, shape in enumerate(shapes, start=len(annotations) + 1)}
+        ids = {shape.id: number for number, shape in enumerate(shapes, start=written + 1)}
+        written += len(shapes)
         for shape in shapes:
             record = {
                 "id": ids[shape.id],
@@ -51,6 +59,11 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
                     sample.name, "Each part of a group was written as an annotation, with a group_id."
                 )
         report.wrote(len(shapes))
+    for file, (images, annotations) in files.items():
+        output.write(file, _file(collection, images, annotations))
+
+
+def _file(collection: Collection, images: list[bytes], annotations: list[bytes]) -> bytes:
     categories = [
         _line({"id": number, "name": label.name, "supercategory": ""})
         for number, label in enumerate(collection.labels, start=1)
@@ -60,7 +73,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     # One record a line keeps a large file small, and lets an error name its line.
     parts = [b'"%b": [\n%b\n]' % (key.encode(), b",\n".join(lines)) for key, lines in lists.items()]
     info = b'"info": ' + _line({"description": collection.name})
-    output.write("annotations.json", b"{\n%b\n}\n" % b",\n".join([info, *parts]))
+    return b"{\n%b\n}\n" % b",\n".join([info, *parts])
 
 
 def _line(record: dict[str, Any]) -> bytes:
@@ -78,9 +91,9 @@ def _image(sample: Sample, file_name: str, report: Report) -> dict[str, Any]:
     if not sample.width:
         report.tally(sample.name, "The image's size is unknown, and was written as 0.")
     if sample.document is None:
-        report.tally(
-            sample.name, "The image has no annotations yet. Other tools will take it to show nothing."
-        )
+        if not sample.withheld:
+            message = "The image has no annotations yet. Other tools will take it to show nothing."
+            report.tally(sample.name, message)
         return {**record, "annotated": False}
     return {**record, "properties": sample.document.properties} if sample.document.properties else record
 

@@ -39,6 +39,7 @@ _FLAGS: Final = ("truncated", "difficult", "occluded")
 _LOST: Final = ("text", "groups", "confidences", "item properties", *OF_DOCUMENTS)
 _MASK_FOLDER: Final = re.compile(r"(^|/)Segmentation(Class|Object)\w*/|(^|/)\w*Visualization/", re.IGNORECASE)
 _LISTS: Final = re.compile(r"(^|/)(ImageSets/.*|labelmap|labels|class_names|classes)\.txt$", re.IGNORECASE)
+_IMAGE_SETS: Final = {"train": ("train", "trainval"), "validation": ("val", "trainval"), "test": ("test",)}
 
 
 def _is_voc(signs: frozenset[str]) -> bool:
@@ -200,7 +201,8 @@ def _typed(text: str) -> Value:
 
 def write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
     wanted = {s.name: f"{_IMAGES}/{flat_name(s).removeprefix(f'{_IMAGES}/')}" for s in collection.samples}
-    placer, listed = Placer(wanted, output, options, report), []
+    placer = Placer(wanted, output, options, report)
+    listed: dict[str, list[str]] = {}
     for sample in collection.samples:
         if sample.document is None and not (options.images and sample.source):
             output.left_out.append((sample.name, "it has no annotations, and its image is not written."))
@@ -210,10 +212,13 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
         if sample.document:
             root = _annotation(sample, placed.image.removeprefix(f"{_IMAGES}/"), report)
             output.write(f"Annotations/{stem}.xml", xml_bytes(root))
-            listed.append(f"{stem}\n")
             count = sum(1 for _ in root.iter("bndbox"))
+        if sample.document or sample.withheld:
+            for image_set in _IMAGE_SETS.get(sample.split or "", ("default",)):
+                listed.setdefault(image_set, []).append(f"{stem}\n")
         report.wrote(count)
-    output.write("ImageSets/Main/default.txt", "".join(listed).encode())
+    for image_set, lines in (listed or {"default": []}).items():
+        output.write(f"ImageSets/Main/{image_set}.txt", "".join(lines).encode())
 
 
 def _put(parent: Node, tag: str, value: object = None) -> Node:

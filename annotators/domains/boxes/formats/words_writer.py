@@ -53,6 +53,11 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     placer = Placer(wanted, output, options, report)
     taken = {names.folded(names.without_suffix(name)) for name in wanted.values()}
     for sample in collection.samples:
+        if sample.withheld and options.images:
+            # Crops would tell how many words there are, and where.
+            placer.place(sample)
+            report.wrote(0)
+            continue
         things = _with_text(sample, one_level.at_level(sample, choice, report), report)
         report_lost(sample, "a set of crops", _LOST, report, things)
         shapes = [thing for thing in things if isinstance(thing, Shape)]
@@ -75,6 +80,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
             stem = _crop_stem(f"{names.without_suffix(wanted[sample.name])}_{choice.level}", place, taken)
             if data:
                 output.write(f"{stem}.png", data)
+            output.shown.append((sample.name, f"{stem}.png"))
             texts.add(sample, f"{stem}.png", shape.text)
             report.tally(sample.name, "Not written: a set of crops has no place for where each lay.")
             count += 1

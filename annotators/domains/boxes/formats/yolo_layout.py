@@ -9,6 +9,7 @@ from annotators.core.files.names import subset_of
 from annotators.core.report import Report
 
 _SUBSETS: Final = ("train", "val", "test")
+_NO_SUBSET: Final = "unsplit"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,13 +20,23 @@ class Layout:
     folders: Mapping[str, list[str]]
 
 
-def lay_out(files: Mapping[str, str], split: tuple[int, int, int] | None, report: Report) -> Layout:
-    """`files` maps each item to its file name."""
+def lay_out(
+    files: Mapping[str, str],
+    split: tuple[int, int, int] | None,
+    report: Report,
+    released: Mapping[str, str] | None = None,
+) -> Layout:
+    """`files` maps each item to its file name, and `released` to its split in a release."""
     # Trainers find a label file by changing the last "images" of a path, so there may be only one.
     below = {item: _without_images(file) for item, file in files.items()}
     subsets = {item: subset_of(parts[0]) if len(parts) > 1 else None for item, parts in below.items()}
-    if split:
-        for item, subset in _drawn(list(files), split).items():
+    settled = {}
+    if released and any(released.values()):
+        settled = {item: subset_of(name) or _NO_SUBSET for item, name in released.items()}
+        for item in (item for item, subset in settled.items() if subset == _NO_SUBSET):
+            report.tally(item, f"The item is in no split, and went to images/{_NO_SUBSET}.")
+    if chosen := settled or (split and _drawn(list(files), split)):
+        for item, subset in chosen.items():
             below[item] = [subset, *below[item][1 if subsets[item] else 0 :]]
     elif any(subsets.values()):
         for item in (item for item, subset in subsets.items() if not subset):
@@ -37,10 +48,13 @@ def lay_out(files: Mapping[str, str], split: tuple[int, int, int] | None, report
     for top in sorted({parts[0] for parts in below.values() if len(parts) > 1}):
         if found := subset_of(top):
             folders.setdefault(found, []).append(f"images/{top}")
-    if "train" not in folders or "val" not in folders:
+    if settled and "train" not in folders:
+        # Filling the gap would train on what is meant for measuring.
+        report.warn("data.yaml", "The release has no training split, so a trainer cannot start from this.")
+    elif "train" not in folders or "val" not in folders:
         shared = folders.get("train") or folders.get("val") or ["images"]
         folders |= {"train": shared, "val": shared}
-        advice = "" if split else " Split the export (--split 80/10/10) to keep them apart."
+        advice = "" if split or released else " Split the export (--split 80/10/10) to keep them apart."
         report.warn("data.yaml", f"Training and validation use the same images.{advice}")
     paths = {item: "/".join(["images", *parts]) for item, parts in below.items()}
     return Layout(paths, {subset: folders[subset] for subset in _SUBSETS if subset in folders})

@@ -32,6 +32,7 @@ _LOST: Final = (
 
 def write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
     files: dict[str, str] = {}
+    splits: dict[str, str] = {}
     needs: set[str] = set()
     unvalidated = 0
     for sample in collection.samples:
@@ -43,6 +44,8 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
             output.left_out.append((sample.name, "the image's size is unknown."))
         else:
             files[sample.name] = flat_name(sample)
+            if sample.split is not None:
+                splits[sample.name] = sample.split
             needs.update(map(_need, shapes_of(sample)))
             unvalidated += bool(unvalidated_mark(sample))
     task = options.yolo_task or _task(needs)
@@ -52,7 +55,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
             f"The task is “{task}”, because not all shapes are plain boxes. "
             "For a box detector, choose the task “detect” (--yolo-task).",
         )
-    layout = lay_out(files, options.split, report)
+    layout = lay_out(files, options.split, report, splits)
     placer, sizes = Placer(layout.paths, output, options, report), {}
     for sample in (sample for sample in collection.samples if sample.name in files):
         placed = placer.place(sample)
@@ -66,7 +69,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
         conversions.report_whole_images(sample, report)
         if sample.document:
             output.write(label_file, "".join(lines).encode())
-        else:
+        elif not sample.withheld:
             report.tally(
                 sample.name, "The image has no annotations yet. A trainer will take it to show nothing."
             )

@@ -13,7 +13,10 @@ from annotators.domains.ink.tree import tree_of
 def _write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
     placer = InkPlacer(collection, output, options, report)
     for sample in collection.samples:
-        if latex := _latex(sample, report):
+        if sample.withheld and options.images:
+            placer.place_with_source(sample)
+            report.wrote(0)
+        elif latex := _latex(sample, report):
             output.write(f"{placer.place_with_source(sample)}.tex", f"${latex}$\n".encode(errors="replace"))
             report.wrote(len(sample.document.elements) if sample.document else 0)
         else:

@@ -25,6 +25,7 @@ class InkPlacer:
             self._report.tally(
                 sample.name, "Renamed, so that its files are valid and distinct on every system."
             )
+        self._output.shown.append((sample.name, stem + suffix))
         return stem, stem + suffix
 
     def place_with_source(self, sample: Sample) -> str:

@@ -1,0 +1,134 @@
+"""Every file of a folder or zip, also those that readers pass over, for checking against a manifest."""
+
+import hashlib
+import lzma
+import os
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Final
+
+from annotators.core.errors import InputError
+from annotators.core.files import names
+from annotators.core.limits import MAX_FILES
+from annotators.core.report import Progress
+
+_CHUNK: Final = 1 << 20
+_UTF8_FLAG: Final = 0x800
+_ERRORS: Final = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+def key_of(name: str) -> str:
+    """The same whichever system has unpacked or packed the file."""
+    return unicodedata.normalize("NFC", names.tidy(name))
+
+
+@dataclass
+class Present:
+    progress: Progress
+    archive: zipfile.ZipFile | None = None
+    files: dict[str, str | zipfile.ZipInfo] = field(default_factory=dict)
+    # What is there but no plain file of the export, each with the reason.
+    odd: dict[str, str] = field(default_factory=dict)
+
+    def add(self, name: str, file: str | zipfile.ZipInfo) -> None:
+        if len(self.files) >= MAX_FILES:
+            raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
+        if self.files.setdefault(key_of(name), file) is not file:
+            self.odd[key_of(name)] = "Two files have this name."
+
+    def size(self, name: str) -> int:
+        file = self.files[name]
+        with _explained(name):
+            return Path(file).stat().st_size if isinstance(file, str) else file.file_size
+
+    def read(self, name: str) -> bytes:
+        with _explained(name), self._open(name) as stream:
+            return stream.read(self.size(name))
+
+    def sha256(self, name: str) -> str:
+        digest = hashlib.sha256()
+        with _explained(name), self._open(name) as stream:
+            while chunk := stream.read(_CHUNK):
+                self.progress.check()
+                digest.update(chunk)
+        return digest.hexdigest()
+
+    def _open(self, name: str) -> IO[bytes]:
+        file = self.files[name]
+        if not isinstance(file, str) and file.flag_bits & 1:
+            raise InputError("The file is locked with a password. Unpack the zip first.", name)
+        return self.archive.open(file) if self.archive else Path(str(file)).open("rb")
+
+
+@contextmanager
+def present_in(path: Path, progress: Progress) -> Iterator[Present]:
+    """The manifest's own path stands for its folder."""
+    with _explained(str(path)):
+        if not path.exists():
+            raise InputError("There is no such file or folder.", str(path))
+        folder = path if path.is_dir() else path.parent if path.name == names.MANIFEST_FILE else None
+        if not folder and not (path.is_file() and zipfile.is_zipfile(path)):
+            raise InputError("This is neither a folder nor a whole zip.", str(path))
+        archive = None if folder else zipfile.ZipFile(path)
+    present = Present(progress, archive)
+    if archive:
+        with archive:
+            _list_archive(archive, present)
+            yield present
+    elif folder:
+        _list_folder(folder.resolve(), present)
+        yield present
+
+
+def _list_folder(root: Path, present: Present) -> None:
+    pending = [(str(root), "")]
+    while pending:
+        path, folder = pending.pop()
+        with _explained(folder or path), os.scandir(path) as entries:
+            for entry in entries:
+                present.progress.check()
+                name = names.under(folder, entry.name)
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append((entry.path, name))
+                elif entry.is_file(follow_symlinks=False) or _links_to_file_in(root, entry.path):
+                    present.add(name, entry.path)
+                else:
+                    present.odd[key_of(name)] = "This is a link or a special file, and was not read."
+
+
+def _links_to_file_in(root: Path, link: str) -> bool:
+    with suppress(OSError, RuntimeError):
+        target = Path(link).resolve(strict=True)
+        return target.is_relative_to(root) and target.is_file()
+    return False
+
+
+def _list_archive(archive: zipfile.ZipFile, present: Present) -> None:
+    for member in archive.infolist():
+        present.progress.check()
+        stated = member.filename
+        if not member.flag_bits & _UTF8_FLAG:
+            with suppress(UnicodeError):
+                stated = stated.encode("cp437").decode()
+        if stated.endswith(("/", "\\")):
+            continue
+        name = names.inside("", stated)
+        if name is None or stat.S_ISLNK(member.external_attr >> 16):
+            present.odd[key_of(stated)] = "This entry is a link or leads out of the zip, and was not read."
+        else:
+            present.add(name, member)
+
+
+@contextmanager
+def _explained(where: str) -> Iterator[None]:
+    try:
+        yield
+    except _ERRORS as error:
+        cause = (error.strerror if isinstance(error, OSError) else None) or str(error) or "it ends too early"
+        raise InputError(f"This cannot be read ({cause}).", where) from error
