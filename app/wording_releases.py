@@ -36,6 +36,18 @@ def plan_summary(plan: Plan) -> str:
     return "\n".join(lines)
 
 
+def release_summary(release: Release) -> str:
+    lines = [
+        f"Release “{release.name}”, made by {release.maker} on {release.time.astimezone():%d %b %Y}.",
+        f"{counted(release.size, 'item')}: {sizes_summary(release.splits)}.",
+        f"State: {state_of(release)}",
+        f"Supersedes: {release.supersedes}" if release.supersedes else "",
+        f"Licence: {release.licence or 'none stated'}",
+        release.notes,
+    ]
+    return "\n".join(filter(None, lines))
+
+
 def state_of(release: Release) -> str:
     if release.withdrawal:
         state = f"withdrawn: {' '.join(release.withdrawal.reason.split())}"

@@ -149,7 +149,7 @@ class TargetFields(QWidget):
             *((f"{level.title()}s", level) for level in ("block", "line", "word", "glyph")),
         )
         self.variant = choice(("MLT if words have a script, or else 2015", None), *_ICDAR_VARIANTS)
-        self.split = QCheckBox("Split")
+        self.split, self._may_split = QCheckBox("Split"), True
         self.shares = [
             QSpinBox(maximum=100, value=value, prefix=f"{name} ", suffix="%")
             for name, value in (("val", 10), ("test", 10))
@@ -199,7 +199,8 @@ class TargetFields(QWidget):
     def options(self) -> WriteOptions:
         heeded = self._formats[self.key].write_options
         val, test = (share.value() for share in self.shares)
-        split = (100 - val - test, val, test) if self.split.isChecked() and "split" in heeded else None
+        splits = self.split.isChecked() and "split" in heeded and self._may_split
+        split = (100 - val - test, val, test) if splits else None
         return WriteOptions(
             self.images.isChecked(),
             split,
@@ -211,6 +212,12 @@ class TargetFields(QWidget):
             to_variant=self.variant.currentData() if "to_variant" in heeded else None,
             result_file=self.result_file.isChecked() and "result_file" in heeded,
         )
+
+    def allow_split(self, allowed: bool) -> None:
+        """A release brings its own splits."""
+        if allowed != self._may_split:
+            self._may_split = allowed
+            self._follow()
 
     def offer_for(self, domain_key: str) -> None:
         """Lists only that domain's formats. The choice stays if it is among them."""
@@ -242,7 +249,7 @@ class TargetFields(QWidget):
         self._form.setRowVisible(self.task, "yolo_task" in chosen.write_options)
         self._form.setRowVisible(self.level, "level" in chosen.write_options)
         self._form.setRowVisible(self.variant, "to_variant" in chosen.write_options)
-        self._form.setRowVisible(self._split_row, "split" in chosen.write_options)
+        self._form.setRowVisible(self._split_row, "split" in chosen.write_options and self._may_split)
         self._form.setRowVisible(self.second_inside, "strict_tree" in chosen.write_options)
         self._form.setRowVisible(self.positions, "no_positions" in chosen.write_options)
         self._form.setRowVisible(self.result_file, "result_file" in chosen.write_options)

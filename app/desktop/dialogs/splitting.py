@@ -105,7 +105,8 @@ class SplitsDialog(Dialog):
 
         def task(report: Report) -> str:
             if job == "draw":
-                return f"Drew the split of {counted(splits_setting.draw(actor, dataset_id, request, report), 'item')}."
+                count = splits_setting.draw(actor, dataset_id, request, report)
+                return f"Drew the split of {counted(count, 'item')}."
             if path is None and job != "folders":
                 raise InputError("Choose what to import first.")
             if path and job == "tags":

@@ -9,14 +9,19 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from annotators.canvas.parts import column, frame, label, row
 from annotators.core.report import Report
 from app.desktop.desk import Desk
-from app.desktop.file_fields import TargetFields, add_row, form, typed_path
+from app.desktop.file_fields import TargetFields, add_row, choice, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
+from app.desktop.pages.releases import ReleasesCard
 from app.desktop.settings import Settings
 from app.desktop.widgets import button, card
 from app.wording import export_summary, written_summary
+from app.wording_releases import release_summary
 from review.datasets import exporting
 from review.datasets.exporting import Contents, Selection
 from review.datasets.files import all_formats
+from review.datasets.releases import Release
+
+_CURRENT_WORK = ("Current work", None)
 
 
 class ExportPage(QWidget):
@@ -31,9 +36,14 @@ class ExportPage(QWidget):
         self.report, self._title = ReportView(), label("Preview", "heading")
         self._looking, self.job = JobBar(), JobBar()
         self._show_folder = button("Show the folder", self._reveal, icon="folder-open-outline")
-        which = form()
-        add_row(which, "Items", self.unvalidated)
-        choices = card("Export", which, self.target, 4, row(None, self.export_button))
+        self.releases, self.what = ReleasesCard(desk), choice(_CURRENT_WORK)
+        self.pseudonyms = QCheckBox("Give members pseudonyms in place of their names")
+        self.without_test_truth = QCheckBox("Leave out the truth of the test split")
+        self._which = form()
+        add_row(self._which, "Items", self.what)
+        for box in (self.unvalidated, self.pseudonyms, self.without_test_truth):
+            add_row(self._which, "", box)
+        choices = card("Export", self._which, self.target, 4, row(None, self.export_button))
         choices.setFixedWidth(600)
         outcome = column(
             row(self._title, None, self._show_folder),
@@ -43,25 +53,55 @@ class ExportPage(QWidget):
             margins=16,
             spacing=10,
         )
-        self.setLayout(row(column(choices, None), frame(outcome, "card"), margins=24, spacing=16))
+        beside = column(self.releases, frame(outcome, "card"), spacing=16)
+        beside.setStretch(1, 1)
+        self.setLayout(row(column(choices, None), beside, margins=24, spacing=16))
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._preview)
         self.unvalidated.toggled.connect(self._follow)
         self.target.changed.connect(self._follow)
+        self.what.activated.connect(self._follow)
+        self.releases.listed.connect(self._offer_releases)
+        self.releases.chosen.connect(self._choose)
         desk.moved.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
+            self.releases.refresh()
             self._follow()
 
+    @property
+    def _release(self) -> Release | None:
+        chosen = (self._desk.place.dataset_id, self.what.currentData())
+        return next((one for one in self.releases.releases if (one.dataset_id, one.name) == chosen), None)
+
+    def _offer_releases(self) -> None:
+        name = self.what.currentData()
+        self.what.clear()
+        self.what.addItem(*_CURRENT_WORK)
+        for one in self.releases.releases:
+            self.what.addItem(f"Release {one.name}" + f" ({one.state})" * (one.state != "current"), one.name)
+        if name:
+            self._choose(name)
+
+    def _choose(self, name: str) -> None:
+        self.what.setCurrentIndex(max(self.what.findData(name), 0))
+        self._follow()
+
     def _follow(self) -> None:
-        desk = self._desk
+        desk, release = self._desk, self._release
+        self.releases.select(release.name if release else None)
+        self._which.setRowVisible(self.unvalidated, release is None)
+        self._which.setRowVisible(self.pseudonyms, release is not None)
+        self._which.setRowVisible(self.without_test_truth, release is not None and "test" in release.splits)
+        self.target.allow_split(release is None)
         if self._for != (desk.place.dataset_id, desk.alone):
             self._for = (desk.place.dataset_id, desk.alone)
             self.unvalidated.setChecked(desk.alone)
             if desk.dataset:
                 self.target.offer_for(desk.dataset.domain)
-        self.target.suggest(desk.dataset.name if desk.dataset else None)
+        name = desk.dataset.name if desk.dataset else None
+        self.target.suggest(f"{name} {release.name}" if release else name)
         self._settings.export_format = self.target.key
         if self.isVisible() and not self.job.running:
             self._title.setText("Preview")
@@ -84,26 +124,29 @@ class ExportPage(QWidget):
         )
 
         def start(_: None) -> None:
-            if not self.job.running:
+            if not (self.job.running or self._release):
                 self._looking.start(
                     lambda report: exporting.preview(workspace, selection, key, options, report),
                     self._show_preview,
                     self._show_failure,
                 )
 
-        if self._desk.dataset:
+        if release := self._release:
+            self._looking.cancel()
+            self.report.present(release_summary(release))
+        elif self._desk.dataset:
             # Behind the saving of the open draft, which may be part of the export.
             self._desk.worker.run(lambda: None, start, lambda error: self._show_failure(error, Report()))
 
     def _show_preview(self, contents: Contents, report: Report) -> None:
-        if self._title.text() == "Preview":
+        if self._title.text() == "Preview" and not self._release:
             advice = "\nNothing is written yet. A trial run gave these notes:" if report.findings else ""
             advice = advice if contents.size else "\nThere is nothing to export yet."
             self.export_button.setEnabled(bool(contents.size))
             self.report.present(export_summary(contents) + advice, report.findings)
 
     def _show_failure(self, error: Exception, report: Report) -> None:
-        if self._title.text() == "Preview":
+        if self._title.text() == "Preview" and not self._release:
             self.report.present_failure(error, report)
 
     def _export(self) -> None:
@@ -113,13 +156,33 @@ class ExportPage(QWidget):
             self.target.suggest()
             return
 
-        def done(contents: Contents, report: Report) -> None:
+        release, pseudonyms = self._release, self.pseudonyms.isChecked()
+        hide_truth = self.without_test_truth.isVisible() and self.without_test_truth.isChecked()
+
+        def write(report: Report) -> str:
+            if release is None:
+                return export_summary(exporting.export(workspace, selection, out, key, options, report))
+            from review.datasets import release_export
+
+            exported = release_export.export_release(
+                workspace,
+                release,
+                out,
+                key,
+                options,
+                report,
+                pseudonyms=pseudonyms,
+                without_test_truth=hide_truth,
+            )
+            return f"The manifest’s SHA-256, for citing: {exported.digest}"
+
+        def done(summary: str, report: Report) -> None:
             self._written = out
+            if release:
+                self.releases.last_export = str(out)
             self._end("Exported")
             self._show_folder.show()
-            self.report.present(
-                f"{written_summary(report, out)}\n{export_summary(contents)}", report.findings
-            )
+            self.report.present(f"{written_summary(report, out)}\n{summary}", report.findings)
 
         def failed(error: Exception, report: Report) -> None:
             self._end("Nothing was written")
@@ -132,9 +195,7 @@ class ExportPage(QWidget):
         self.export_button.setEnabled(False)
         self._desk.worker.run(
             lambda: None,
-            lambda _: self.job.start(
-                lambda report: exporting.export(workspace, selection, out, key, options, report), done, failed
-            ),
+            lambda _: self.job.start(write, done, failed),
             lambda error: failed(error, Report()),
         )
 
