@@ -72,7 +72,7 @@ def agreement_of(domain: Domain, first: Document, second: Document, setting: Set
     judged.sort(key=lambda pair: first.positions[pair[0].id])
     differing = frozenset((a.id, b.id) for a, b, same in judged if not same)
     labels = ((rules.label(a), rules.label(b)) for a, b, _ in judged)
-    facts = [(first.answer, second.answer)]
+    facts: list[tuple[str, str]] = [(first.answer, second.answer)]
     facts += [(stated(first, name), stated(second, name)) for name in rules.properties]
     return Agreement(
         pairs=tuple((a.id, b.id) for a, b, _ in judged),

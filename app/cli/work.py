@@ -14,7 +14,7 @@ from review.workflow.batches import Batch
 from review.workflow.datasets import Dataset
 from review.workflow.threads import reason_from
 from review.workflow.workspace import Actor
-from storage.listing import Filter
+from storage.listing import Filter, Trait
 from storage.records import Item, State
 
 All: TypeAlias = Annotated[bool, Parameter(name="--all")]
@@ -125,6 +125,7 @@ def list_items(
     *,
     state: State | None = None,
     stuck: bool = False,
+    disputed: bool = False,
     archived: bool = False,
     common: Common = NO_OPTIONS,
 ) -> int:
@@ -136,15 +137,17 @@ def list_items(
         Only those in this state.
     stuck
         Only those that too few members may judge.
+    disputed
+        Only those that await adjudication.
     archived
         The archived ones, in place of the others.
     """
     with common.workspace() as workspace:
         found = datasets.named(workspace, dataset)
-        # Nothing that is listed here depends on who asks.
-        chosen = Filter(
-            found.id, found.created_by, state, having=("stuck",) if stuck else (), archived=archived
-        )
+        traits: dict[Trait, bool] = {"stuck": stuck, "disputed": disputed}
+        having = tuple(trait for trait, wanted in traits.items() if wanted)
+        # As nobody sees it, so that no item is hidden as someone's blind work.
+        chosen = Filter(found.id, 0, state, having=having, archived=archived)
         listed = queue.everything(Actor(workspace, found.created_by), chosen)
     rows = [
         [one.name, one.state, f"{one.approvals} of {one.quorum}" if one.state == "in-review" else ""]

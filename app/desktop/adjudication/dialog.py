@@ -82,7 +82,9 @@ class AdjudicationDialog(Dialog):
         return self.rows.currentIndex().row()
 
     def _list(self) -> QTreeWidget:
-        rows = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        rows = QTreeWidget()
+        rows.setRootIsDecorated(False)
+        rows.setUniformRowHeights(True)
         rows.setAccessibleName("Disagreements")
         rows.setHeaderLabels(["First", "Second", "Taken"])
         rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)

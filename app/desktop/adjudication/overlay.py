@@ -15,7 +15,7 @@ from annotators.core.merging import Pick
 from review.quality.adjudication import Case
 
 # They differ in lightness too, and hold on scans, photographs and dark paper.
-COLOURS: Final = ("#2f86f0", "#ff8a1f")
+COLOURS: Final = ("#2672ec", "#ff8a1f")
 _AGREED: Final = "#8791a1"
 _SIDES: Final[tuple[Pick, ...]] = ("first", "second")
 _LEFT_OUT_OPACITY: Final = 0.22
@@ -122,6 +122,11 @@ class Overlay(Viewer):
 
     def _paint_dispute(self, painter: QPainter, at: int) -> None:
         current, pick = at == self._at, self._picks.get(at)
+        if current and not self.content.on_paper:
+            painter.setOpacity(1.0)
+            halo = strokes.pen(painter, QColor(255, 255, 255, 200), 7.5)
+            for own in self._figures.disputed[at]:
+                strokes.outline(painter, own, halo)
         for side, name in enumerate(_SIDES):
             kept = pick in (None, name, "both")
             painter.setOpacity((1.0 if current else _OTHERS_OPACITY) if kept else _LEFT_OUT_OPACITY)
@@ -137,7 +142,7 @@ class Overlay(Viewer):
         for side, tag in enumerate(self._tags):
             if tag:
                 text = metrics.elidedText(
-                    f"{side + 1}  {tag}", Qt.TextElideMode.ElideRight, self.width() - 40
+                    f"{_SIDES[side].capitalize()}: {tag}", Qt.TextElideMode.ElideRight, self.width() - 40
                 )
                 plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 4)
                 y = around.bottom() + 8 if side else around.top() - 8 - plate.height()
