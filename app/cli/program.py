@@ -28,6 +28,7 @@ def build() -> App:
     )
     for module in (members, datasets, work, blind, comments, releases, backup, files, installation):
         module.register(program)
+    program.command("app.cli.figures:figures", name="figures")
     program.command("app.cli.score:score", name="score")
     program.command("app.cli.release_files:verify", name="verify")
     return program

@@ -108,18 +108,18 @@ class WorkspaceView(QWidget):
         """Made on first use, to keep them out of start-up."""
         if name not in self._made:
             from app.desktop.pages.export import ExportPage
-            from app.desktop.pages.team import TeamPage
+            from app.desktop.pages.team_tabs import TeamTabs
 
             if name == "team":
-                self._made[name] = TeamPage(self.desk, self._commands, self._show_stuck)
+                self._made[name] = TeamTabs(self.desk, self._commands, self._show_items)
             else:
                 self._made[name] = ExportPage(self.desk, self._settings)
             self.pages.addWidget(self._made[name])
         return self._made[name]
 
-    def _show_stuck(self) -> None:
+    def _show_items(self, view: str) -> None:
         self.show_page("annotate")
-        self.bench_page.show_only("stuck")
+        self.bench_page.show_only(view)
 
     def _follow_desk(self) -> None:
         desk = self.desk

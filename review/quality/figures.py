@@ -9,8 +9,10 @@ from typing import Final, NamedTuple
 
 from review.quality.flags import under_current_names
 from review.workflow.datasets import Dataset
+from review.workflow.members import is_alone
 from review.workflow.workspace import Workspace
-from storage import figures, items
+from storage import figures, items, listing, members
+from storage.listing import Filter
 from storage.records import State
 
 RECENT_DAYS: Final = 14
@@ -107,6 +109,13 @@ def backlog(workspace: Workspace, dataset: Dataset, today: date | None = None) -
     for days, count in waited:
         ages[next(name for name, most in _AGES if days <= most)] += count
     return Backlog(ages, max((days for days, _ in waited), default=None))
+
+
+def stuck(workspace: Workspace, dataset: Dataset) -> int:
+    with workspace.store.reading() as tx:
+        if is_alone(members.all_members(tx)):
+            return 0
+        return listing.count(tx, Filter(dataset.id, 0, "in-review", having=("stuck",)))
 
 
 def label_balance(workspace: Workspace, dataset: Dataset) -> dict[str, int]:

@@ -81,7 +81,7 @@ def on_document(document: Document, usual: Norms) -> list[Finding]:
     for element, step in sizes.measured(document):
         if oddity := _oddity(usual.usual.get(element.label), step):
             low, high = usual.usual[element.label]
-            problem = f"is unusually {oddity}: most measure {2**low:,} to {2 ** (high + 1):,} pixels."
+            problem = f"is unusually {oddity}: most measure {2**low:,} to {2 ** (high + 1):,} across."
             found.append(finding_on(element, "warning", "odd-size", problem))
     for element in document.elements:
         if count := usual.rare.get(element.label):

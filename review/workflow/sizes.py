@@ -1,4 +1,4 @@
-"""Sizes as summary rows hold them. Step n is a longer side from 2ⁿ up to 2ⁿ⁺¹ pixels."""
+"""Sizes as summary rows hold them. Step n is a longer side from 2ⁿ up to 2ⁿ⁺¹, in the source's units."""
 
 import math
 from collections.abc import Iterator

@@ -10,6 +10,7 @@ from annotators.core.changes import Change
 from annotators.core.document import Document
 from annotators.core.editing import Editor
 from app.desktop.bench.autosave import Autosave, OpenItem
+from app.desktop.bench.flags import Flags
 from app.desktop.bench.pictures import Pictures
 from app.desktop.bench.stock import Stock
 from app.desktop.desk import Desk
@@ -46,6 +47,7 @@ class Bench(QObject):
         super().__init__(parent)
         self.desk = desk
         self.pictures = Pictures(self, desk.workspace, desk.link, desk.is_ink)
+        self.flags = Flags(desk)
         self.stock = Stock(self, desk, self.pictures)
         # Which queue the member works through.
         self.duty: Task = "draw"

@@ -1,5 +1,6 @@
 """What the checks find in the shown document. A click, or the key for it, goes to each finding."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Final
 
@@ -32,6 +33,8 @@ class ChecksPanel(QWidget):
         super().__init__()
         self._bench, self._drawing, self._commands = bench, drawing, commands
         self.findings: list[Finding] = []
+        # Hints for a validator. They are listed after the findings, and never stop a submission.
+        self.flags: Sequence[Finding] = ()
         self._editor = bench.editor
         self.summary = label(role="muted", wrap=True)
         self.summary.setContentsMargins(12, 8, 12, 4)
@@ -44,6 +47,8 @@ class ChecksPanel(QWidget):
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._timer.timeout.connect(self.check)
         bench.changed.connect(self._follow_bench)
+        bench.flags.found.connect(self._arrive_flags)
+        bench.flags.norms_changed.connect(self.check)
         bench.edited.connect(lambda change: change and self._timer.start())
 
     def check(self) -> None:
@@ -53,12 +58,20 @@ class ChecksPanel(QWidget):
                 revisions.check, dataset, item.view.item, document, self._bench.pictures.source_bytes
             )
             self._bench.desk.checker.run(task, partial(self._arrive, document), self._failed)
+            if self._bench.task == "review" and not item.view.listed.blind:
+                self._bench.flags.look_at(item.view.item, document)
+            else:
+                self._arrive_flags(document, ())
 
     def present(self, findings: list[Finding]) -> None:
         self._offer_fixes(findings)
         if findings == self.findings and findings:
             return
         self.findings = findings
+        self._fill()
+
+    def _fill(self) -> None:
+        findings = self.findings
         errors = len(revisions.errors_in(findings))
         parts = [
             counted(n, word) for n, word in ((errors, "error"), (len(findings) - errors, "warning")) if n
@@ -67,10 +80,15 @@ class ChecksPanel(QWidget):
         self.summary.setText(
             f"{' and '.join(parts)}. {advice}" if parts else "The checks find nothing wrong."
         )
+        if self.flags:
+            flagged = f"{counted(len(self.flags), 'flag')} for what is unusual in this dataset."
+            self.summary.setText(f"{self.summary.text()} {flagged}")
         self.list.clear()
         for finding in findings[:_MOST_LISTED]:
             look = ("alert-circle", "bad") if finding.severity == "error" else ("alert-outline", "warn")
             self.list.addItem(QListWidgetItem(icon(*look), finding.message))
+        for flag in self.flags[:_MOST_LISTED]:
+            self.list.addItem(QListWidgetItem(icon("flag-outline", "info"), flag.message))
         self.changed.emit()
 
     def go_to_next(self) -> None:
@@ -98,15 +116,22 @@ class ChecksPanel(QWidget):
         if document is self._bench.editor.document:
             self.present(findings)
 
+    def _arrive_flags(self, document: Document, flags: Sequence[Finding]) -> None:
+        if document is self._bench.editor.document and list(flags) != list(self.flags):
+            self.flags = flags
+            self._fill()
+
     def _follow_bench(self) -> None:
         if self._bench.editor is not self._editor:
             self._editor = self._bench.editor
+            self.flags = ()
             self.present([])
             self.summary.clear()
         self._timer.start()
 
     def _jump(self) -> None:
-        if element_id := self.findings[self.list.currentRow()].element_id:
+        listed = [*self.findings[:_MOST_LISTED], *self.flags]
+        if element_id := listed[self.list.currentRow()].element_id:
             self._drawing.focus_on(element_id, zoom=True)
 
 

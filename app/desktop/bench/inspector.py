@@ -63,7 +63,7 @@ class Inspector(QFrame):
 
     def _count_findings(self) -> None:
         # A blank item is not yet at fault.
-        count = sum(finding.code != "empty" for finding in self.checks.findings)
+        count = sum(finding.code != "empty" for finding in self.checks.findings) + len(self.checks.flags)
         self.tabs.setTabText(
             self.tabs.indexOf(self.checks), f"Checks {count if count < 100 else '99+'}" if count else "Checks"
         )

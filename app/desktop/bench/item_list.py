@@ -42,6 +42,7 @@ _VIEWS: Final[dict[str, tuple[str, dict[str, Any]]]] = {
     "disputed": ("To adjudicate", {"having": ("disputed",)}),
     "archived": ("Archived", {"archived": True}),
     "judgeable": ("To review", {"state": "in-review", "having": ("judgeable",)}),
+    "flagged": ("Flagged", {"state": "in-review"}),
     "assigned": ("Assigned to me", {}),
     "judged": ("My verdicts", {"having": ("judged",)}),
 }
@@ -58,7 +59,7 @@ _FOR_DRAWING: Final = (
     "disputed",
     "archived",
 )
-_FOR_REVIEW: Final = ("judgeable", "judged", "in-review", "stuck", "disputed", "validated", "all")
+_FOR_REVIEW: Final = ("judgeable", "flagged", "judged", "in-review", "stuck", "disputed", "validated", "all")
 _TITLES_ALONE: Final = {"open": "To do", "in-review": "Done"}
 _THUMBNAIL: Final = QSize(52, 42)
 
@@ -104,6 +105,7 @@ class ItemList(QFrame):
         self._desk.tallied.connect(self._fill_views)
         self._desk.changed.connect(self._fill_views)
         bench.changed.connect(self._follow_item)
+        bench.flags.norms_changed.connect(lambda: self.views.currentData() == "flagged" and self._refilter())
         self._desk.link.changed.connect(self.rows.viewport().update)
         bench.pictures.thumbnail_ready.connect(self.rows.viewport().update)
 
@@ -181,6 +183,9 @@ class ItemList(QFrame):
         chosen = replace(chosen, label=(label.name, *label.former_names) if label else ())
         if self.views.currentData() == "assigned":
             chosen = replace(chosen, assignee_id=place.member_id)
+        if self.views.currentData() == "flagged":
+            self._bench.flags.renew()
+            chosen = replace(chosen, flagged=self._bench.flags.norms.odd_rows)
         self._bench.filter = replace(chosen, **_VIEWS[self.views.currentData() or "all"][1])
         narrowed = bool(self._label or self._author_id)
         set_icon(self.more, "filter" if narrowed else "filter-variant", "accent" if narrowed else "muted")
@@ -202,6 +207,11 @@ class ItemList(QFrame):
         if item_id == self._followed:
             return
         self._followed = item_id
+        if self._bench.item and self._bench.item.view.listed.blind:
+            # The list and the counts may be from before it was served.
+            self.model.correct(self._bench.item.view.listed)
+            self._reload()
+            self._desk.recount()
         self.rows.clearSelection()
         self.rows.viewport().update()
         if (found := self.model.row_of(item_id)) is not None:
