@@ -103,17 +103,18 @@ def is_hidden(tx: Transaction, item_id: int, member_id: int) -> bool:
 
 
 def pending(tx: Transaction, dataset_id: int, member_id: int) -> list[Pending]:
+    # The few ids come first, or the planner would start from the dataset's items.
+    ids = list(tx.execute(hidden_from(member_id)).scalars())
+    if not ids:
+        return []
     shown = sa.exists().where(skip.c.item_id == item.c.id, skip.c.member_id == member_id).correlate(item)
-    query = (
-        sa.select(item.c.id, item.c.name, item.c.state, serving.c.created_at, Now(), shown)
-        .select_from(serving.join(item, item.c.id == serving.c.item_id))
-        .where(serving.c.member_id == member_id, _UNANSWERED)
-        # As a sum, so that no planner starts from the dataset's items.
-        .where(item.c.dataset_id + 0 == dataset_id, ~item.c.archived)
+    query = sa.select(item.c.id, item.c.name, item.c.state, serving.c.created_at, Now(), shown).where(
+        item.c.id.in_(ids), item.c.dataset_id + 0 == dataset_id, ~item.c.archived
     )
+    mine = query.where(serving.c.item_id == item.c.id, serving.c.member_id == member_id)
     return [
         Pending(item_id, name, state, now - since, bool(seen))
-        for item_id, name, state, since, now, seen in tx.execute(query)
+        for item_id, name, state, since, now, seen in tx.execute(mine)
     ]
 
 

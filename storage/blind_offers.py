@@ -8,6 +8,7 @@ from typing import Final
 
 import sqlalchemy as sa
 
+from storage.records import sort_key
 from storage.store import Transaction
 from storage.tables import Moment, Now
 
@@ -39,9 +40,15 @@ _ORDER: Final = "ORDER BY i.sort_key, i.id"
 _SINCE: Final = sa.bindparam("since", type_=Moment())
 
 _DUPLICATE: Final = sa.text(
-    f"""SELECT i.id {_IN_STATE} AND {_IN_SHARE} AND CASE WHEN {_none(_OTHERS_DUPLICATE)}
-    THEN {_UNSEEN} AND {_LEAVES_JUDGES} ELSE false END {_ORDER} LIMIT 1"""
+    f"""SELECT i.id {_IN_STATE} AND i.sort_key BETWEEN :low AND :high AND {_IN_SHARE}
+    AND CASE WHEN {_none(_OTHERS_DUPLICATE)} THEN {_UNSEEN} AND {_LEAVES_JUDGES} ELSE false END
+    {_ORDER} LIMIT 1"""
 ).bindparams(_SINCE)
+_EVERYWHERE: Final = {"low": "", "high": "\U0010ffff"}
+_REACH: Final = {
+    bound: sa.text(f"SELECT i.sort_key {_IN_STATE} AND i.sort_key {side} LIMIT 1 OFFSET 2000")
+    for bound, side in (("low", "< :key ORDER BY i.sort_key DESC"), ("high", "> :key ORDER BY i.sort_key"))
+}
 _TAKEN: Final = sa.text(
     f"SELECT 1 FROM item i WHERE i.id = :item AND NOT ({_none(_OTHERS_DUPLICATE)})"
 ).bindparams(_SINCE)
@@ -54,13 +61,25 @@ _GOLD: Final = [
 
 
 def duplicate(
-    tx: Transaction, dataset_id: int, member_id: int, percent: int, patience: timedelta
+    tx: Transaction,
+    dataset_id: int,
+    member_id: int,
+    percent: int,
+    patience: timedelta,
+    near: str | None = None,
 ) -> int | None:
-    """Those still in review come first. Another's serving holds an item for as long as `patience`."""
+    """Those still in review come first. Another's serving holds an item for as long as `patience`.
+
+    With `near`, an item's name, validated items are looked for only around it.
+    """
     since = tx.execute(sa.select(Now())).scalar_one() - patience
-    values = {"dataset": dataset_id, "me": member_id, "percent": percent, "since": since}
-    found = (tx.execute(_DUPLICATE, values | {"state": one}).scalar() for one in ("in-review", "validated"))
-    return next(filter(None, found), None)
+    values = {"dataset": dataset_id, "me": member_id, "percent": percent, "since": since} | _EVERYWHERE
+    if found := tx.execute(_DUPLICATE, values | {"state": "in-review"}).scalar():
+        return int(found)
+    values["state"] = "validated"
+    for bound, query in _REACH.items() if near else ():
+        values[bound] = tx.execute(query, values | {"key": sort_key(near or "")}).scalar() or values[bound]
+    return tx.execute(_DUPLICATE, values).scalar()
 
 
 def is_duplicated(tx: Transaction, item_id: int, member_id: int, patience: timedelta) -> bool:

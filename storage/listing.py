@@ -41,11 +41,14 @@ class Filter:
     author_id: int | None = None
     archived: bool = False
     assignee_id: int | None = None
+    # Known to be so: no item is served to the member blind.
+    none_hidden: bool = False
     # Only items whose source has a twin, or that have a summary row with one of these kinds and values.
     flagged: tuple[tuple[str, str], ...] | None = None
 
 
 def count(tx: Transaction, chosen: Filter) -> int:
+    chosen = _narrowed(tx, chosen)
     return tx.execute(sa.select(sa.func.count()).select_from(item).where(*_where(chosen))).scalar_one()
 
 
@@ -57,7 +60,7 @@ def page(tx: Transaction, chosen: Filter, offset: int, limit: int, after: Item |
         "key": sort_key(after.name) if after else "",
         "after": after.id if after else 0,
     }
-    return [_as_listed(row) for row in tx.execute(_page(chosen), values)]
+    return [_as_listed(row) for row in tx.execute(_page(_narrowed(tx, chosen)), values)]
 
 
 def one(tx: Transaction, item_id: int, member_id: int) -> Listed:
@@ -87,13 +90,22 @@ def position(tx: Transaction, chosen: Filter, item_id: int) -> int | None:
 
 def following(tx: Transaction, chosen: Filter, after: int | None, limit: int = 1) -> list[int]:
     """The next items in natural order. `after` need not pass the filter itself."""
+    chosen = _narrowed(tx, chosen)
     query = _ordered(chosen) if after is None else _ordered(chosen).where(_order() > _place(tx, after))
     return list(tx.execute(query.limit(limit)).scalars())
 
 
 def preceding(tx: Transaction, chosen: Filter, before: int, limit: int = 1) -> list[int]:
+    chosen = _narrowed(tx, chosen)
     query = sa.select(item.c.id).where(*_where(chosen), _order() < _place(tx, before))
     return list(tx.execute(query.order_by(item.c.sort_key.desc(), item.c.id.desc()).limit(limit)).scalars())
+
+
+def _narrowed(tx: Transaction, chosen: Filter) -> Filter:
+    """Without hidden items among them, the open ones are a range of the index of states."""
+    if chosen.state != "open":
+        return chosen
+    return replace(chosen, none_hidden=tx.execute(hidden_from(chosen.member_id)).first() is None)
 
 
 def _order() -> sa.Tuple:
@@ -155,7 +167,7 @@ def _as_listed(row: Sequence[Any]) -> Listed:
 def _where(chosen: Filter) -> list[Condition]:
     conditions = [item.c.dataset_id == chosen.dataset_id, item.c.archived == chosen.archived]
     hidden = _is_hidden(chosen.member_id)
-    if chosen.state == "open":
+    if chosen.state == "open" and not chosen.none_hidden:
         conditions.append((item.c.state == "open") | hidden)
     elif chosen.state:
         conditions += [item.c.state == chosen.state, ~hidden]

@@ -12,6 +12,7 @@ from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
 from app.wording import counted, export_summary, import_summary, written_summary
 from review.datasets import exporting, label_files
 from review.datasets.importing import Fate, ImportRequest, run_import
+from review.quality import blind
 from review.workflow import audit as auditing
 from review.workflow import datasets, queue
 from review.workflow.datasets import Dataset
@@ -74,7 +75,8 @@ def status(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
     """Count a dataset's items by state."""
     with common.workspace() as workspace:
         found = datasets.named(workspace, dataset)
-        tally = queue.tally(Actor(workspace, found.created_by), found.id)
+        # As nobody sees it, so that no item is hidden as someone's blind work.
+        tally = queue.tally(Actor(workspace, 0), found.id)
     rows = [[state, f"{count:,}"] for state, count in tally.states.items()]
     text = table(rows)
     if tally.stuck:
@@ -92,6 +94,9 @@ def export(
     *,
     format: str,
     include_unvalidated: bool = False,
+    release: str | None = None,
+    pseudonyms: bool = False,
+    without_test_truth: bool = False,
     writing: Writing = WITH_IMAGES,
     common: Common = NO_OPTIONS,
 ) -> int:
@@ -103,8 +108,27 @@ def export(
         One of the keys that `truthmark formats` lists.
     include_unvalidated
         Also write your drafts and the other items' latest revisions, marked as unvalidated.
+    release
+        Write this release instead, with a manifest and a card: the same bytes every time.
+    pseudonyms
+        For a release: replace the names of authors and validators.
+    without_test_truth
+        For a release: write the test split's images without their annotations.
     """
     key = known_format(format)
+    if release is not None:
+        from app.cli import release_files
+
+        if include_unvalidated or writing.split:
+            flag = "--split" if writing.split else "--include-unvalidated"
+            raise UsageError(f"{flag} does not go with --release: a release's items and splits are fixed.")
+        return release_files.export(
+            *(dataset, release, out, key, writing.options(key), common),
+            pseudonyms=pseudonyms,
+            without_test_truth=without_test_truth,
+        )
+    if pseudonyms or without_test_truth:
+        raise UsageError("--pseudonyms and --without-test-truth need --release NAME.")
     options = writing.options(key)
     with common.workspace() as workspace, followed() as report:
         member_id = common.known_member(workspace)
@@ -159,10 +183,19 @@ def set_rules(
     ] = None,
     grammar: Annotated[Path | None, Parameter(help="For ink: a grammar in CROHME's XML form.")] = None,
     no_grammar: bool = False,
+    duplicate_percent: Annotated[
+        int | None, Parameter(help="Of submitted items, how many a second designer draws blind.")
+    ] = None,
+    gold_percent: Annotated[
+        int | None,
+        Parameter(help="Of what a designer is offered, how much is a validated item, unannounced."),
+    ] = None,
     common: Common = NO_OPTIONS,
 ) -> int:
     """Change a dataset's rules, on record. A new quorum holds for later submissions."""
     _check_quorum(quorum)
+    if not all(0 <= (share or 0) <= 100 for share in (duplicate_percent, gold_percent)):
+        raise UsageError("--duplicate-percent and --gold-percent must be between 0 and 100.")
     with common.actor() as actor, followed() as report:
         seen = datasets.named(actor.workspace, dataset)
         new = seen.labels.replaced(label_files.read_label_list(labels)) if labels else seen.labels
@@ -173,7 +206,13 @@ def set_rules(
         if language is not None:
             new = replace(new, language=datasets.language_tag(language))
         now = datasets.revise(actor, seen, labels=new, quorum=quorum, guideline=guideline, licence=licence)
-    return common.finish(table([_as_row(now)]), {"dataset": _as_json(now)}, report if models else None)
+        shares = blind.set_sampling(
+            actor, now, duplicate_percent=duplicate_percent, gold_percent=gold_percent
+        )
+    text = table([_as_row(now)])
+    if any(shares):
+        text += f"\nBlind duplicates: {shares.duplicate_percent}%. Gold checks: {shares.gold_percent}%."
+    return common.finish(text, {"dataset": _as_json(now) | shares._asdict()}, report if models else None)
 
 
 def archive(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:

@@ -12,6 +12,7 @@ from cyclopts import App, CycloptsError, Parameter
 from annotators.core.errors import Cancelled, InputError
 from annotators.core.report import Finding
 from app.cli import backup, blind, comments, datasets, files, installation, members, releases, work
+from app.cli import search
 from app.cli.common import FAILED, REFUSED, WRONG_USAGE, UsageError, failure_json, print_json, say
 from app.diagnosis import version
 from review.workflow.errors import EXPECTED, Refused
@@ -26,7 +27,7 @@ def build() -> App:
         default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",
     )
-    for module in (members, datasets, work, blind, comments, releases, backup, files, installation):
+    for module in (members, datasets, work, blind, comments, search, releases, backup, files, installation):
         module.register(program)
     program.command("app.cli.figures:figures", name="figures")
     program.command("app.cli.score:score", name="score")

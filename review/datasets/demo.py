@@ -8,7 +8,7 @@ from annotators.core.document import Document
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains import all_domains
-from review.datasets import demo_pins
+from review.datasets import demo_adjudication, demo_blind, demo_pins, demo_releases
 from review.datasets.importing import ImportRequest, import_collection
 from review.home import unused_workspace_path
 from review.workflow import datasets, drafts, items, members, revisions, verdicts
@@ -51,11 +51,12 @@ def _stage(workspace: Workspace, examples: Collection) -> None:
         return truth.remove({missed.id}), f"One “{missed.label or missed.kind}” is not marked."
 
     # Validated at once, and validated after a correction.
-    validate(submit(designer, *next(waiting)))
+    demo_blind.draw_again(lead, validate(submit(designer, *next(waiting))), "duplicate")
     item, truth = next(waiting)
     flawed, reason = lacking_one(truth)
     item = demo_pins.reject_for_missing(first, submit(designer, item, flawed), truth, reason)
     validate(submit(designer, demo_pins.answer(designer, item, resolved=True), truth))
+    demo_blind.draw_again(lead, items.by_id(workspace, item.id), "gold", misses_one=dataset.id % 2 == 0)
 
     # Returned: one for each member who draws.
     for actor in (lead, designer):
@@ -67,12 +68,14 @@ def _stage(workspace: Workspace, examples: Collection) -> None:
     # In review: with one approval, with none, the lead's own, and one with too many authors to finish.
     verdicts.approve(first, submit(designer, *next(waiting)))
     submit(designer, *next(waiting))
-    submit(lead, *next(waiting))
+    demo_adjudication.disputed(designer, submit(lead, *next(waiting)))
     item, truth = next(waiting)
     submit(first, submit(lead, item, lacking_one(truth)[0]), truth)
 
     # Reopened, archived, and open with a draft. The rest stay untouched.
-    verdicts.reopen(lead, validate(submit(designer, *next(waiting))), "Check it against the guideline again.")
+    item = demo_adjudication.adjudicated(lead, submit(designer, *next(waiting)))
+    verdicts.reopen(lead, validate(item), "Check it against the guideline again.")
     items.set_archived(lead, [next(waiting)[0]], True)
+    demo_releases.stage_releases(lead, dataset)
     item, truth = next(waiting)
     drafts.save(lead, drafts.Work(item.id, 0, Document(truth.elements[: len(truth.elements) // 2])))

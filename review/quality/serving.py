@@ -13,6 +13,8 @@ from storage.store import Transaction
 
 # So that someone who only leafs through the queue does not collect all the duplicates.
 _MOST_PENDING: Final = 3
+# Searching all validated items for a duplicate is slow, and the lately validated lie near the open ones.
+_FAR_EVERY: Final = 25
 
 
 def mixed_in(actor: Actor, dataset_id: int, after: int | None, real: list[int], *, keep: bool) -> list[int]:
@@ -67,16 +69,17 @@ def _choose(
     me = actor.member_id
     duplicate = None
     if shares.duplicate_percent:
-        duplicate = blind_offers.duplicate(tx, dataset_id, me, shares.duplicate_percent, blind.PATIENCE)
+        near = first.name if first and _lot(actor, first.id, "far") % _FAR_EVERY else None
+        duplicate = blind_offers.duplicate(tx, dataset_id, me, shares.duplicate_percent, blind.PATIENCE, near)
     if work := duplicate or (first and first.id):
-        place, chance = divmod(_lot(actor, after or -work), 100)
+        place, chance = divmod(_lot(actor, after or -work, "gold"), 100)
         gold = blind_offers.gold(tx, dataset_id, me, place) if chance < shares.gold_percent else None
         if gold and gold != after:
             return items.get(tx, gold), "gold"
     return (items.get(tx, duplicate), "duplicate") if duplicate and duplicate != after else None
 
 
-def _lot(actor: Actor, turn: int) -> int:
+def _lot(actor: Actor, turn: int, question: str) -> int:
     """It has no rhythm, yet asking again from the same item gives no second chance."""
-    seed = f"{actor.workspace.store.workspace_id} {actor.member_id} {turn}"
+    seed = f"{actor.workspace.store.workspace_id} {actor.member_id} {turn} {question}"
     return int.from_bytes(hashlib.sha256(seed.encode()).digest()[:8])

@@ -1,17 +1,19 @@
 """Recomputes every state from history, and looks for what the guards should have refused."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from annotators.core.errors import InputError
 from annotators.core.report import Report
 from review.workflow import datasets
 from review.workflow.datasets import Dataset
-from review.workflow.items import document_at
+from review.workflow.items import document_at, read_document
 from review.workflow.standing import standing_of
 from review.workflow.workspace import Workspace
-from storage import blobs, guards, history, items, members
+from storage import attempts, blobs, guards, history, items, members
 from storage import datasets as stored_datasets
+from storage.attempts import Serving
 from storage.history import History
 from storage.records import Item, folded
 from storage.store import Transaction
@@ -37,11 +39,15 @@ def audit(workspace: Workspace, report: Report) -> int:
             report.progress.begin(f"Checking {dataset.name}", total)
             for batch in items.batches(tx, dataset.id):
                 recorded = history.of_items(tx, [item.id for item in batch])
+                served = defaultdict[int, list[Serving]](list)
+                for one in attempts.servings(tx, list(recorded)):
+                    served[one.item_id].append(one)
                 for item in batch:
                     for fault in (
                         *_state_faults(item, recorded[item.id], digests),
                         *_revision_faults(recorded[item.id], quorums),
                         *_authorship_faults(recorded[item.id], names),
+                        *_blind_faults(tx, dataset, recorded[item.id], served[item.id], names),
                         *_unreadable(tx, dataset, item, recorded[item.id]),
                     ):
                         report.error(f"{dataset.name}/{item.name}", fault)
@@ -105,6 +111,26 @@ def _authorship_faults(recorded: History, names: Mapping[int, str]) -> Iterator[
         if last_word.get(key, "withdraw") == verdict.decision:
             yield f"{who}'s verdict on revision {verdict.revision} is recorded twice."
         last_word[key] = verdict.decision
+
+
+def _blind_faults(
+    tx: Transaction, dataset: Dataset, recorded: History, served: Iterable[Serving], names: Mapping[int, str]
+) -> Iterator[str]:
+    author_since = {author.member_id: author.revision for author in recorded.authors}
+    drew_again = set()
+    for one in (one for one in served if one.abandoned is False):
+        who = names.get(one.member_id)
+        if one.kind == "duplicate":
+            drew_again.add(one.member_id)
+            if one.member_id not in author_since:
+                yield f"{who} drew a blind duplicate but is not listed as an author."
+        try:
+            read_document(dataset, attempts.document(tx, one.item_id, one.member_id), "")
+        except InputError as error:
+            yield f"{who}'s blind attempt: {error.message}"
+    for author in recorded.authors:
+        if author.cause == "duplicate" and author.member_id not in drew_again:
+            yield f"{names.get(author.member_id)} is an author by a blind duplicate that is not on record."
 
 
 def _unreadable(tx: Transaction, dataset: Dataset, item: Item, recorded: History) -> Iterator[str]:

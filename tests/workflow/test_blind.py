@@ -14,6 +14,7 @@ from review.workflow.drafts import Work
 from review.workflow.errors import Refused
 from storage import attempts, blind_offers
 from storage.listing import Filter
+from storage.transfer_purge import unguarded
 from tests.workflow.team import bare, drawing, refused
 
 
@@ -201,7 +202,8 @@ def test_races_leave_one_second_designer_who_never_judges(team):
     winner, work = (lead, both)[outcomes.index("done")], Work(item.id, 0, drawing())
     submit = lambda: revisions.submit(winner, work)  # noqa: E731
     *sent, judged = race(submit, submit, lambda: verdicts.approve(winner, item))
-    assert sent == ["done", "done"] and judged in ("blind", "own-work")
+    assert sent == ["done", "done"]
+    assert judged in ("blind", "own-work")
 
     other = team.submit(name="p2")
     outcomes = race(lambda: blind.serve(both, other, "duplicate"), lambda: verdicts.approve(both, other))
@@ -248,3 +250,15 @@ def test_the_shares_come_out_as_set(team, monkeypatch):
             attempts.add_serving(tx, found, team.lead.member_id, "duplicate", 1)
         served += 1
     assert abs(served - 0.2 * (40 + kinds.count("."))) <= 3
+
+
+@pytest.mark.parametrize("engine", ["sqlite"])
+def test_audit_checks_the_authors_against_the_duplicates(team):
+    item = team.submit()
+    blind.serve(team.both, item, "duplicate")
+    revisions.submit(team.both, Work(item.id, 0, drawing()))
+    with team.lead.writing() as tx, unguarded(tx):
+        tx.exec_driver_sql(f"UPDATE author SET member_id = {team.lead.member_id} WHERE cause = 'duplicate'")
+    missing, extra = team.faults()
+    assert "both drew a blind duplicate but is not listed" in missing
+    assert "lead is an author by a blind duplicate that is not on record" in extra

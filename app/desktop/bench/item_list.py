@@ -210,7 +210,6 @@ class ItemList(QFrame):
         if self._bench.item and self._bench.item.view.listed.blind:
             # The list and the counts may be from before it was served.
             self.model.correct(self._bench.item.view.listed)
-            self._reload()
             self._desk.recount()
         self.rows.clearSelection()
         self.rows.viewport().update()

@@ -68,6 +68,11 @@ class ItemModel(QAbstractListModel):
         )
         return next((row for row, listed in rows if listed.item.id == item_id), None)
 
+    def correct(self, listed: Listed) -> None:
+        """At once, for a row that must not be seen as it was while the list is fetched again."""
+        for page in self._pages.values():
+            page[:] = [listed if one.item.id == listed.item.id else one for one in page]
+
     def reload(self, chosen: Filter, first_row_in_view: int) -> None:
         """The old rows stay until the new ones are there, so nothing flickers."""
         self._generation += 1

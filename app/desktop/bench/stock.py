@@ -49,7 +49,13 @@ class Stock(QObject):
         self._views, self._asked, self._around, self._upcoming = {}, set(), None, []
 
     def view(self, item_id: int) -> ItemView | None:
-        return self._views.get(item_id)
+        view = self._views.get(item_id)
+        return None if view and self.outdates(view) else view
+
+    def outdates(self, view: ItemView) -> bool:
+        """Submitted work that is up for drawing has since been served blind, and must not be shown."""
+        drawing = self._for is not None and self._for[1] == "draw"
+        return drawing and view.item.id in self._upcoming and view.item.state in ("in-review", "validated")
 
     def neighbour(self, chosen: Filter, item_id: int, *, forward: bool) -> int | None:
         if self._around is None or self._around.chosen != chosen:
@@ -91,6 +97,7 @@ class Stock(QObject):
         def take_upcoming(ids: list[int] | None) -> None:
             if generation == self._generation and ids is not None:
                 self._upcoming, self._reserved = ids, bool(ahead)
+                self._views = {one: view for one, view in self._views.items() if not self.outdates(view)}
                 self._fetch()
 
         def reserve(task: Task) -> list[int] | None:

@@ -17,6 +17,7 @@ from annotators.domains import all_domains
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
+from app.desktop.dialogs.blind_shares import BlindShares
 from app.desktop.dialogs.label_editor import LabelEditor
 from app.desktop.file_fields import add_row, choice, form
 from app.desktop.widgets import button
@@ -54,6 +55,9 @@ class DatasetDialog(Dialog):
             add_row(fields, "Domain", self.domain)
         note = label("validators must approve. A change holds for what is submitted after it.", "muted")
         add_row(fields, "Quorum", row(self.quorum, note, None))
+        self.shares = BlindShares(desk, dataset)
+        if desk.holds("admin"):
+            self.shares.add_to(fields)
         add_row(fields, "Licence", self.licence)
         add_row(fields, "Language", self.language)
         add_row(fields, "Guideline", self.guideline)
@@ -183,7 +187,9 @@ class DatasetDialog(Dialog):
             task = partial(datasets.create, desk.actor, self.name.text(), self.domain.currentData())
         self.setEnabled(False)
         desk.change(
-            partial(task, labels=labels, guideline=guideline, quorum=quorum, licence=licence),
+            self.shares.after(
+                partial(task, labels=labels, guideline=guideline, quorum=quorum, licence=licence)
+            ),
             self._saved,
             self._failed,
         )
