@@ -13,7 +13,7 @@ from review.datasets.import_loading import Loaded, batches
 from review.datasets.import_planning import Planner, Step
 from review.datasets.import_request import Fate, ImportRequest, ImportResult
 from review.datasets.import_storing import Writer
-from review.datasets.splits_files import adopt_imported
+from review.datasets.splits_files import adopt_imported, is_release
 from review.workflow import datasets, items
 from review.workflow.datasets import Dataset
 from review.workflow.errors import Refused
@@ -43,7 +43,7 @@ def run_import(
     if not result.fates and not report.failed:
         raise InputError("No images or annotations were found here.", str(files.path))
     if result.dataset_id is not None:
-        lists = files.path if result.format == "voc" else None
+        lists = files.path if result.format == "voc" or is_release(files.path) else None
         result.splits = adopt_imported(actor, result.dataset_id, result.stored_as, lists, report)
     return result
 

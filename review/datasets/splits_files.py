@@ -3,14 +3,16 @@
 import csv
 import io
 import re
+import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
 from annotators.core.errors import InputError
 from annotators.core.files.decoding import decode_text, shortened
-from annotators.core.files.names import subset_of, without_suffix
+from annotators.core.files.names import SPLITS_FOLDER, subset_of, without_suffix
 from annotators.core.files.tree import open_tree
 from annotators.core.report import Report
 from review.datasets import splits
@@ -22,7 +24,9 @@ from storage import releases
 from storage import tags as stored_tags
 from storage.records import folded
 
-_LIST: Final = re.compile(r"(|.*/)imagesets/(?:([^/]+)/)?(train|val|valid|test)\.txt")
+_LIST: Final = re.compile(
+    r"(|.*/)(?:imagesets|truthmark-splits)/(?:([^/]+)/)?(train|val|valid|validation|test)\.txt"
+)
 _ITEM_COLUMNS: Final = ("item", "filename", "file_name", "file", "image", "path", "name")
 _MOST_BYTES: Final = 64_000_000
 _MOST_COLUMNS: Final = 100
@@ -61,6 +65,15 @@ def from_folders(names: Iterable[str]) -> dict[str, str]:
         for subset in filter(None, map(subset_of, name.split("/")[:-1])):
             found[name] = splits.spelled(subset)
     return found
+
+
+def is_release(path: Path) -> bool:
+    """Whether this is an export with split lists of ours."""
+    if path.is_dir():
+        return (path / SPLITS_FOLDER).is_dir()
+    with suppress(OSError, ValueError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return any(f"/{SPLITS_FOLDER}/" in f"/{name}" for name in archive.namelist())
+    return False
 
 
 def adopt_imported(
@@ -141,7 +154,8 @@ def _image_sets(path: Path, names: Iterable[str], report: Report) -> dict[str, s
     """Where there is a folder Main it alone counts, since VOC's other tasks split differently."""
     claims = _Claims(report)
     with open_tree(path, Report(report.progress)) as tree:
-        lists = [(file, match) for file in tree.names if (match := _LIST.fullmatch(file.lower()))]
+        files = (*tree.names, *tree.about_export)
+        lists = [(file, match) for file in files if (match := _LIST.fullmatch(file.lower()))]
         with_main = {match[1] for _, match in lists if match[2] == "main"}
         finder = _Finder(names if lists else ())
         for file, match in lists:
@@ -212,6 +226,9 @@ def _rows(path: Path, report: Report) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"A table can have up to {_MOST_BYTES // 10**6} MB.", str(path))
     text = decode_text(path.read_bytes(), str(path), report)
     first = text.lstrip().partition("\n")[0]
+    if re.fullmatch(r"sep=.", first):
+        # A spreadsheet's hint, which names the delimiter.
+        text = text.replace(first, "", 1)
     reader = csv.reader(
         io.StringIO(text), delimiter=max(",;\t", key=first.count), skipinitialspace=True, strict=True
     )

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Final, TypeVar
 
@@ -66,7 +67,9 @@ class Tree:
         self.title = title
         # The one file that was asked for; the others are then only its companions.
         self.only = only
-        self.names = sorted(files, key=names.natural_key)
+        self.names = sorted(filterfalse(names.is_about_export, files), key=names.natural_key)
+        # A release's manifest and split lists, which no format's reader is to see.
+        self.about_export = sorted(filter(names.is_about_export, files))
         # What the reader has dealt with, so that the rest can be reported as not read.
         self.used: set[str] = set()
         # The vector files that became items without annotations.
@@ -373,7 +376,7 @@ def _add(files: dict[str, _File], name: str, file: _File, report: Report) -> Non
         report.error(name, "Two files have this name; only the first was read.")
     elif len(files) >= MAX_FILES:
         raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
-    elif not names.is_about_export(name):
+    elif not name.endswith(names.REPORT_FILE):
         files[name] = file
 
 
