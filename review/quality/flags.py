@@ -79,8 +79,8 @@ def on_item(workspace: Workspace, item: Item, document: Document, usual: Norms) 
 def on_document(document: Document, usual: Norms) -> list[Finding]:
     found = []
     for element, step in sizes.measured(document):
-        if oddity := _oddity(usual.usual.get(element.label), step):
-            low, high = usual.usual[element.label]
+        if oddity := _oddity(usual.usual.get(sizes.group(element)), step):
+            low, high = usual.usual[sizes.group(element)]
             problem = f"is unusually {oddity}: most measure {2**low:,} to {2 ** (high + 1):,} across."
             found.append(finding_on(element, "warning", "odd-size", problem))
     for element in document.elements:

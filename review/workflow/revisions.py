@@ -136,6 +136,6 @@ def summary(document: Document, findings: Iterable[Finding]) -> list[SummaryRow]
     counted = Counter(("label", element.label) for element in document.elements if element.label)
     counted.update(("text", clean_text(element.text)) for element in document.elements if element.text)
     counted.update(("suggested", clean_text(e.suggested_by)) for e in document.elements if e.suggested_by)
-    counted.update(("size", sizes.value(e.label, step)) for e, step in sizes.measured(document))
+    counted.update(("size", sizes.value(e, step)) for e, step in sizes.measured(document))
     counted.update(("finding", finding.code) for finding in findings)
     return [SummaryRow(kind, value, amount) for (kind, value), amount in counted.items()]

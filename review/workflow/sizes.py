@@ -7,15 +7,20 @@ from annotators.core.document import Document, Element
 
 
 def measured(document: Document) -> Iterator[tuple[Element, int]]:
-    """The labelled elements with their steps. A link's length says nothing about it."""
+    """The elements with their steps. A link's length says nothing about it."""
     for element in document.elements:
-        if element.label and not element.ends and (extent := element.extent(document)):
+        if not element.ends and (extent := element.extent(document)):
             left, top, right, bottom = extent
             yield element, math.frexp(max(right - left, bottom - top, 1))[1] - 1
 
 
-def value(label: str, step: int) -> str:
-    return f"{step} {label}"
+def group(element: Element) -> str:
+    """What it is compared with."""
+    return element.label or element.kind
+
+
+def value(element: Element, step: int) -> str:
+    return f"{step} {group(element)}"
 
 
 def parsed(stored: str) -> tuple[str, int] | None:
