@@ -19,6 +19,14 @@ def values(tx: Transaction, dataset_id: int, name: str) -> dict[int, str]:
     return dict(tx.execute(query).all())
 
 
+def every(tx: Transaction, dataset_id: int) -> list[tuple[str, str, str]]:
+    """The item's name, the tag and its value."""
+    query = sa.select(item.c.name, item_tag.c.name, item_tag.c.value).where(
+        item.c.id == item_tag.c.item_id, item.c.dataset_id == dataset_id
+    )
+    return sorted((of, name, value) for of, name, value in tx.execute(query))
+
+
 def counts(tx: Transaction, dataset_id: int) -> dict[str, tuple[int, int]]:
     """For each tag, how many items have it and how many values it takes."""
     query = sa.select(item_tag.c.name, sa.func.count(), sa.func.count(item_tag.c.value.distinct()))

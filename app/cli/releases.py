@@ -142,7 +142,7 @@ def draw(
     *,
     seed: int = 0,
     shares: str = "80/10/10",
-    by: str = "item",
+    by: str | None = None,
     afresh: bool = False,
     common: Common = NO_OPTIONS,
 ) -> int:
@@ -155,7 +155,7 @@ def draw(
     shares
         Of train, validation and test. The default is 80/10/10.
     by
-        item (the default), folder, file, or the name of a tag such as writer.
+        item, folder, file, or a tag such as writer. The default is the last draw's, or else item.
     afresh
         Also for those that have a split, unless a release has settled it.
     """

@@ -85,8 +85,8 @@ def standing(tx: Transaction, dataset_id: int, everything: Sequence[Candidate]) 
             if released:
                 found.fixed.update(dict.fromkeys(ids, claims[0][1]))
     found.drawn = tags.last_draw(tx, dataset_id)
-    by = found.drawn.partition(", by ")[2]
-    if by not in ("", "item") and found.splits:
+    by = grouping_of(found.drawn)
+    if by != "item" and found.splits:
         for group in groups(tx, dataset_id, everything, by):
             if split := commonest(group, found.splits):
                 newcomers = (one.id for one in group if one.id not in found.splits)
@@ -99,6 +99,7 @@ def groups(
 ) -> list[list[Candidate]]:
     """`by` is one of GROUPINGS, or "tag:" and a name. An image that two groups show joins them."""
     tagged = tags.values(tx, dataset_id, by.removeprefix("tag:")) if by.startswith("tag:") else {}
+    tagged = {one: folded(value) for one, value in tagged.items()}
     alike = copies(everything)
     leaders = list(range(len(alike)))
 
@@ -120,6 +121,10 @@ def groups(
     for at, same in enumerate(alike):
         joined[leader(at)] += same
     return list(joined.values())
+
+
+def grouping_of(drawn: str) -> str:
+    return drawn.partition(", by ")[2] or "item"
 
 
 def commonest(group: Iterable[Candidate], known: Mapping[int, str]) -> str:

@@ -34,7 +34,8 @@ class Draw:
     # Of train, validation and test, in any unit.
     shares: tuple[float, ...] = (80, 10, 10)
     # One of GROUPINGS, or a tag's name. "tag:folder" is a tag that is called folder.
-    by: str = "item"
+    # None is the last draw's, so that drawing for new items does not part their groups.
+    by: str | None = None
     # Also draws for items that have a split, unless a release has settled it.
     afresh: bool = False
 
@@ -87,13 +88,14 @@ def assign(
 def draw(actor: Actor, dataset_id: int, request: Draw, report: Report) -> int:
     """Returns how many items it drew for. The outcome follows from the names, the seed and the shares."""
     shares = dict(zip(SPLITS, _checked(request.shares), strict=True))
-    by = request.by if request.by in GROUPINGS else "tag:" + tags.tag_name(request.by.removeprefix("tag:"))
     report.progress.begin("Drawing the splits")
     with tags.tagging(actor, dataset_id) as tx:
         everything = [one for one in releases.candidates(tx, dataset_id) if not one.archived]
         if not everything:
             raise InputError("There are no items to split. Import some first.")
+        by = request.by or splits.grouping_of(stored_tags.last_draw(tx, dataset_id))
         if by not in GROUPINGS:
+            by = "tag:" + tags.tag_name(by.removeprefix("tag:"))
             _check_tagged(tx, dataset_id, everything, by.removeprefix("tag:"), report)
         now, tagged = splits.standing(tx, dataset_id, everything), stored_tags.values(tx, dataset_id, SPLIT)
         placed = dict(now.fixed if request.afresh else now.splits)

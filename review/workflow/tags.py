@@ -21,7 +21,8 @@ def tag_name(typed: str) -> str:
 
 
 def tag_value(typed: str) -> str:
-    return clean_name(typed, "A tag") if typed.strip() else ""
+    """Spaces of any kind count alike, or one writer would become two groups."""
+    return clean_name(" ".join(typed.split()), "A tag") if typed.strip() else ""
 
 
 @contextmanager
@@ -55,3 +56,12 @@ def values(workspace: Workspace, dataset_id: int, name: str) -> dict[str, str]:
     with workspace.store.reading() as tx:
         tagged, everything = tags.values(tx, dataset_id, tag_name(name)), releases.candidates(tx, dataset_id)
     return {one.name: tagged[one.id] for one in everything if one.id in tagged and not one.archived}
+
+
+def by_item(workspace: Workspace, dataset_id: int) -> dict[str, dict[str, str]]:
+    """Each tagged item's tags but the split, by its name."""
+    found: dict[str, dict[str, str]] = {}
+    for item, name, value in workspace.store.at_once(lambda tx: tags.every(tx, dataset_id)):
+        if name != SPLIT:
+            found.setdefault(item, {})[name] = value
+    return found

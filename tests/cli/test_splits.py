@@ -50,6 +50,10 @@ def test_a_draw_is_repeatable_near_the_shares_and_keeps_groups_together(tm, tmp_
     tm("import list in")
     later = {"w7/new.png": drawn["items"]["w7/7.png"], "other/new.png": None}
     assert tm("split list list")["items"] == drawn["items"] | later
+    write(tmp_path / "in", {f"other/{at}.png": at for at in range(110, 120)})
+    tm("import list in")
+    tm("split draw list")
+    assert len({split for name, split in tm("split list list")["items"].items() if "other" in name}) == 1
     for wrong in ("--shares 80/20", "--shares nan/1/1", "--shares 0/0/0", "--by writer"):
         assert "error" in tm(f"split draw list {wrong}", 1)
 

@@ -25,6 +25,11 @@ def test_a_lead_splits_releases_exports_verifies_and_withdraws(launch, team, tmp
     ui.click(page.releases.splits_button)
     ui.click(ui.dialog.start_button)
     assert "1 train, 1 validation, 1 test" in ui.dialog.report.whole_text
+    assert sorted(line.split()[-1] for line in ui.dialog.lines.stringList()) == [
+        "test",
+        "train",
+        "validation",
+    ]
     ui.keys("Escape")
 
     ui.click(page.releases.new_button)

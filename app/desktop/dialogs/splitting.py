@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSpinBox, QWidget
+from PySide6.QtCore import QStringListModel
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListView, QSpinBox, QWidget
 
-from annotators.canvas.parts import label, row
+from annotators.canvas.parts import label, row, styled
 from annotators.core.errors import InputError
 from annotators.core.report import Report
 from app.desktop.desk import Desk
@@ -31,6 +32,14 @@ _JOBS: Final = {
     "tags": ("Import tags to group by from a CSV file", "With the column item, and one for each tag."),
 }
 _GROUPINGS: Final = (("Each item by itself", "item"), ("By folder", "folder"), ("By source file", "file"))
+
+
+class _Outcome(NamedTuple):
+    summary: str
+    # One for each item.
+    lines: list[str]
+    tags: list[str]
+    grouping: str
 
 
 class SplitsDialog(Dialog):
@@ -64,12 +73,22 @@ class SplitsDialog(Dialog):
         ):
             add_row(self._form, title, part)
         self.report, self._bar = ReportView(), JobBar()
+        self.lines, listed = QStringListModel(self), styled(QListView(uniformItemSizes=True), "boxed")
+        listed.setModel(self.lines)
+        listed.setLayoutMode(QListView.LayoutMode.Batched)
+        listed.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        listed.setAccessibleName("Each item’s split and tags")
         self.start_button = button("Draw", self._start, role="primary")
-        by_hand = label("To set splits by hand, choose items in the list and right-click them.", "muted")
+        by_hand = label("To set splits by hand, right-click items in the list on the Annotate page.", "muted")
         self.lay_out(
-            self._form, self.report, by_hand, self._bar, buttons=[self.start_button], closing="Close"
+            self._form,
+            row(self.report, listed),
+            by_hand,
+            self._bar,
+            buttons=[self.start_button],
+            closing="Close",
         )
-        self.resize(660, 520)
+        self.resize(780, 560)
         for signal in (self.job.currentIndexChanged, *(share.valueChanged for share in self.shares)):
             signal.connect(self._follow)
         self._follow()
@@ -120,16 +139,26 @@ class SplitsDialog(Dialog):
     def _run(self, task: Callable[[Report], str]) -> None:
         workspace, dataset_id = self._desk.workspace, self._dataset.id
 
-        def work(report: Report) -> tuple[str, list[str]]:
-            summary = f"{task(report)}\n{splits_summary(splits.overview(workspace, dataset_id))}"
-            return summary.lstrip(), list(tags.counts(workspace, dataset_id))
+        def work(report: Report) -> _Outcome:
+            said = task(report)
+            now, tagged = splits.overview(workspace, dataset_id), tags.by_item(workspace, dataset_id)
+            lines = [
+                "  ·  ".join([name, split or "no split", *map(" ".join, tagged.get(name, {}).items())])
+                for name, split in now.splits.items()
+            ]
+            names = sorted({name for own in tagged.values() for name in own})
+            return _Outcome(
+                f"{said}\n{splits_summary(now)}".lstrip(), lines, names, splits.grouping_of(now.drawn)
+            )
 
-        def done(outcome: tuple[str, list[str]], report: Report) -> None:
+        def done(outcome: _Outcome, report: Report) -> None:
             self.start_button.setEnabled(True)
-            self.report.present(outcome[0], report.findings)
-            for name in outcome[1]:
+            self.report.present(outcome.summary, report.findings)
+            self.lines.setStringList(outcome.lines)
+            for name in outcome.tags:
                 if self.by.findData(f"tag:{name}") < 0:
                     self.by.addItem(f"By the tag “{name}”", f"tag:{name}")
+            self.by.setCurrentIndex(max(self.by.findData(outcome.grouping), 0))
 
         def failed(error: Exception, report: Report) -> None:
             self.start_button.setEnabled(True)
