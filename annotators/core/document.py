@@ -46,6 +46,14 @@ class Handle(NamedTuple):
     role: Literal["vertex", "crowd", "side", "insert", "turn"] = "vertex"
 
 
+class Former(Struct, frozen=True, omit_defaults=True):
+    """What an element had before a program suggested a text for it."""
+
+    text: str = ""
+    confidence: float | None = None
+    suggested_by: str = ""
+
+
 class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
     """What all domains' elements share. A subclass adds geometry, and its tag is its stored kind."""
 
@@ -64,6 +72,8 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
     suggested_by: str = ""
     # A suggestion that no member has accepted or changed yet.
     pending: bool = False
+    # Set while only its text is such a suggestion, so that refusing that leaves the element.
+    former: Former | None = None
 
     @property
     def kind(self) -> str:
@@ -83,6 +93,9 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
     def one_way(self) -> bool:
         """Whether the order of its `ends` means something."""
         return True
+
+    def accepted(self) -> Self:
+        return replace(self, pending=False, former=None)
 
     def with_own_label(self, name: str) -> Self:
         return replace(self, label=name)

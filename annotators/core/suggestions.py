@@ -1,15 +1,23 @@
 """Elements that a program proposed. They look different until a member accepts or changes them."""
 
 from collections import Counter
+from collections.abc import Set
 from typing import Final
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from annotators.core.changes import Change
-from annotators.core.document import Document
+from annotators.core.document import Document, E, Former
 from annotators.core.errors import InputError
 from annotators.core.report import Progress
 from annotators.core.tools import Action, Context, Edit
+
+
+def with_suggested_text(element: E, text: str, confidence: float | None, program: str) -> E:
+    was = (
+        element.former if element.pending else Former(element.text, element.confidence, element.suggested_by)
+    )
+    return replace(element, text=text, confidence=confidence, suggested_by=program, pending=True, former=was)
 
 
 def changed_ones_accepted(before: Document, after: Document, change: Change) -> Document:
@@ -24,18 +32,22 @@ def changed_ones_accepted(before: Document, after: Document, change: Change) -> 
                 element.confidence,
             )
             if same_origin and replace(old, parent=element.parent) != element:
-                corrected.append(replace(element, pending=False))
+                corrected.append(element.accepted())
     return after.put(*corrected) if corrected else after
 
 
 def accept(document: Document, context: Context, progress: Progress) -> Edit:
     """The selected ones with all that is within them, or else all."""
     ids = _meant(document, context)
-    return Edit(document.put(*(replace(one, pending=False) for one in document.pick(ids))), context.selection)
+    return Edit(document.put(*(one.accepted() for one in document.pick(ids))), context.selection)
 
 
 def dismiss(document: Document, context: Context, progress: Progress) -> Edit:
-    return Edit(document.remove(_meant(document, context)), frozenset())
+    """An element of which only the text was suggested stays, as it was before."""
+    ids = _meant(document, context)
+    back = [replace(one.accepted(), **asdict(one.former)) for one in document.pick(ids) if one.former]
+    kept = {one.id for one in back}
+    return Edit(document.put(*back).remove(ids - kept), context.selection & kept)
 
 
 def credit(document: Document) -> str:
@@ -44,14 +56,19 @@ def credit(document: Document) -> str:
     return "\n".join(f"Suggested by {name}: {count:,} of its elements." for name, count in counts.items())
 
 
-def _meant(document: Document, context: Context) -> set[str]:
-    chosen, parents = set(context.selection), context.selection
+def waiting(document: Document, selection: Set[str], out_of_reach: Set[str]) -> set[str]:
+    """The suggestions that accepting or deleting would take."""
+    chosen, parents = set(selection), selection
     while parents := frozenset(e.id for e in document.elements if e.parent in parents) - chosen:
         chosen |= parents
-    pending = {element.id for element in document.elements if element.pending} - context.out_of_reach
-    if not pending:
-        raise InputError("No suggestion is waiting.")
+    pending = {element.id for element in document.elements if element.pending} - out_of_reach
     return (pending & chosen) or pending
+
+
+def _meant(document: Document, context: Context) -> set[str]:
+    if ids := waiting(document, context.selection, context.out_of_reach):
+        return ids
+    raise InputError("No suggestion is waiting.")
 
 
 SUGGESTION_ACTIONS: Final = (

@@ -11,6 +11,7 @@ from app.desktop.icons import set_icon
 from app.desktop.widgets import Offer, Offers, button
 
 _SHOWN_MILLISECONDS: Final = 5000
+_MILLISECONDS_A_LETTER: Final = 70
 _WIDEST_PIXELS: Final = 560
 
 
@@ -32,7 +33,7 @@ class Notice(QFrame):
 
     def tell(self, text: str, offers: Sequence[Offer] = ()) -> None:
         self._present(text, offers, "check-circle-outline" if offers else "information-outline", "info")
-        self._timer.start()
+        self._timer.start(max(_SHOWN_MILLISECONDS, _MILLISECONDS_A_LETTER * len(text)))
 
     def complain(self, text: str, offers: Sequence[Offer] = ()) -> None:
         """Stays until it is dismissed."""

@@ -187,12 +187,12 @@ def _check_names_kept(before: LabelSet, after: LabelSet) -> None:
 
 
 def language_tag(typed: str) -> str:
-    """As it is stored. Empty for none."""
-    first, dash, rest = typed.strip().replace("_", "-").partition("-")
-    tag = first.lower() + dash + rest
-    if tag and not re.fullmatch("[a-z]{2,3}(-[A-Za-z0-9]{1,8}){0,6}", tag):
-        raise InputError(f"“{typed}” is no language tag. Give one such as hi, ta, ur or sa-Deva.")
-    return tag
+    """As it is stored: empty for none, and several joined by "+", the main one first."""
+    parts = [one.strip().replace("_", "-").partition("-") for one in re.split("[+,]", typed)]
+    tags = [first.lower() + dash + rest for first, dash, rest in parts]
+    if typed.strip() and not all(re.fullmatch("[a-z]{2,3}(-[A-Za-z0-9]{1,8}){0,6}", tag) for tag in tags):
+        raise InputError(f"“{typed}” is no language tag. Give one such as hi, ta, sa-Deva or hi+en.")
+    return "+".join(dict.fromkeys(tags))
 
 
 def _check_grammar(rules: Domain, labels: LabelSet) -> None:

@@ -17,7 +17,7 @@ from annotators.core.labels import Label, LabelSet
 from annotators.core.pixels import Pixels
 from annotators.core.report import Progress, Report
 from annotators.core.samples import Collection, Sample, Source
-from annotators.core.suggestions import accept
+from annotators.core.suggestions import accept, dismiss
 from annotators.core.tools import Context
 from annotators.domains.boxes import DOMAIN, tesseract
 from annotators.domains.boxes.example_pages import pages
@@ -125,6 +125,16 @@ def test_typed_text_is_replaced_only_where_it_is_selected_alone():
     assert read(typed, select=["river"]).document.get("river").text == "river"
     with pytest.raises(InputError, match="Typed text is kept"):
         read(typed, replace(SECOND, text="mine"), select=["river", "second"])
+
+
+def test_deleting_a_suggested_text_gives_the_shape_back_as_it_was():
+    typed, context = replace(RIVER, text="mine", confidence=0.5), context_of(printed())
+    twice = read(*read(typed, SECOND, select=["river"]).document.elements, select=["river"]).document
+    waiting = read(*twice.elements, select=["second"]).document
+    stored = DOMAIN.codec.decode(DOMAIN.codec.encode_checked(waiting))
+    assert [one.text for one in stored.elements] == ["river", LINES[1]]
+    assert dismiss(stored, context, Progress()).document == Document((typed, SECOND))
+    assert not any(one.former for one in accept(stored, context, Progress()).document.elements)
 
 
 @pytest.mark.parametrize("angle", [30, -90])

@@ -58,7 +58,7 @@ def sheet(*, solid=False, shrink=1):
 )
 def test_copies_are_found_at_any_angle(options, look):
     image, (query, *others) = sheet(**options)
-    found, news = similar(look(image), query)
+    found, news = similar(look(image), replace(query, orientation_degrees=0.0))
     assert [box.orientation_degrees for box in found] == pytest.approx(TURNS[1:], abs=3)
     assert all(overlap(box.bounds, true.bounds) > 0.75 for box, true in zip(found, others, strict=True))
     assert news == "Found 3 more copies."
@@ -71,6 +71,8 @@ def test_copies_take_after_the_original_and_keep_off_its_label():
     assert copy.orientation_degrees == pytest.approx((300 + 204 - 37) % 360, abs=1)
     assert (copy.label, copy.scale, copy.pending, copy.suggested_by) == ("flag", 2.0, True, "Find similar")
     assert (0.8 < copy.confidence <= 1, news) == (True, "Found 1 more copy.")
+    unturned, _ = similar(image, replace(query, orientation_degrees=None, scale=None))
+    assert [(one.orientation_degrees, one.scale) for one in unturned] == [(None, None)] * 3
     assert similar(image, *boxes) == ([], "No further copy was found.")
 
 

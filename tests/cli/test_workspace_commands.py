@@ -140,6 +140,8 @@ def test_items_and_datasets_are_archived_and_restored(run):
     assert names("") == ["p1.png", "p2.png", "p10.png"]
     run("dataset set plans --licence CC0-1.0 --guideline Tight.")
     run("dataset set plans --language Hindi", status=1)
+    run("dataset set plans --language hi+", status=1)
+    assert run("dataset set plans --language HI+en --json").json["dataset"]["language"] == "hi+en"
     assert run("dataset set plans --language HI_IN --json").json["dataset"]["language"] == "hi-IN"
     assert run("dataset archive plans --json").json["dataset"]["archived"]
     run("dataset restore plans")

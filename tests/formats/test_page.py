@@ -108,6 +108,8 @@ def test_a_bad_outline_costs_only_its_element(tmp_path):
 def test_files_in_a_folder_below_their_images(tmp_path):
     found = read(folder(tmp_path, {"page/a.xml": page_file(node("TextRegion", "r")), "a.png": picture()}))
     assert (found.only.name, found.said) == ("a.png", "")
+    alone = read(folder(tmp_path, {"b.png": picture()}) / "page/a.xml")
+    assert (list(alone.images), alone.only.name, alone.said) == (["a.png"], "a.png", "")
 
 
 def test_three_formats_of_one_image_are_listed(tmp_path):

@@ -217,6 +217,29 @@ def test_exports_hold_the_same_pixels(tmp_path):
     assert [Image.open(io.BytesIO(data)).tobytes() for _, data in written] == pixels
 
 
+@pytest.mark.parametrize("key", ["page", "alto"])
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_layout_finds_its_page_of_a_pdf(key, count, tmp_path):
+    """At 100 dpi, and in the way of each format: ALTO has one file for all pages, and PAGE one for each."""
+    wanted = ["doc.pdf"] if count == 1 else ["doc.pdf#1", "doc.pdf#2"]
+    if key == "alto":
+        block = '<TextBlock ID="b{0}" HPOS="25" VPOS="25" WIDTH="75" HEIGHT="2{0}"/>'
+        sheet = f'<Page WIDTH="200" HEIGHT="100"><PrintSpace>{block}</PrintSpace></Page>'
+        head = "<MeasurementUnit>pixel</MeasurementUnit><fileName>doc.pdf</fileName>"
+        body = "".join(sheet.format(5 + at) for at in range(count))
+        files = {"doc.xml": f"<alto><Description>{head}</Description><Layout>{body}</Layout></alto>"}
+    else:
+        region = '<TextRegion id="r"><Coords points="25,25 100,25 100,5{0} 25,5{0}"/></TextRegion>'
+        page = '<PcGts><Page imageFilename="{1}" imageWidth="200" imageHeight="100">'
+        sheet = f"{page}{region}</Page></PcGts>"
+        files = {f"doc{at or ''}.xml": sheet.format(at, name) for at, name in enumerate(wanted)}
+    found = read(folder(tmp_path, {"doc.pdf": pdf(*[""] * count), **files}))
+    assert (found.key, sizes(found), found.errors) == (key, dict.fromkeys(wanted, (200, 100)), [])
+    for at, name in enumerate(wanted):
+        assert [one.bounds for one in found.samples[name].document.elements] == [(25, 25, 100, 50 + at)]
+        assert name in found.images
+
+
 def test_crops_are_cut_at_the_resolution_of_the_item(tmp_path):
     word = "10,10,60,10,60,40,10,40,word"
     items = truthmark.read(folder(tmp_path / "in", {"a.pdf": pdf(""), "gt_a.txt": word}), dpi=72).items

@@ -64,6 +64,12 @@ def test_plain_text_files_are_read_only_on_request(tmp_path):
     assert texts(read(tmp_path, "words")) == {"a.png": "one\ntwo"}
 
 
+def test_a_list_of_names_without_extensions_is_read_on_request(tmp_path):
+    images = {"x/a.png": picture(), "y/a.jpg": picture(encoding="JPEG")}
+    found = read(folder(tmp_path, {"gt.txt": "x/a\tone\ny/a\ttwo\n", **images}), "words")
+    assert (texts(found), found.said) == ({"x/a.png": "one", "y/a.jpg": "two"}, "")
+
+
 def test_a_crop_is_cut_from_the_upright_image(tmp_path):
     word = box((8.0, 16.0, 40.0, 32.0), "word", text="a")
     write(tmp_path, "words", sample("p.png", word, data=tagged(patched(), 6, "PNG"), size=(96, 64)))

@@ -45,7 +45,10 @@ def split(
         halves, share = halves[::-1], 1 - share
     parts = [
         replace(
-            box.spanning(half[:2], half[2:]), id=part_id, text=words, baseline=_within(box.baseline, half)
+            box.spanning(half[:2], half[2:]).accepted(),
+            id=part_id,
+            text=words,
+            baseline=_within(box.baseline, half),
         )
         for half, part_id, words in zip(
             halves, (box.id, new_id()), _parted(text, share, "\n" if axis else " "), strict=True

@@ -13,6 +13,7 @@ from annotators.core.errors import InputError
 from annotators.core.labels import Label, colour_for
 from annotators.core.pixels import Pixels
 from annotators.core.report import Progress
+from annotators.core.suggestions import with_suggested_text
 from annotators.core.tools import Context, Edit
 from annotators.domains.boxes.ocr_languages import tesseract_codes
 from annotators.domains.boxes.ocr_reading import Reader, Reading, crop_of
@@ -99,9 +100,7 @@ def _texts(
                 reader.progress.check()
                 crops.append(crop_of(pixels, everything if isinstance(thing, WholeImage) else thing))
             read += [
-                replace(
-                    thing, text=one.text, confidence=one.confidence, suggested_by=reader.name, pending=True
-                )
+                with_suggested_text(thing, one.text, one.confidence, reader.name)
                 for thing, one in zip(batch, reader.crops(crops, level), strict=True)
                 if one
             ]

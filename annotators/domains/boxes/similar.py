@@ -27,7 +27,6 @@ def propose_copies(document: Document, context: Context, progress: Progress) -> 
     taken = Taken(shape.bounds for shape in document.of_kind(Shape) if shape.label == original.label)
     outline = original.rings[0] if isinstance(original, Polygon) and len(original.rings) == 1 else None
     outline = original.corners if isinstance(original, RotatedBox) else outline or corners(original.bounds)
-    start = original.orientation_degrees or 0.0
     found, boxes = copies(context.pixels, outline, progress), []
     for copy in found:
         bounds = _within(copy.bounds, context.extent)
@@ -38,7 +37,7 @@ def propose_copies(document: Document, context: Context, progress: Progress) -> 
                     *bounds,
                     id=new_id(),
                     label=original.label,
-                    orientation_degrees=round(start + round(copy.turn_degrees), 2) % 360,
+                    orientation_degrees=_turned(original.orientation_degrees, copy.turn_degrees),
                     scale=_scaled(original.scale, copy.size),
                     confidence=math.floor(min(copy.score, 1.0) * 100) / 100,
                     suggested_by=_NAME,
@@ -52,6 +51,11 @@ def propose_copies(document: Document, context: Context, progress: Progress) -> 
     if len(found) >= MOST_COPIES:
         news += f" The search stops at {MOST_COPIES:,}."
     return Edit(document.put(*boxes), frozenset(box.id for box in boxes), news=news)
+
+
+def _turned(degrees: float | None, turn_degrees: float) -> float | None:
+    """An orientation counts from the model, so a turn from an original without one tells none."""
+    return None if degrees is None else round(degrees + round(turn_degrees), 2) % 360
 
 
 def _scaled(scale: float | None, size: float) -> float | None:

@@ -9,6 +9,7 @@ from typing import Final, Literal, NamedTuple
 from annotators.core.checks import finding_on
 from annotators.core.document import Document
 from annotators.core.report import Finding
+from annotators.domains.boxes.languages import main_language
 from annotators.domains.boxes.shapes import Thing
 from annotators.domains.boxes.structure import children_of, language_of, text_of
 
@@ -89,7 +90,7 @@ def faults_in(text: str, language: str = "", *, fragment: bool = False) -> list[
     """The first few. A fragment, such as a glyph, may begin with a sign."""
     if text.isascii() and text.replace("\n", "").isprintable():
         return []
-    language, found = language.partition("-")[0].lower(), []
+    language, found = main_language(language), []
     urdu = language == "ur" or (not language and bool(_ONLY_URDU.search(text)))
     words = re.findall("[^ \n]+", text)
     for number, word in enumerate(words, start=1):

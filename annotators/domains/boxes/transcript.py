@@ -65,7 +65,7 @@ def with_text(document: Document, thing: Thing, text: str, children: Children) -
         if whole is None:
             break
         if parent.text and whole != parent.text:
-            changed.append(replace(parent, text=whole, pending=False))
+            changed.append(replace(parent.accepted(), text=whole))
         thing, text = parent, whole
     return document.put(*changed)
 
@@ -82,7 +82,7 @@ def accepted(document: Document, thing: Thing) -> Document:
         if any(part.pending and part.id not in within for part in children[parent.id]):
             break
         within[parent.id] = parent
-    return document.put(*(replace(one, pending=False) for one in within.values() if one.pending))
+    return document.put(*(one.accepted() for one in within.values() if one.pending))
 
 
 class Typist:
@@ -121,7 +121,7 @@ def _downwards(thing: Thing, text: str, children: Children) -> Iterator[Thing]:
             if new != old:
                 yield from _downwards(part, new, children)
     # What had its text from its parts needs none of its own as long as they can hold it.
-    yield replace(thing, text="" if fits and not thing.text else text, pending=False)
+    yield replace(thing.accepted(), text="" if fits and not thing.text else text)
 
 
 def _shifted(olds: Sequence[str], news: Sequence[str], joint: str) -> bool:

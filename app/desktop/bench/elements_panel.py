@@ -15,6 +15,7 @@ from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.bench.rows import RowList, paint_ground, paint_swatch, paint_text
 from app.desktop.icons import glyph
 
+_DEEPEST_INDENT: Final = 3
 _SWITCH_PIXELS: Final = 22
 
 
@@ -94,9 +95,11 @@ class _ElementDelegate(QStyledItemDelegate):
             hidden, locked = element.id in editor.hidden, element.id in editor.locked
             hovered = bool(option.state & QStyle.StateFlag.State_MouseOver)
             painter.save()
-            area = paint_ground(painter, option, element.id in editor.selection).adjusted(
-                14 if element.parent else 2, 0, 0, 0
-            )
+            depth, holder = 0, element
+            while depth < _DEEPEST_INDENT and holder.parent and holder.parent in editor.document.positions:
+                depth, holder = depth + 1, editor.document.get(holder.parent)
+            area = paint_ground(painter, option, element.id in editor.selection)
+            area = area.adjusted(2 + 12 * depth, 0, 0, 0)
             paint_swatch(painter, area, self._drawing.colour_of(element))
             ends = [editor.document.get(end) for end in element.ends if end in editor.document.positions]
             sign = " → " if element.one_way else " — "

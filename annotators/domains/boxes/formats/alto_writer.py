@@ -14,6 +14,7 @@ from annotators.domains.boxes.formats.layout_names import is_language_tag, langu
 from annotators.domains.boxes.formats.layout_notes import OWN
 from annotators.domains.boxes.formats.layout_parts import Part
 from annotators.domains.boxes.formats.layout_writing import Layout, number_text, points_text, write_layouts
+from annotators.domains.boxes.languages import main_tag
 from annotators.domains.boxes.shapes import Thing
 
 _NAMESPACE: Final = "http://www.loc.gov/standards/alto/ns-v4#"
@@ -103,10 +104,10 @@ class _File:
             stated.append("label")
             if part.label not in ("", _PLAIN_LABELS.get(tag)):
                 node.set("TAGREFS", self._class(part.label))
-        language = thing.language or usual_language
+        language = main_tag(thing.language or usual_language)
         if tag in ("TextBlock", "TextLine", "String") and is_language_tag(language):
             node.set("LANG", language)
-            stated += ["language"] if language_tag(language) == language else []
+            stated += ["language"] if language_tag(language) == (thing.language or language) else []
         if tag in ("TextBlock", "TextLine") and thing.direction:
             node.set("BASEDIRECTION", thing.direction)
             stated.append("direction")

@@ -1,10 +1,12 @@
 """Finds the files of PAGE, ALTO and hOCR, and the image that each of their pages belongs to."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from typing import Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
@@ -18,6 +20,8 @@ from annotators.core.images import page_name
 from annotators.core.limits import MAX_PAGES
 from annotators.core.report import Report
 from annotators.core.samples import Collection
+
+_ONE_PAGE: Final = re.compile(r"(.+\.(?:pdf|tiff?))#(?:page=)?([1-9][0-9]{0,5})", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,21 +102,27 @@ def _entries(
         raise InputError(f"The file has {len(sheets):,} pages; it needs from 1 to {MAX_PAGES:,}.")
     shares, seen = Counter(sheet.image for sheet in sheets), Counter[str]()
     find = finder.for_file if len(shares) == 1 else finder.for_path
-    images = {stated: _trusted(find(file, stated), file) for stated in shares}
+    images = {stated: _trusted(find(file, _file_and_page(stated)[0]), file) for stated in shares}
     numbers = {sheet.number for sheet in sheets}
     numbered = len(shares) == 1 and len(numbers) == len(sheets) and None not in numbers
     entries = []
     for at, sheet in enumerate(sheets):
         image = images[sheet.image]
-        name = image.name if image else expected_image(file, sheet.image, "")
+        stated, page = _file_and_page(sheet.image)
+        name = image.name if image else expected_image(file, stated, "")
         size = sheet.size if sheet.in_pixels or not image else None
         entry = Entry(file, image, name, partial(read, at), size)
-        if shares[sheet.image] > 1:
+        if shares[sheet.image] > 1 and not page:
             seen[sheet.image] += 1
             page = (sheet.number or 0) + (0 in numbers) if numbered else seen[sheet.image]
-            entry = replace(entry, name=page_name(name, page), page=page)
-        entries.append(entry)
+        entries.append(replace(entry, name=page_name(name, page), page=page) if page else entry)
     return entries
+
+
+def _file_and_page(stated: str) -> tuple[str, int]:
+    """A file of one page has no other way to say which of a PDF's or TIFF's it means."""
+    match = _ONE_PAGE.fullmatch(stated)
+    return (match[1], int(match[2])) if match else (stated, 0)
 
 
 def _trusted(image: Match | None, file: str) -> Match | None:

@@ -11,10 +11,11 @@ from annotators.core.files.output import Output
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Provenance
-from annotators.domains.boxes.formats.layout_names import DIRECTIONS, LANGUAGE_NAMES, REGIONS, SCRIPT_NAMES
+from annotators.domains.boxes.formats.layout_names import DIRECTIONS, REGIONS, SCRIPT_NAMES
 from annotators.domains.boxes.formats.layout_notes import notes_text
 from annotators.domains.boxes.formats.layout_parts import Part
 from annotators.domains.boxes.formats.layout_writing import Layout, points_text, write_layouts
+from annotators.domains.boxes.languages import LANGUAGE_NAMES, main_language
 from annotators.domains.boxes.shapes import Thing
 
 _NAMESPACE: Final = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
@@ -76,7 +77,7 @@ def _time(provenance: Provenance | None) -> str:
 
 
 def _language_name(tag: str) -> str:
-    return LANGUAGE_NAMES.get(tag.partition("-")[0], "")
+    return LANGUAGE_NAMES.get(main_language(tag), "")
 
 
 def _order(group: Node, regions: list[Part], layout: Layout) -> None:

@@ -67,7 +67,15 @@ def _files(tree: Tree, finder: ImageFinder) -> tuple[list[str], list[str]]:
     # The format was asked for by name, so any text file will do, such as what Tesseract prints.
     plain = tree.with_suffix(".txt")
     paired = [file for file in plain if finder.twins(_ENDING.sub(".txt", file))]
-    return tree.with_suffix(".tsv"), paired or plain
+    listed = [] if paired else [file for file in plain if _has_names_and_tabs(tree, file)]
+    return [*tree.with_suffix(".tsv"), *listed], [] if listed else paired or plain
+
+
+def _has_names_and_tabs(tree: Tree, file: str) -> bool:
+    """As a list has whose names lack an extension. The tabs of a page start its lines, or are few."""
+    lines = text_files.first_lines(tree, file)
+    rows = [row for row in map(text_files.name_and_text, lines) if row and row[0]]
+    return len(rows) * 2 > len(lines)
 
 
 def _listed(file: str, content: str, finder: ImageFinder, report: Report) -> list[_Row]:
@@ -101,7 +109,9 @@ def _listed(file: str, content: str, finder: ImageFinder, report: Report) -> lis
         if "\t" in text:
             report.tally(file, "A line has a further tab, which was read as part of its text.")
         name = names.inside(names.folder_of(file), stated) or names.base_of(names.tidy(stated))
-        rows.append(_Row(f"{file}:{at}", finder.for_path(file, stated), name, text, confidence))
+        twins = [] if text_files.names_image(stated) else finder.twins(f"{name}.txt")
+        image = Match(twins[0]) if len(twins) == 1 else finder.for_path(file, stated)
+        rows.append(_Row(f"{file}:{at}", image, name, text, confidence))
     return rows
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
 
 from annotators.canvas.lettering import missing_font
 from annotators.canvas.parts import column, label, set_tone, tip
+from annotators.domains.boxes.languages import main_language
 from annotators.domains.boxes.text_checks import ZWJ, ZWNJ, described
 
 # Each script's Unicode block, and the languages that are written in it.
@@ -44,7 +45,7 @@ def characters_of(script: str) -> list[str]:
 
 def script_for(language: str, text: str) -> str:
     """Empty if neither tells."""
-    code = language.partition("-")[0].lower()
+    code = main_language(language)
     letters = (ord(one) for one in text if one.isalpha())
     by_text = (name for letter in letters for name, (block, _) in _SCRIPTS.items() if letter in block)
     return next((name for name, (_, codes) in _SCRIPTS.items() if code in codes.split()), next(by_text, ""))

@@ -14,6 +14,7 @@ from annotators.canvas.parts import column, frame, row, styled
 from annotators.canvas.strokes import caption, paint_plate
 from annotators.core.document import Document, Element
 from annotators.core.editing import Editor
+from annotators.core.suggestions import waiting
 from annotators.domains.boxes.nesting import direction_of
 from annotators.domains.boxes.shapes import Thing, WholeImage
 
@@ -88,8 +89,10 @@ class BoxesPanel(Panel):
             self._wholes = document.of_kind(WholeImage) if WholeImage in map(type, document.elements) else []
             nested = next(filter(attrgetter("parent"), document.elements), None)
             self._is_page = isinstance(nested, Thing) and bool(nested.tier)
-            self._accept.setText(f"Accept {pending:,}")
             self._pending.setVisible(bool(pending))
+        if not self._pending.isHidden():
+            count = len(waiting(document, editor.selection, editor.hidden | editor.locked))
+            self._accept.setText(f"Accept {count:,}")
         if editor is not self._sampled:
             self._sampled = editor
             self._name_missing_font(document)

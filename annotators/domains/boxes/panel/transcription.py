@@ -13,6 +13,7 @@ from annotators.core.document import Document
 from annotators.core.editing import Editor
 from annotators.core.errors import InputError
 from annotators.domains.boxes import text_checks, transcript
+from annotators.domains.boxes.languages import main_language
 from annotators.domains.boxes.nesting import direction_of
 from annotators.domains.boxes.panel import whole
 from annotators.domains.boxes.panel.palette import Palette, script_for
@@ -101,7 +102,7 @@ class Transcription(QWidget):
         text = text_of(thing, self._children) if thing else ""
         language = self._language(thing)
         # Until a letter tells, the language does.
-        sample = text + "\u0628" * (language.partition("-")[0].lower() in _LEFTWARD_LANGUAGES)
+        sample = text + "\u0628" * (main_language(language) in _LEFTWARD_LANGUAGES)
         leftwards = direction_of(self._document, thing or whole.blank(self._host), sample) == "rtl"
         return Row(thing, text, leftwards, *self._note(thing, text, language))
 
