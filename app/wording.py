@@ -8,6 +8,7 @@ from annotators.core.report import Report
 if TYPE_CHECKING:
     from review.datasets.exporting import Contents
     from review.datasets.importing import ImportResult
+    from review.quality.relabelling import Plan
 
 
 def counted(count: int, noun: str) -> str:
@@ -49,3 +50,17 @@ def export_summary(contents: "Contents") -> str:
 def written_summary(report: Report, out: Path) -> str:
     written = f"{counted(report.items_written, 'item')} with {counted(report.elements_written, 'element')}"
     return f"Wrote {written} to {out}."
+
+
+def relabelling_summary(plan: "Plan") -> str:
+    effects = (
+        (plan.lose_validation, "would lose validation and go back to review"),
+        (plan.lose_approvals, "would lose the approvals given so far"),
+        (plan.become_stuck, "would be stuck, with too few members left who may judge"),
+        (plan.stay_unsubmitted, "not submitted or returned would be open afterwards"),
+        (plan.have_drafts, "with drafts would have a newer revision than those"),
+    )
+    what = f"{counted(plan.elements, 'element')} in {counted(len(plan.targets), 'item')}"
+    lines = [f"{counted(count, 'item')} {effect}." for count, effect in effects if count]
+    lines = lines if plan.lose_validation else ["No item would lose validation.", *lines]
+    return "\n".join([f"{what} would become “{plan.label}”, with you as an author.", *lines])

@@ -11,8 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from annotators.core.errors import Cancelled, InputError
 from annotators.core.report import Finding
-from app.cli import backup, blind, comments, datasets, files, installation, members, releases, work
-from app.cli import search
+from app.cli import backup, blind, comments, datasets, files, installation, members, releases, search, work
 from app.cli.common import FAILED, REFUSED, WRONG_USAGE, UsageError, failure_json, print_json, say
 from app.diagnosis import version
 from review.workflow.errors import EXPECTED, Refused
@@ -31,6 +30,8 @@ def build() -> App:
         module.register(program)
     program.command("app.cli.figures:figures", name="figures")
     program.command("app.cli.score:score", name="score")
+    program.command("app.cli.versions:diff", name="diff")
+    program.command("app.cli.versions:restore_revision", name="restore-revision")
     program.command("app.cli.release_files:verify", name="verify")
     return program
 

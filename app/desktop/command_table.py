@@ -145,6 +145,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
     "&View": [
         Command("page.annotate", "Annotate", ("Ctrl+1",), "workspace"),
         Command("page.review", "Review", ("Ctrl+2",), "team"),
+        Command("page.search", "Search and crops", ("Ctrl+5",), "workspace"),
         Command("page.team", "Team", ("Ctrl+3",), "workspace"),
         None,
         Command("fit", "Fit the image", ("Ctrl+F", "F"), "item"),
@@ -157,6 +158,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("tones", "Brightness and contrast", ("B",), "item", domains=_ON_IMAGES),
         None,
         Command("marks", "Shapes", ("T",), "item", switch=True),
+        Command("whole_item", "Whole item, or only the changes", ("W",), "compared", "review"),
         Command("tags", "Label tags", ("Shift+T",), "item", switch=True),
         Command("crosshair", "Crosshair", (), "item", switch=True, domains=_ON_IMAGES),
         Command("loupe", "Loupe", ("M",), "item", switch=True, domains=_ON_IMAGES),

@@ -16,7 +16,7 @@ from app.desktop.widgets import Choice, button, caption, empty
 from review.workflow.members import in_order
 from storage.records import Member
 
-_PAGES: Final = ("annotate", "review", "team", "export")
+_PAGES: Final = ("annotate", "review", "search", "team", "export")
 _MOST_FACES: Final = 5
 _FACE_PIXELS: Final = 24
 

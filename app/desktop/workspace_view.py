@@ -22,6 +22,7 @@ from app.wording import counted, import_summary
 from review.workflow import audit, batches, datasets, members
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
+from storage.records import Item
 
 if TYPE_CHECKING:
     from review.datasets.files import ReadRequest
@@ -45,7 +46,7 @@ class WorkspaceView(QWidget):
         self._import_shown_at = 0.0
         self.setLayout(column(self.top_bar, self.strip, self.pages, spacing=0))
 
-        for page in ("annotate", "review", "team", "export"):
+        for page in ("annotate", "review", "search", "team", "export"):
             commands.bind(f"page.{page}", partial(self.show_page, page))
         commands.bind("import", self.ask_import)
         commands.bind("new_dataset", partial(self._edit_dataset, new=True))
@@ -66,7 +67,7 @@ class WorkspaceView(QWidget):
         desk.recount()
 
     def show_page(self, page: str) -> None:
-        if page not in ("review", "team", "export") or (page == "review" and self.desk.alone):
+        if page not in ("review", "search", "team", "export") or (page == "review" and self.desk.alone):
             page = "annotate"
         self.desk.place.page = page
         self.top_bar.show_page(page)
@@ -108,14 +109,22 @@ class WorkspaceView(QWidget):
         """Made on first use, to keep them out of start-up."""
         if name not in self._made:
             from app.desktop.pages.export import ExportPage
+            from app.desktop.pages.search import SearchPage
             from app.desktop.pages.team_tabs import TeamTabs
 
             if name == "team":
                 self._made[name] = TeamTabs(self.desk, self._commands, self._show_items)
+            elif name == "search":
+                self._made[name] = SearchPage(self.desk, self.bench.pictures.decode, self._show_element)
             else:
                 self._made[name] = ExportPage(self.desk, self._settings)
             self.pages.addWidget(self._made[name])
         return self._made[name]
+
+    def _show_element(self, item: Item, element_id: str) -> None:
+        judges = item.state == "in-review" and self.desk.holds("validator")
+        self.show_page("review" if judges or not self.desk.holds("designer") else "annotate")
+        self.bench_page.open_at(item.id, element_id)
 
     def _show_items(self, view: str) -> None:
         self.show_page("annotate")

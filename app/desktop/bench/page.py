@@ -13,6 +13,7 @@ from annotators.core.report import Finding
 from app.desktop.adjudication.strip import AdjudicationStrip
 from app.desktop.bench.banner import Banner, ReasonBar
 from app.desktop.bench.bench import Bench
+from app.desktop.bench.changes_panel import ChangesBar
 from app.desktop.bench.drawing import Drawing
 from app.desktop.bench.extras import Extras
 from app.desktop.bench.flow import Flow
@@ -76,10 +77,12 @@ class BenchPage(QWidget):
         )
         self.banner, self.reason = Banner(bench, self.flow, commands), ReasonBar()
         self.adjudication = AdjudicationStrip(bench)
+        self.changes_bar = ChangesBar(self.drawing.changes, commands)
         self.reviewing = Reviewing(
             self, bench, self.flow, canvas, self.drawing.stepper, self.reason, commands, notice
         )
         self.reviewing.pins.changed.connect(self._follow_editor)
+        self.reviewing.pins.changed.connect(self._show_left)
         self.main_buttons, self.vacancy = MainButtons(bench, commands), EmptyState()
         self._remember = QTimer(self, singleShot=True, interval=500)
         self._remember.timeout.connect(settings.save)
@@ -125,6 +128,19 @@ class BenchPage(QWidget):
         self.items.reset(view)
         self.bench.open_first()
 
+    def open_at(self, item_id: int, element_id: str) -> None:
+        """The element is selected but not zoomed to: approval needs the whole item to have been shown."""
+        bench = self.bench
+
+        def arrive() -> None:
+            if not bench.loading:
+                bench.changed.disconnect(arrive)
+                if bench.item and bench.item.view.item.id == item_id:
+                    bench.editor.select([element_id])
+
+        bench.changed.connect(arrive)
+        bench.open(item_id)
+
     def take_keyboard(self) -> None:
         (self.vacancy if self._stage.currentWidget() is self.vacancy else self.canvas).setFocus()
 
@@ -148,9 +164,9 @@ class BenchPage(QWidget):
         self._stage.addWidget(self.vacancy)
         middle = column(self.tool_bar, self.banner, self.reason, self._stage, spacing=0)
         middle.insertWidget(middle.indexOf(self.banner) + 1, self.adjudication)
-        for bar in (self.reviewing.bar, self.reviewing.comment):
+        for bar in (self.changes_bar, self.reviewing.bar, self.reviewing.comment):
             middle.insertWidget(middle.indexOf(self.reason), bar)
-        left = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        left = self._left = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         left.addWidget(self.items)
         left.addWidget(self.reviewing.panel)
         left.setSizes([300, 300])
@@ -353,6 +369,10 @@ class BenchPage(QWidget):
     def _follow_list_switch(self) -> None:
         self._settings.switches["item_list"] = self._commands["item_list"].isChecked()
         self.items.setVisible(self._settings.switches["item_list"])
+        self._show_left()
+
+    def _show_left(self) -> None:
+        self._left.setVisible(self._commands["item_list"].isChecked() or bool(self.reviewing.pins.threads))
 
     def _show_menu(self, at: QPoint) -> None:
         menu = QMenu(self)

@@ -73,6 +73,10 @@ class Pictures(QObject):
         """For any thread but the window's. It works offline for what was shown."""
         return self._files.get(sha256)
 
+    def decode(self, item: Item) -> Backdrop:
+        """For any thread but the window's, and past the cache, which belongs to the bench."""
+        return self._decode(item, first_look=False)
+
     def problem(self, item: Item) -> str:
         error = self._problems.get(key_of(item))
         return str(error) if error else ""

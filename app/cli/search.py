@@ -1,0 +1,85 @@
+"""search and relabel."""
+
+from dataclasses import dataclass
+from typing import Annotated, Final
+
+from cyclopts import App, Parameter
+
+from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
+from app.wording import counted, relabelling_summary
+from review.quality import relabelling, search
+from review.workflow import datasets
+from review.workflow.workspace import Workspace
+from storage.records import State
+
+Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
+@Parameter(name="*", group="Conditions")
+@dataclass(frozen=True)
+class Conditions:
+    label: Text = ""
+    text: Annotated[Text, Parameter(help="Part of an element's text, in any letter case.")] = ""
+    author: str = ""
+    state: State | None = None
+    finding: Annotated[str, Parameter(help="The code of a check, such as empty-text.")] = ""
+
+    def query(self, workspace: Workspace) -> search.Query:
+        author_id = workspace.member_named(self.author).id if self.author else None
+        return search.Query(self.label, self.text, author_id, self.state, self.finding)
+
+
+ANYTHING: Final = Conditions()
+
+
+def register(program: App) -> None:
+    program.command(find, name="search")
+    program.command(relabel)
+
+
+def find(dataset: str, /, *, where: Conditions = ANYTHING, common: Common = NO_OPTIONS) -> int:
+    """List the elements of current revisions that meet all the conditions."""
+    with common.actor() as actor, followed() as report:
+        found = search.everything(
+            actor, datasets.named(actor.workspace, dataset), where.query(actor.workspace), report
+        )
+        hits = [
+            {"item": one.item.name, "state": one.item.state, "id": "", "kind": "", "label": "", "text": ""}
+            | ({"id": e.id, "kind": e.kind, "label": e.label, "text": e.text} if e else {})
+            for one in found
+            for e in one.elements or (None,)
+        ]
+    rows = table([[" ".join(value.split()) for value in hit.values()] for hit in hits])
+    return common.finish(f"{rows}\n{counted(len(hits), 'hit')}.".lstrip(), {"hits": hits}, report)
+
+
+def relabel(
+    dataset: str, /, *, to: Text, where: Conditions = ANYTHING, yes: bool = False, common: Common = NO_OPTIONS
+) -> int:
+    """Give the hits of a search another label, as revisions. Without --yes, only show the effect."""
+    if where == ANYTHING:
+        raise UsageError("Give at least one condition, such as --label.")
+    with common.actor() as actor, followed() as report:
+        chosen = datasets.named(actor.workspace, dataset)
+        hits = search.everything(actor, chosen, where.query(actor.workspace), report)
+        plan = relabelling.plan(actor, chosen, hits, to)
+        batch = relabelling.carry_out(actor, chosen, plan, report) if yes else None
+    counts = (
+        "elements",
+        "lose_validation",
+        "lose_approvals",
+        "become_stuck",
+        "stay_unsubmitted",
+        "have_drafts",
+    )
+    value = {name: getattr(plan, name) for name in counts} | {
+        "items": len(plan.targets),
+        "done": batch.done if batch else [],
+    }
+    text = (
+        f"Relabelled {counted(len(batch.done), 'item')}."
+        if batch
+        else f"{relabelling_summary(plan)}\nAdd --yes to do it."
+    )
+    status = common.finish(text, value, report)
+    return REFUSED if batch and batch.refused and not batch.failed else status
