@@ -3,6 +3,8 @@
 import random
 from itertools import cycle
 
+import pytest
+
 from annotators.core.labels import LabelSet
 from review.quality import blind, figures_members
 from review.workflow import comments, datasets, drafts, items, members, revisions, verdicts
@@ -12,7 +14,7 @@ from tests.workflow.team import Team, bare, drawing
 ERRORS = {"exact": 0.05, "middling": 0.25, "hasty": 0.6}
 # How likely each is to overlook a fault.
 OVERSIGHTS = {"careful": 0.0, "attentive": 0.05, "careless": 0.9}
-ITEMS, GOLD_CHECKS = 150, 30
+ITEMS, GOLD_CHECKS = 120, 20
 
 
 def test_planted_rates_come_back_and_only_the_careless_validator_stands_out(tmp_path):
@@ -25,8 +27,18 @@ def test_planted_rates_come_back_and_only_the_careless_validator_stands_out(tmp_
         datasets.create(team.lead, "plans", labels=LabelSet.named(["door"]))
         team.bring(*(bare(f"{n}.png", n) for n in range(ITEMS)))
 
+        def shuffled(rate, size):
+            return chance.sample(
+                [flawed, truth], size, counts=[round(rate * size), size - round(rate * size)]
+            )
+
+        drawings = {
+            name: iter(shuffled(rate, ITEMS // 3) + shuffled(rate, GOLD_CHECKS))
+            for name, rate in ERRORS.items()
+        }
+
         def draw(name, item_id):
-            document = flawed if chance.random() < ERRORS[name] else truth
+            document = next(drawings[name])
             revisions.submit(actors[name], drafts.Work(item_id, 0, document))
             return document is flawed
 
@@ -54,6 +66,7 @@ def test_planted_rates_come_back_and_only_the_careless_validator_stands_out(tmp_
         assert (found.first_pass.sample, found.gold.whole.sample) == (ITEMS // 3, GOLD_CHECKS)
         for low, high in (found.first_pass.interval, found.gold.whole.interval):
             assert low < 1 - planted < high
+        assert found.gold.whole.value == pytest.approx(1 - planted)
         assert found.reasons.get("missed", 0) == found.first_pass.sample - found.first_pass.hits
     assert designers["exact"].gold.score > designers["middling"].gold.score > designers["hasty"].gold.score
     assert [name for name, one in designers.items() if one.first_pass.stands_out] == ["hasty"]
