@@ -8,7 +8,7 @@ from annotators.core.document import Document
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains import all_domains
-from review.datasets import demo_adjudication, demo_blind, demo_pins, demo_releases
+from review.datasets import demo_adjudication, demo_blind, demo_changes, demo_flags, demo_pins, demo_releases
 from review.datasets.importing import ImportRequest, import_collection
 from review.home import unused_workspace_path
 from review.workflow import datasets, drafts, items, members, revisions, verdicts
@@ -77,5 +77,7 @@ def _stage(workspace: Workspace, examples: Collection) -> None:
     verdicts.reopen(lead, validate(item), "Check it against the guideline again.")
     items.set_archived(lead, [next(waiting)[0]], True)
     demo_releases.stage_releases(lead, dataset)
+    demo_flags.stage_flags(lead, dataset, samples[5])
     item, truth = next(waiting)
     drafts.save(lead, drafts.Work(item.id, 0, Document(truth.elements[: len(truth.elements) // 2])))
+    demo_changes.resubmitted(designer, first, *next(waiting))
