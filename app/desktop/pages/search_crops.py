@@ -23,6 +23,7 @@ from storage.records import Item
 HEIGHT_PIXELS: Final = 84
 _WIDEST_PIXELS: Final = 420
 _MARGIN_PIXELS: Final = 7
+_READABLE_PIXELS: Final = 48
 _WHOLE_ITEM: Final = "Whole item"
 
 
@@ -91,5 +92,7 @@ def _crop(found: Found, element: Element | None, source: Backdrop, dataset: Data
 def _view(bounds: Bounds, unit: float) -> View:
     across, down = (max(bounds[axis + 2] - bounds[axis], 14 * unit) for axis in (0, 1))
     scale = min((HEIGHT_PIXELS - 2 * _MARGIN_PIXELS) / down, (_WIDEST_PIXELS - 2 * _MARGIN_PIXELS) / across)
+    # Enlarged only as far as helps, so that many fit the screen.
+    scale = min(scale, max(1 / unit, _READABLE_PIXELS / down))
     width = max(round(across * scale) + 2 * _MARGIN_PIXELS, HEIGHT_PIXELS)
     return View(width, HEIGHT_PIXELS, midpoint(bounds[:2], bounds[2:]), scale, unit=unit)
