@@ -17,6 +17,8 @@ QUICK_REASONS: Final = {
     "text": "Wrong text",
     "link": "Wrong link",
 }
+# An open mark with more points than this is handwriting, which a pin in its middle would cover.
+_MOST_BENDS: Final = 10
 _MOST_IN_A_REASON: Final = 8
 _LONGEST_IN_A_REASON: Final = 200
 
@@ -78,8 +80,10 @@ def place_on(marks: Sequence[Mark]) -> Point | None:
     if not marks:
         return None
     points = marks[0].points
-    if not marks[0].closed:
+    if not marks[0].closed and len(points) <= _MOST_BENDS:
         return midpoint(points[(len(points) - 1) // 2], points[len(points) // 2])
+    if not marks[0].closed:
+        points = tuple(point for mark in marks for point in mark.points)
     _, top, right, _ = enclose(points)
     return min(points, key=lambda point: right - point[0] + point[1] - top)
 

@@ -5,7 +5,7 @@ import pytest
 
 from annotators.core.report import Report
 from review.datasets import backup
-from review.workflow import datasets, drafts, members, queue, verdicts
+from review.workflow import comments, datasets, drafts, members, queue, verdicts
 from review.workflow.workspace import Workspace
 from tests.backup.looking import OWN_SHADE
 from tests.cli.conftest import run
@@ -24,6 +24,8 @@ def busy_template(tmp_path_factory):
         team.validate("p1")
         verdicts.reopen(team.lead, team.validate("p2"), "Look again: ünïcode.")
         verdicts.reject(team.first, team.submit(team.both, "p10"), "A door is missing.")
+        comments.add(team.first, team.item("p10"), comments.pin("missed", at=(1.5, 2.0)))
+        comments.add(team.both, team.item("p10"), comments.reply(team.view(name="p10").threads[0], "Where?"))
         members.set_active(team.lead, team.member("both"), False)
         drafts.save(team.designer, team.work(name="p2"))
         drafts.save(team.lead, team.work(name="p10"))

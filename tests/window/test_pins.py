@@ -19,6 +19,7 @@ def test_a_validator_pins_faults_and_the_designer_resolves_them_one_by_one(launc
     ui.keys("Return", "Return")
     assert "2 open pins" in ui.dialog.text()
     ui.click("Cancel")
+    assert ui.page.minimumSizeHint().width() <= 1280
     ui.keys("X", "Return")
 
     ui.click("designer")

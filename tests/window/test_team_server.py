@@ -119,8 +119,10 @@ def test_three_windows_take_a_dataset_from_import_to_export_through_an_outage(
 
     lab.server.stop(immediately=True)
     try:
+        validator.keys("Tab", "3", "Ctrl+Z")
+        assert "took it back" in validator.page.reviewing.panel.text.toPlainText()
         validator.keys("Return")
-        validator.until(lambda: saved_text(validator) == "Offline, 1 change waiting")
+        validator.until(lambda: saved_text(validator) == "Offline, 3 changes waiting")
         designer.settle()
         for number in (2, 3):
             assert designer.name == f"page-{number}.png"
@@ -150,6 +152,7 @@ def test_three_windows_take_a_dataset_from_import_to_export_through_an_outage(
     for name in wanted:
         history = lab.view(name).history
         assert (len(history.revisions), len(history.verdicts)) == (1, 2)
+    assert [one.kind for one in lab.view("page-1").history.comments] == ["pin", "resolve"]
     lab.assert_clean()
 
 

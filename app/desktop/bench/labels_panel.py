@@ -151,7 +151,9 @@ class _LabelDelegate(QStyledItemDelegate):
         number, one = self._names.offered[name]
         painter.save()
         area = paint_ground(painter, option, name == self._canvas.label and self._bench.task == "draw")
-        key = self._commands.key_name(f"label.{number}") if number <= 10 else ""
+        # In review the digits pin faults.
+        keyed = number <= 10 and self._bench.task == "draw"
+        key = self._commands.key_name(f"label.{number}") if keyed else ""
         paint_text(painter, area.adjusted(2, 0, 0, 0), key if len(key) < 3 else "", "muted")
         if one.picture:
             picture = tile(one, area.height() - 2, self._canvas.devicePixelRatioF())

@@ -53,6 +53,8 @@ class PinsPanel(QFrame):
         number, tone = thread.number, "bad" if thread.is_open else "muted"
         title = _link("show", number, f"{number}. {thread.title or 'Comment'}", tone)
         lines = [f"<a name='pin{number}'></a><b>{title}</b>", said(thread.pin.member_id, "", thread.pin.text)]
+        if not thread.pin.text and thread.later and thread.later[0].member_id == thread.pin.member_id:
+            lines.pop()
         deeds = {
             "resolve": " took it back" if thread.taken_back else " resolved it",
             "unresolve": " reopened it",
