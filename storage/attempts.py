@@ -19,7 +19,7 @@ Kind: TypeAlias = Literal["duplicate", "gold"]
 _OF_SERVING: Final = (attempt.c.item_id == serving.c.item_id) & (attempt.c.member_id == serving.c.member_id)
 _WITH_ATTEMPTS: Final = serving.outerjoin(attempt, _OF_SERVING)
 _UNANSWERED: Final = ~sa.exists().where(_OF_SERVING).correlate(serving)
-_SERVINGS: Final = sa.select(
+_SERVINGS: Final[sa.Select[int, int, Kind, int, datetime, bool | None]] = sa.select(
     *serving.c["item_id", "member_id", "kind", "revision", "created_at"], attempt.c.abandoned
 ).select_from(_WITH_ATTEMPTS)
 _SAMPLING: Final = (
