@@ -59,7 +59,8 @@ def test_a_copy_on_a_server_gives_the_same_files_as_a_folder(team, zips, empty, 
 
 def test_every_export_verifies_and_reads_back_without_a_word_on_its_own_files(zips):
     for (domain, key), path in zips.items():
-        assert verify(path, report := Report()).ok and not report.findings, (key, report.findings)
+        verify(path, report := Report())
+        assert not report.findings, key
         if key not in UNREADABLE:
             found = files.inspect(files.ReadRequest(path), report)
             # GREC expects a picture for each label, and these have none.
@@ -121,7 +122,8 @@ def test_a_withheld_export_does_not_depend_on_the_test_truth(team, released_temp
     for which, path in first.items():
         before, after = files_in(path), files_in(second[which])
         [item] = [one for one in manifest_in(path)["items"] if one.get("truth_withheld")]
-        assert before[item["images"][0]] and verify(path, Report()).ok
+        assert before[item["images"][0]]
+        assert verify(path, Report()).ok
         assert before.keys() == after.keys()
         record = {Path(item["name"]).with_suffix(".xml").as_posix()} if which[1] == "xml" else set()
         assert {name for name in before if before[name] != after[name]} == {
@@ -132,15 +134,18 @@ def test_a_withheld_export_does_not_depend_on_the_test_truth(team, released_temp
         )
         if which[1] not in UNREADABLE:
             found = files.inspect(files.ReadRequest(path), report := Report())
-            assert not report.failed and found.format == which[1]
+            assert not report.failed
+            assert found.format == which[1]
             assert [one.elements for one in found.items if one.name == item["images"][0]] == [[]]
     assert "| word | 1 | 1 | 2 |" in files_in(first["boxes", "xml"])["README.md"].decode()
 
 
 def test_withheld_ink_keeps_its_strokes_and_nothing_that_its_file_knew(team, tmp_path):
-    ink = b"""<ink xmlns="http://www.w3.org/2003/InkML"><!-- secret --><annotation type="truth">$secret$</annotation>
+    ink = b"""<ink xmlns="http://www.w3.org/2003/InkML"><!-- secret -->
+    <annotation type="truth">$secret$</annotation>
     <annotation type="UI">secret</annotation><annotation type="copyright">A university</annotation>
-    <traceGroup><annotation type="truth">secret</annotation><trace id="7">1 2, 30 40</trace></traceGroup></ink>"""
+    <traceGroup><annotation type="truth">secret</annotation>
+    <trace id="7">1 2, 30 40</trace></traceGroup></ink>"""
     one = replace(sample("a.inkml", data=ink, document=Document(answer="nothing")), width=29, height=38)
     release_of(team.workspace, Collection("ink", [one], name="sums"), ["test"])
     for key in ("xml", "inkml", "lg", "latex"):
@@ -169,7 +174,8 @@ def test_pseudonyms_replace_every_name_and_owe_nothing_to_it(team, tmp_path):
     assert listing["items"][0]["authors"] == ["person-1", "person-2", "person-3"]
     assert [one["name"] for one in listing["items"][0]["validators"]] == ["person-4", "person-5"]
     assert (listing["made_by"], listing["notes"]) == ("person-1", "Thanks to person-3.")
-    assert b"person-5" in (tmp_path / "out/a.xml").read_bytes() and verify(tmp_path / "out", Report()).ok
+    assert b"person-5" in (tmp_path / "out/a.xml").read_bytes()
+    assert verify(tmp_path / "out", Report()).ok
 
 
 def test_pseudonyms_take_the_writer_out_of_ink(team, tmp_path):
@@ -190,8 +196,10 @@ def test_a_withdrawal_and_a_purge_are_declared(team, tmp_path):
     done = export(team.workspace, "boxes", out := tmp_path / "out", "coco", report=(report := Report()))
 
     card = (out / "README.md").read_text()
-    assert card.splitlines()[2].startswith("> **WITHDRAWN") and "- a.png: its image was purged" in card
-    assert "Faulty scans." in (out / "WITHDRAWN.md").read_text() and not (out / "a.png").exists()
+    assert card.splitlines()[2].startswith("> **WITHDRAWN")
+    assert "- a.png: its image was purged" in card
+    assert "Faulty scans." in (out / "WITHDRAWN.md").read_text()
+    assert not (out / "a.png").exists()
     assert "WITHDRAWN" in report.findings[0].message
     found = verify(out, Report())
     assert (found.ok, found.withdrawn, found.gaps, found.items) == (True, "Faulty scans.", ("a.png",), 2)

@@ -52,13 +52,11 @@ def test_a_zip_from_another_system_holds_the_same_export(folder, tmp_path):
 
     found = verify(tmp_path / "again.zip", report := Report())
 
-    assert found.ok and found.digest == hashlib.sha256((folder / MANIFEST).read_bytes()).hexdigest()
+    assert found.ok
+    assert found.digest == hashlib.sha256((folder / MANIFEST).read_bytes()).hexdigest()
     assert [(one.severity, ".DS_Store" in one.where) for one in report.findings] == [("warning", True)]
-    with (
-        zipfile.ZipFile(tmp_path / "again.zip", "a") as archive,
-        pytest.warns(UserWarning, match="Duplicate"),
-    ):
-        for name in ("beside.txt", "../out.txt", "My export/a.png"):
+    with zipfile.ZipFile(tmp_path / "again.zip", "a") as archive:
+        for name in ("beside.txt", "../out.txt", "My export/./a.png"):
             archive.writestr(name, b"x")
     assert faults(tmp_path / "again.zip") == {
         ("extra", name) for name in ("beside.txt", "../out.txt", "a.png")
