@@ -9,10 +9,11 @@ import argparse
 import os
 import random
 import statistics
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import pairwise
@@ -38,6 +39,7 @@ _LABELS: Final = [f"symbol {n}" for n in range(20)]
 _DESIGNERS, _VALIDATORS = range(2, 12), range(12, 15)
 _PASSWORD: Final = "only for this run"
 _DAYS: Final = 90
+_SERVERS: Final[list[Path]] = []
 _COLUMNS: Final = {
     "item": "id dataset_id name folded_name sort_key source page width height added_by"
     " state head quorum approvals",
@@ -142,15 +144,30 @@ def _workspace(engine: str, folder: Path, size: int, waiting: bool) -> Iterator[
         return
     with TemporaryDirectory() as scratch, LocalServer(scratch) as server:
         _fill(server.new_database("benchmark"), size, waiting)
+        _SERVERS.append(Path(scratch))
         yield lambda name: Workspace.open(server.url("benchmark", name), _PASSWORD)
+        _SERVERS.clear()
+
+
+def _cpu_seconds() -> float:
+    """Of this process and, under Linux, of the server that it started."""
+    ticks = 0
+    for folder in _SERVERS if sys.platform == "linux" else ():
+        first = next(folder.rglob("postmaster.pid")).read_text().split()[0]
+        for pid in (first, *Path(f"/proc/{first}/task/{first}/children").read_text().split()):
+            with suppress(OSError):
+                ticks += sum(
+                    map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15])
+                )
+    return time.process_time() + ticks / 100
 
 
 def _show(measure: str, work: Callable[[], object], times: int = 3) -> None:
     taken = []
     for _ in range(times):
-        began, used = time.perf_counter(), time.process_time()
+        used, began = _cpu_seconds(), time.perf_counter()
         work()
-        taken.append((time.perf_counter() - began, time.process_time() - used))
+        taken.append((time.perf_counter() - began, _cpu_seconds() - used))
     wall, cpu = (statistics.median(column) * 1000 for column in zip(*taken, strict=True))
     print(f"| {measure} | {wall:,.1f} | {cpu:,.1f} |", flush=True)
 
@@ -179,7 +196,7 @@ def _page(workspace: Workspace) -> None:
     apply_theme("light")
     parent = QWidget()
     desk = Desk(parent, workspace, overview_of(workspace), Place("", member_id=1))
-    ticks, used = [time.perf_counter()], time.process_time()
+    ticks = [time.perf_counter()]
     from app.desktop.pages.team_figures import MembersFigures, ProgressFigures
     from app.desktop.pages.team_loader import FiguresLoader
 
@@ -189,11 +206,11 @@ def _page(workspace: Workspace) -> None:
     timer.timeout.connect(lambda: loader.busy or loop.quit())
     timer.start()
     for tab in tabs:
-        began, used = time.perf_counter(), time.process_time()
+        used, began = _cpu_seconds(), time.perf_counter()
         tab.show()
         loop.exec()
         tab.hide()
-        wall, cpu = (time.perf_counter() - began) * 1000, (time.process_time() - used) * 1000
+        wall, cpu = (time.perf_counter() - began) * 1000, (_cpu_seconds() - used) * 1000
         print(f"| The tab {type(tab).__name__}, complete | {wall:,.1f} | {cpu:,.1f} |")
     longest = max(later - earlier for earlier, later in pairwise(ticks))
     print(f"| Longest pause of the window, with making the tabs | {longest * 1000:,.1f} | |", flush=True)
@@ -220,7 +237,7 @@ def main() -> None:
             os.environ["TRUTHMARK_HOME"] = str(scratch / "home")
             opened = stack.enter_context(_workspace(engine, asked.keep or scratch, asked.items, asked.queue))
             print(f"\n{engine}, {asked.items:,} items, load average {os.getloadavg()[0]:.1f}\n")
-            print("| Measure | ms | This process's CPU, ms |\n|---|--:|--:|")
+            print("| Measure | ms | CPU, ms |\n|---|--:|--:|")
             if asked.queue:
                 _queue(opened, asked.items)
                 continue

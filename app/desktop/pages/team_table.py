@@ -4,7 +4,7 @@ import math
 from typing import Final
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtGui import QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
 
 from annotators.canvas.parts import tip
@@ -13,6 +13,7 @@ from review.quality.figures_rates import Rate
 from review.quality.figures_tables import Cell, Measure, Table, words
 
 _ORDER: Final = Qt.ItemDataRole.UserRole
+_WIDEST: Final = 200
 
 
 class FiguresTable(QTreeView):
@@ -26,7 +27,7 @@ class FiguresTable(QTreeView):
         self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.header().setStretchLastSection(False)
         self.setFixedHeight(0)
 
@@ -43,6 +44,18 @@ class FiguresTable(QTreeView):
         header = self.header()
         self.sortByColumn(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.setFixedHeight(header.sizeHint().height() + len(table.rows) * self.sizeHintForRow(0) + 4)
+        self._share_width()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Each column gets what it needs, and an equal part of what is left over or lacking."""
+        header, columns = self.header(), range(self.cells.columnCount())
+        needs = [min(max(header.sectionSizeHint(at), self.sizeHintForColumn(at)), _WIDEST) for at in columns]
+        for at, need in enumerate(needs):
+            header.resizeSection(at, need + (self.viewport().width() - sum(needs)) // len(needs))
 
 
 def _item(cell: Cell) -> QStandardItem:
