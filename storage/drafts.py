@@ -27,7 +27,7 @@ def of_member(tx: Transaction, member_id: int, item_ids: Collection[int]) -> lis
         Draft(
             *(row.id, row.item_id, row.base, row.writer, row.serial, row.set_aside),
             frozenset(map(int, row.borrowed.split())),
-            *(row.active_seconds, row.created_at, unpack(row.document)),
+            *(row.active_seconds, row.created_at, unpack(row.document), row.restored or 0),
         )
         for row in tx.execute(_OF_MEMBER, {"member": member_id, "items": list(item_ids)})
     ]
@@ -70,8 +70,10 @@ def insert(
     answer: str,
     document: bytes,
     aside: bool = False,
+    restored: int = 0,
 ) -> None:
     values = {
+        "restored": restored or None,
         "item_id": item_id,
         "member_id": member_id,
         "base": base,

@@ -141,6 +141,7 @@ class Draft:
     active_seconds: float
     created_at: datetime
     document: bytes
+    restored: int = 0
 
 
 def folded(name: str) -> str:

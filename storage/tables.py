@@ -275,6 +275,8 @@ draft = Table(
     _needed("active_seconds", sa.Float),
     _created(),
     _needed("document", sa.LargeBinary),
+    # The old revision that the work was restored from, if any.
+    sa.Column("restored", sa.Integer),
     Index("draft_item", "item_id", "member_id", "set_aside"),
     _index_where("draft_current", "NOT set_aside", "member_id", "item_id", unique=True),
 )

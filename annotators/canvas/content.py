@@ -1,5 +1,6 @@
 """What the canvas shows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -8,11 +9,13 @@ from PySide6.QtGui import QColor, QFont, QPainter
 from annotators.canvas.backdrop import Picture
 from annotators.canvas.paper import Paper
 from annotators.canvas.scene import Figure, Scene
+from annotators.canvas.view import View
 from annotators.core.document import Document
 from annotators.core.geometry import Bounds
 from annotators.core.labels import LabelSet
 
 Backdrop: TypeAlias = Picture | Paper
+Beneath: TypeAlias = Callable[[QPainter, "Content", View, Bounds], object]
 
 
 class Colours(NamedTuple):
@@ -35,6 +38,9 @@ class Content:
     selected: frozenset[str] = frozenset()
     # Hidden, or being dragged and so painted on top.
     left_out: frozenset[str] = frozenset()
+    # While changes are shown: what paints them under the marks, and the elements that only it paints.
+    beneath: Beneath | None = None
+    dimmed: frozenset[str] = frozenset()
     # Ink lies on paper that has no edge, and its marks need no halo.
     on_paper: bool = False
     show_marks: bool = True

@@ -115,7 +115,7 @@ class Layer:
             if content.show_marks:
                 # An edge exactly between two pixels must fall on the same side before and after a pan.
                 painter.setTransform(view.transform * QTransform.fromTranslate(1e-4, 1e-4))
-                margin = strokes.TAG_WIDTH_PIXELS if self.shows_tags else 8
+                margin = strokes.TAG_WIDTH_PIXELS if self.shows_tags or content.beneath else 8
                 self._paint_marks(
                     painter, view, view.source_area(QRectF(clip).adjusted(-margin, -margin, margin, margin))
                 )
@@ -123,6 +123,8 @@ class Layer:
     def _paint_marks(self, painter: QPainter, view: View, area: Bounds) -> None:
         content, scene = self._content, self._content.scene
         detailed = self._in_sight <= _MOST_DETAILED
+        if content.beneath:
+            content.beneath(painter, content, view, area)
         if content.other:
             others = [content.other.figures[slot] for slot in content.other.within(area).tolist()]
             strokes.outline(painter, others, strokes.pen(painter, "#10141a", 3))

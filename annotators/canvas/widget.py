@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter
 
 from annotators.canvas import aids, strokes
 from annotators.canvas.backdrop import Picture
-from annotators.canvas.content import Backdrop
+from annotators.canvas.content import Backdrop, Beneath
 from annotators.canvas.lettering import Lettering
 from annotators.canvas.paper import Paper
 from annotators.canvas.scene import Figure, Looks, Scene
@@ -128,15 +128,20 @@ class Canvas(Viewer):
     def set_editor(self, editor: Editor, other: Document | None = None) -> None:
         """`other` is a second version, shown dashed."""
         self._other = other
-        self.content.other = None if other is None else Scene(other, self._looks)
+        self.content.other = None if other is None else Scene(other, self.looks)
         if editor is not self.editor:
             self.finish()
             if self._on_edit in self.editor.listeners:
                 self.editor.listeners.remove(self._on_edit)
             self.editor = editor
             editor.listeners.insert(0, self._on_edit)
-            self.content.scene = Scene(editor.document, self._looks)
+            self.content.scene = Scene(editor.document, self.looks)
             self._on_edit(None)
+        self.redraw()
+
+    def emphasise(self, beneath: Beneath | None, dimmed: frozenset[str]) -> None:
+        self.content.beneath, self.content.dimmed = beneath, dimmed
+        self._leave_out()
         self.redraw()
 
     def set_labels(self, labels: LabelSet) -> None:
@@ -196,12 +201,12 @@ class Canvas(Viewer):
         return self.domain is None or "move" in self.domain.abilities
 
     @property
-    def _looks(self) -> Looks | None:
+    def looks(self) -> Looks | None:
         look, ink = self.domain.look if self.domain else None, self.ink
         return (lambda element, document: look(element, document, ink)) if look else None
 
     def _make_scenes(self) -> None:
-        self.content.scene = Scene(self.editor.document, self._looks)
+        self.content.scene = Scene(self.editor.document, self.looks)
         self.set_editor(self.editor, self._other)
         self._look_under_pointer()
 
@@ -225,6 +230,7 @@ class Canvas(Viewer):
 
     def _leave_out(self) -> None:
         left_out = self.editor.hidden.union(self._gone, (figure.element.id for figure in self._live))
+        left_out |= self.content.dimmed - self.editor.selection
         self._layer.invalidate_figures(left_out ^ self.content.left_out)
         self.content.left_out = left_out
 

@@ -85,6 +85,11 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
         return True
 
     @property
+    def is_read(self) -> bool:
+        """Whether its place in the document is its place in the reading order, even without a parent."""
+        return False
+
+    @property
     def ends(self) -> tuple[str, ...]:
         """The ids of the elements that it links. It is redrawn with them, and removed with any of them."""
         return ()

@@ -1,7 +1,7 @@
 """A document being worked on: its selection, what is hidden or locked, and unlimited undo."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotators.core.changes import Change, difference
 from annotators.core.document import Document, Element
@@ -16,6 +16,7 @@ class _Step:
     selection_after: frozenset[str]
     borrowed: frozenset[int]
     merge: str
+    restored: int
 
 
 class Editor:
@@ -45,6 +46,15 @@ class Editor:
         return frozenset().union(*(step.borrowed for step in self._done))
 
     @property
+    def restored(self) -> int:
+        """The revision that was last restored, as long as that is not undone; 0 for none."""
+        return next((step.restored for step in reversed(self._done) if step.restored), 0)
+
+    def forget_restoring(self) -> None:
+        for steps in (self._done, self._undone):
+            steps[:] = [replace(step, restored=0) if step.restored else step for step in steps]
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._done)
 
@@ -59,6 +69,7 @@ class Editor:
         *,
         borrowed: frozenset[int] = frozenset(),
         merge: str = "",
+        restored: int = 0,
     ) -> None:
         """One undo step. Edits that follow each other with the same `merge`, such as typing, share one."""
         chosen = self.selection if selection is None else frozenset(selection)
@@ -77,7 +88,7 @@ class Editor:
             before, selection_before = earlier.backward.apply(before), earlier.selection_before
             forward = difference(before, document)
         self._done.append(
-            _Step(forward, difference(document, before), selection_before, chosen, borrowed, merge)
+            _Step(forward, difference(document, before), selection_before, chosen, borrowed, merge, restored)
         )
         self._undone.clear()
         self._become(document, change, chosen)

@@ -29,6 +29,8 @@ class Work:
     serial: int = 0
     # The writer and serial of the draft that it started from.
     seen: tuple[str, int] | None = None
+    # The old revision that it was restored from; 0 for none.
+    restored: int = 0
 
 
 def resume(view: ItemView) -> Work:
@@ -40,7 +42,9 @@ def resume(view: ItemView) -> Work:
 
 def work_on(row: Draft, document: Document) -> Work:
     return Work(
-        row.item_id, row.base, document, row.borrowed, row.active_seconds, seen=(row.writer, row.serial)
+        *(row.item_id, row.base, document, row.borrowed, row.active_seconds),
+        seen=(row.writer, row.serial),
+        restored=row.restored,
     )
 
 
@@ -84,6 +88,7 @@ def _save(actor: Actor, work: Work, aside: bool) -> bool:
                 answer=work.document.answer,
                 document=dataset.rules.codec.encode_checked(work.document),
                 aside=aside,
+                restored=work.restored,
             )
         return displaced
 

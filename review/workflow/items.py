@@ -50,6 +50,8 @@ class ItemView:
     document: Document
     draft: OwnDraft | None
     set_aside: tuple[OwnDraft, ...]
+    # Of a resubmission: the number and document of the revision that the member last looked at.
+    last_seen: tuple[int, Document] | None = None
 
     @property
     def item(self) -> Item:
@@ -123,12 +125,27 @@ def view(actor: Actor, item_id: int) -> ItemView:
             OwnDraft(row, read_document(dataset, row.document, listed.item.name))
             for row in drafts.of_member(tx, actor.member_id, [item_id])
         ]
+        looked = last_looked_at(recorded, listed.item, actor.member_id)
         return ItemView(
             *(listed, dataset, everyone[actor.member_id], everyone, recorded, standing_of(recorded)),
             document=document_at(tx, dataset, listed.item, listed.item.head),
             draft=next((draft for draft in own if not draft.row.set_aside), None),
             set_aside=tuple(draft for draft in own if draft.row.set_aside),
+            last_seen=(looked, document_at(tx, dataset, listed.item, looked)) if looked else None,
         )
+
+
+def last_looked_at(recorded: History, item: Item, member_id: int) -> int:
+    """The latest earlier revision with a verdict or pin of theirs; 0 if the whole item is to be shown.
+
+    A pin on the current revision is a review in progress, and so does not count.
+    """
+    own = [one for one in recorded.verdicts if one.validator_id == member_id]
+    judged = bool(own) and own[-1].revision == item.head and own[-1].decision != "withdraw"
+    if judged or item.state != "in-review" or any(a.member_id == member_id for a in recorded.authors):
+        return 0
+    pinned = (one.revision for one in recorded.comments if (one.member_id, one.kind) == (member_id, "pin"))
+    return max((n for n in (*(one.revision for one in own), *pinned) if n < item.head), default=0)
 
 
 def read_document(dataset: Dataset, stored: bytes, where: str) -> Document:

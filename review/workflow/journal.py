@@ -39,6 +39,7 @@ class _Step(msgspec.Struct):
     borrowed: frozenset[int]
     active_seconds: float
     change: msgspec.Raw
+    restored: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,8 @@ class Journal:
             if self._file is None:
                 self._file = self._begin()
             encoded = msgspec.Raw(self._codec.encode_change(change))
-            _append(self._file, _Step(work.serial, work.base, work.borrowed, work.active_seconds, encoded))
+            step = _Step(work.serial, work.base, work.borrowed, work.active_seconds, encoded, work.restored)
+            _append(self._file, step)
         except OSError:
             # A later change means nothing without this one, so the next edit starts the file afresh.
             self._start = replace(self._start, document=work.document)
@@ -130,6 +132,7 @@ def _replay(workspace: Workspace, lines: list[bytes]) -> str:
             work.writer,
             step.serial,
             work.seen,
+            step.restored,
         )
     drafts.save(Actor(workspace, start.member_id), work)
     return item.name

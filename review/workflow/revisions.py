@@ -61,7 +61,11 @@ def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Find
             return findings
         with actor.writing(item.name) as tx:
             number = work.base + 1
-            append(tx, actor, dataset, item, number, document, findings, active_seconds=work.active_seconds)
+            append(
+                *(tx, actor, dataset, item, number, document, findings),
+                active_seconds=work.active_seconds,
+                notes=_restoring_note(tx, dataset, item, work.restored, document),
+            )
             history.add_authors(tx, item.id, number, work.borrowed, "pasted")
             drafts.clear(tx, actor, work)
     except (Refused, Incomplete) as error:
@@ -75,6 +79,13 @@ def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Find
             drafts.save(actor, work)
             raise
     return findings
+
+
+def _restoring_note(tx: Transaction, dataset: Dataset, item: Item, number: int, document: Document) -> str:
+    if not 0 < number <= item.head:
+        return ""
+    same = items.document_at(tx, dataset, item, number) == document
+    return f"Restored revision {number}{'' if same else ', and changed it'}."
 
 
 def _is_saved(actor: Actor, dataset: Dataset, item: Item, number: int, document: Document) -> bool:

@@ -54,6 +54,10 @@ class Thing(Element, frozen=True, kw_only=True):
         """Its level, stated or not."""
         return self.level or _LEVEL_OF_LABEL.get(self.label.lower(), "")
 
+    @property
+    def is_read(self) -> bool:
+        return bool(self.tier or self.text)
+
 
 class WholeImage(Thing, frozen=True, tag="whole-image"):
     """The label or text of a crop, such as one word or one isolated symbol."""

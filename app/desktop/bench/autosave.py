@@ -74,7 +74,13 @@ class OpenItem:
             borrowed=self._start.borrowed | self.editor.borrowed,
             active_seconds=self.active_seconds,
             serial=self.serial,
+            restored=self.editor.restored or self._start.restored,
         )
+
+    def forget_restoring(self) -> None:
+        """One revision has noted it, and later ones must not."""
+        self._start = replace(self._start, restored=0)
+        self.editor.forget_restoring()
 
     def count_activity(self) -> None:
         now = time.monotonic()

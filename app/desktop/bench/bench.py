@@ -24,12 +24,23 @@ _OFFLINE = "You are offline. Only items that were fetched ahead can be opened."
 
 
 @dataclass(frozen=True, slots=True)
+class Against:
+    """The earlier version in a comparison."""
+
+    document: Document
+    # Such as "from revision 1 to revision 3".
+    span: str
+    source_replaced: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Past:
     """An old revision or a draft that was set aside, opened for looking."""
 
     title: str
     editor: Editor
     draft: OwnDraft | None = None
+    against: Against | None = None
 
 
 class Bench(QObject):

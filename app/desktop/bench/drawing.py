@@ -16,6 +16,7 @@ from annotators.core.selecting import SELECT
 from annotators.core.tools import Tool
 from app.desktop.bench.autosave import Clip
 from app.desktop.bench.bench import Bench
+from app.desktop.bench.changes import Changes
 from app.desktop.bench.extras import Extras
 from app.desktop.bench.inline_editor import InlineEditor
 from app.desktop.bench.stepping import Stepper
@@ -34,6 +35,7 @@ class Drawing(QObject):
     def __init__(self, bench: Bench, canvas: Canvas, commands: Commands, extras: Extras) -> None:
         super().__init__(bench)
         self._extras, self.stepper = extras, Stepper(canvas)
+        self.changes = Changes(bench, canvas, commands)
         self._bench, self._canvas, self._commands = bench, canvas, commands
         self.inline = InlineEditor(canvas, self._describe_name, self._take_name)
         self.inline.text_typed.connect(self.set_text)
@@ -346,6 +348,8 @@ class Drawing(QObject):
         ]
 
     def _step(self, step: int) -> None:
+        if self.changes.step(step):
+            return
         if self._bench.task == "review":
             self.stepper.step(step)
             return

@@ -65,6 +65,7 @@ class Flow(QObject):
         def landed(refusal: Exception | None) -> None:
             if refusal is None:
                 item.base, item.active_seconds, item.unlocked = work.base + 1, 0.0, False
+                item.forget_restoring()
 
         def checked(findings: list[Finding]) -> None:
             bench.set_busy(False)

@@ -2,11 +2,14 @@
 
 import html
 from datetime import datetime
+from functools import partial
 from typing import Final
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QMenu, QTextBrowser
 
+from app.desktop.bench import old_revisions
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.flow import Flow
 from app.desktop.theme import colour
@@ -26,6 +29,7 @@ class HistoryPanel(QTextBrowser):
         self.document().setDocumentMargin(12)
         self.anchorClicked.connect(self._open)
         bench.changed.connect(self.refresh)
+        bench.saving_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         if not self.isVisible():
@@ -41,10 +45,18 @@ class HistoryPanel(QTextBrowser):
                 parts.append(f"<p>{_shaded('muted', 'Authors: ' + ', '.join(authors))}</p>")
             for at, draft in reversed(list(enumerate(view.set_aside))):
                 parts.append(
-                    _entry("Draft set aside", "warn", view.me.name, draft.row.created_at, "", f"draft:{at}")
+                    _entry(
+                        "Draft set aside",
+                        "warn",
+                        view.me.name,
+                        draft.row.created_at,
+                        "",
+                        {"Show": f"draft:{at}"},
+                    )
                 )
+            several = len(old_revisions.comparable(item)) > 1
             for entry in reversed(items.entries(view.history, view.members)):
-                link = f"revision:{entry.revision}" if entry.kind == "revision" else ""
+                links = self._links(entry.revision, several) if entry.kind == "revision" else {}
                 parts.append(
                     _entry(
                         entry.summary,
@@ -52,7 +64,7 @@ class HistoryPanel(QTextBrowser):
                         entry.member,
                         entry.time,
                         entry.detail,
-                        link,
+                        links,
                     )
                 )
         text = "".join(parts) or _shaded(
@@ -62,8 +74,29 @@ class HistoryPanel(QTextBrowser):
             self._shown = text
             self.setHtml(text)
 
+    def _links(self, number: int, several: bool) -> dict[str, str]:
+        links = {"Show": f"revision:{number}"}
+        if several:
+            links["Compare…"] = f"compare:{number}"
+        if old_revisions.offers_restoring(self._bench, number):
+            links["Restore"] = f"restore:{number}"
+        return links
+
+    def _ask_with_which(self, number: int) -> None:
+        others = old_revisions.comparable(self._bench.item) if self._bench.item else []
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for other in (one for one in others if one != number):
+            act = partial(old_revisions.compare, self._bench, number, other)
+            menu.addAction(f"With {old_revisions.title(other)}", act)
+        menu.popup(QCursor.pos() if self.underMouse() else self.mapToGlobal(self.rect().center()))
+
     def _open(self, url: QUrl) -> None:
-        if url.scheme() == "revision":
+        if url.scheme() == "compare":
+            self._ask_with_which(int(url.path()))
+        elif url.scheme() == "restore":
+            old_revisions.restore(self._bench, int(url.path()))
+        elif url.scheme() == "revision":
             self._flow.look_at_revision(int(url.path()))
         elif self._bench.item:
             self._flow.look_at_draft(self._bench.item.view.set_aside[int(url.path())])
@@ -73,13 +106,15 @@ def _shaded(tone: str, text: str) -> str:
     return f"<span style='color: {colour(tone).name()}; white-space: pre-wrap'>{html.escape(text)}</span>"
 
 
-def _entry(summary: str, tone: str, member: str, time: datetime, detail: str, link: str) -> str:
-    show = f" &nbsp;<a href='{link}' style='color: {colour('accent').name()}'>Show</a>" if link else ""
-    lines = [
-        f"<b>{_shaded(tone, summary)}</b>{show}",
-        _shaded("muted", f"{member}, {time.astimezone():%d %b %Y, %H:%M}"),
-    ]
-    return (
-        "<p style='margin: "
-        f"0 0 10px'>{'<br>'.join([*lines, _shaded('text', detail)] if detail else lines)}</p>"
+def _entry(summary: str, tone: str, member: str, time: datetime, detail: str, links: dict[str, str]) -> str:
+    accent = colour("accent").name()
+    offered = " &nbsp;".join(
+        f"<a href='{to}' style='color: {accent}'>{text}</a>" for text, to in links.items()
     )
+    lines = [
+        f"<b>{_shaded(tone, summary)}</b>",
+        _shaded("muted", f"{member}, {time.astimezone():%d %b %Y, %H:%M}"),
+        *([_shaded("text", detail)] if detail else []),
+        *([offered] if offered else []),
+    ]
+    return f"<p style='margin: 0 0 10px'>{'<br>'.join(lines)}</p>"

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QTabWidget, QTextBrowser, QWidget
 from annotators.canvas.parts import column, rule, styled
 from annotators.canvas.widget import Canvas
 from app.desktop.bench.bench import Bench
+from app.desktop.bench.changes_panel import ChangesPanel
 from app.desktop.bench.checks_panel import ChecksPanel
 from app.desktop.bench.drawing import Drawing
 from app.desktop.bench.elements_panel import ElementsPanel
@@ -29,6 +30,7 @@ class Inspector(QFrame):
         self.elements = ElementsPanel(bench, drawing)
         self.checks = ChecksPanel(bench, drawing, commands)
         self.history = HistoryPanel(bench, flow)
+        self.changes = ChangesPanel(drawing.changes)
         self.guideline = _Guideline()
         self.fields = FieldsPanel(bench, drawing)
         self.tabs = styled(QTabWidget(usesScrollButtons=False), "tight")
@@ -45,7 +47,7 @@ class Inspector(QFrame):
         }
         for title, page in pages.items():
             self.tabs.addTab(page, title)
-        layout = column(self.labels, rule(), self.tabs, self.fields, spacing=0)
+        layout = column(self.labels, rule(), self.changes, self.tabs, self.fields, spacing=0)
         layout.setStretchFactor(self.tabs, 1)
         styled(self, "side").setLayout(layout)
         self.setMinimumWidth(250)

@@ -20,6 +20,7 @@ def _index_where(name: str, table: str, where: str, *columns: str) -> None:
 
 
 def upgrade() -> None:
+    op.add_column("draft", sa.Column("restored", sa.Integer()))
     _index_where(
         *("item_last_approval", "item", "state = 'in-review' AND approvals + 1 = quorum"),
         *("dataset_id", "archived", "state", "sort_key", "id"),

@@ -1,0 +1,54 @@
+"""An item's earlier revisions: reading any of them, and taking one up again."""
+
+from typing import Literal, TypeAlias
+
+from annotators.core.checks import Setting
+from annotators.core.errors import InputError
+from review.workflow import drafts, items
+from review.workflow.datasets import Dataset
+from review.workflow.drafts import Work
+from review.workflow.errors import Refused
+from review.workflow.items import ItemView
+from review.workflow.workspace import Actor, Workspace
+from storage import history
+from storage.history import History
+from storage.records import Item
+
+Version: TypeAlias = int | Literal["draft"]
+
+
+def setting_of(dataset: Dataset, item: Item) -> Setting:
+    """Enough for pairing elements, which never needs the source itself."""
+    extent = (0.0, 0.0, float(item.width), float(item.height)) if item.width and item.height else None
+    return Setting(extent, dataset.labels, None)
+
+
+def source_of(recorded: History, item: Item, version: Version) -> str:
+    """The hash of the source that this version was drawn on."""
+    return next((one.source for one in recorded.revisions if one.number == version), item.source)
+
+
+def recorded(workspace: Workspace, item: Item) -> History:
+    with workspace.store.reading() as tx:
+        return history.of_items(tx, [item.id])[item.id]
+
+
+def require(recorded: History, item: Item, number: int) -> None:
+    """A member who works on the item blind has an empty history, and so no revision."""
+    if not 1 <= number <= len(recorded.revisions):
+        raise InputError(f"There is no revision {number}. `history` lists the revisions.", item.name)
+
+
+def restore(actor: Actor, view: ItemView, number: int) -> Work:
+    """Makes an old revision the member's draft. A draft that they had is set aside."""
+    item = view.item
+    require(view.history, item, number)
+    if view.why_no_drawing:
+        code = "archived" if view.archived else "validated" if item.state == "validated" else "not-designer"
+        raise Refused(code, item.name)
+    document = items.revision_document(actor.workspace, view.dataset, item, number)
+    if document == view.document:
+        raise InputError(f"There is nothing to restore: the item is as in revision {number}.", item.name)
+    work = Work(item.id, item.head, document, restored=number)
+    drafts.save(actor, work)
+    return work
