@@ -203,7 +203,7 @@ def _page(workspace: Workspace) -> None:
     loader, loop, timer = FiguresLoader(desk), QEventLoop(), QTimer(interval=5)
     tabs = [ProgressFigures(desk, loader, lambda view: None), MembersFigures(loader)]
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    timer.timeout.connect(lambda: loader.busy or loop.quit())
+    timer.timeout.connect(lambda: None if loader.busy else loop.quit())
     timer.start()
     for tab in tabs:
         used, began = _cpu_seconds(), time.perf_counter()

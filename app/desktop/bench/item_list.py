@@ -105,7 +105,7 @@ class ItemList(QFrame):
         self._desk.tallied.connect(self._fill_views)
         self._desk.changed.connect(self._fill_views)
         bench.changed.connect(self._follow_item)
-        bench.flags.norms_changed.connect(lambda: self.views.currentData() == "flagged" and self._refilter())
+        bench.flags.norms_changed.connect(self._follow_norms)
         self._desk.link.changed.connect(self.rows.viewport().update)
         bench.pictures.thumbnail_ready.connect(self.rows.viewport().update)
 
@@ -191,6 +191,10 @@ class ItemList(QFrame):
         set_icon(self.more, "filter" if narrowed else "filter-variant", "accent" if narrowed else "muted")
         self._followed = 0
         self.model.reload(self._bench.filter, 0)
+
+    def _follow_norms(self) -> None:
+        if self.views.currentData() == "flagged":
+            self._refilter()
 
     def _reload(self) -> None:
         self.model.reload(self._bench.filter, max(self.rows.rowAt(0), 0))
