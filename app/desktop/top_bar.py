@@ -26,7 +26,9 @@ class TopBar(QFrame):
         super().__init__()
         self._desk = desk
         self.datasets = Choice()
-        self.datasets.setFixedWidth(196)
+        # It gives way on a small screen, where a team's faces and the verdict buttons need the room.
+        self.datasets.setMinimumWidth(110)
+        self.datasets.setMaximumWidth(196)
         self.datasets.setAccessibleName("Dataset")
         self.datasets.setPlaceholderText("No dataset yet")
         self.datasets.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -51,9 +53,9 @@ class TopBar(QFrame):
             self._offline,
             main_buttons,
         )
-        styled(self, "bar").setLayout(
-            row(*parts, 4, rule(upright=True), self._faces, margins=(8, 0, 8, 0), spacing=4)
-        )
+        layout = row(*parts, 4, rule(upright=True), self._faces, margins=(8, 0, 8, 0), spacing=4)
+        layout.setStretchFactor(self.datasets, 1000)
+        styled(self, "bar").setLayout(layout)
         desk.changed.connect(self._refresh)
         desk.tallied.connect(self._show_waiting)
         self._refresh()
