@@ -50,9 +50,9 @@ _HAD_QUORUM: Final = f"""revision r WHERE r.item_id = NEW.item_id AND r.number =
     AND r.source = NEW.source AND r.quorum <= (SELECT count(*) FROM {_VERDICTS})"""
 _WAS_VALIDATED: Final = f"""{_any(_HAD_QUORUM)} AND NOT {_any(f"{_VERDICTS} AND decision = 'reject'")}"""
 _ITS_DATASET: Final = "(SELECT dataset_id FROM item WHERE id = NEW.item_id)"
-_RELEASED: Final = (
-    f"release_item o JOIN dataset_release r ON r.id = o.release_id AND r.dataset_id = {_ITS_DATASET}"
-)
+# No join, and "+ 0" below: a planner must not read a whole release, by its key, for each new row.
+_SAME_IMAGE: Final = f"""release_item o WHERE o.source = NEW.source AND o.page = NEW.page
+    AND (SELECT dataset_id FROM dataset_release WHERE id = o.release_id) = {_ITS_DATASET}"""
 _RELEASE: Final = "dataset_release WHERE id = NEW.release_id"
 _OTHER_SPLIT: Final = "o.split <> '' AND o.split <> NEW.split"
 
@@ -92,7 +92,7 @@ RULES: Final[dict[str, Rules]] = {
         (
             "history",
             f"""NOT {_any(f"{_RELEASE} AND NEW.position BETWEEN 0 AND size - 1")}
-            OR {_any("release_item WHERE item_id = NEW.item_id AND release_id = NEW.release_id")}""",
+            OR {_any("release_item WHERE item_id = NEW.item_id AND release_id + 0 = NEW.release_id")}""",
         ),
         (
             "other-dataset",
@@ -102,7 +102,7 @@ RULES: Final[dict[str, Rules]] = {
         ("split", _any(f"release_item o WHERE o.item_id = NEW.item_id AND {_OTHER_SPLIT}")),
         # Two ranges of the index, so that copies in the same split are not all read for each new one.
         *(
-            ("split", _any(f"{_RELEASED} WHERE o.source = NEW.source AND o.page = NEW.page AND {other}"))
+            ("split", _any(f"{_SAME_IMAGE} AND {other}"))
             for other in ("o.split > NEW.split", "o.split > '' AND o.split < NEW.split")
         ),
     ],

@@ -233,7 +233,9 @@ def _triggers() -> list[Trigger]:
         for (table, change), body in _callers().items()
     ]
     for table, body in _rules().items():
-        function = Function(f"{table}_insert", f"{body} RETURN NEW;", declare=_VARIABLES)
+        # A release grows its table in one transaction, under a plan that was made while it was small.
+        settings = ("enable_seqscan=off", "jit=off") if table == "release_item" else ()
+        function = Function(f"{table}_insert", f"{body} RETURN NEW;", declare=_VARIABLES, settings=settings)
         triggers.append(Trigger(function, table, "BEFORE INSERT"))
     for table, body in CONSEQUENCES.items():
         triggers.append(Trigger(Function(f"{table}_added", f"{body} RETURN NULL;"), table, "AFTER INSERT"))

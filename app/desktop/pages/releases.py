@@ -27,7 +27,8 @@ class ReleasesCard(QFrame):
         # Newest first.
         self.releases: list[Release] = []
         self.last_export = ""
-        self.rows = styled(QTreeWidget(rootIsDecorated=False, uniformRowHeights=True), "boxed")
+        self.rows = styled(QTreeWidget(), "boxed")
+        self.rows.setRootIsDecorated(False)
         self.rows.setHeaderLabels(_COLUMNS)
         self.rows.setAccessibleName("Releases")
         self.rows.setFixedHeight(132)
