@@ -85,7 +85,7 @@ def _splits(manifest: Manifest) -> Iterator[str]:
     ]
     yield _table(["Split", "Items", "List"], rows)
     if any(item.truth_withheld for item in manifest.items):
-        yield "The truth of the test split is withheld. Its items are not empty, and are not counted below."
+        yield "The truth of the test split is withheld: its items come without their annotations."
 
 
 def _balance(manifest: Manifest, balance: Mapping[str, Counter[str]]) -> Iterator[str]:
@@ -100,7 +100,8 @@ def _balance(manifest: Manifest, balance: Mapping[str, Counter[str]]) -> Iterato
         counts = balance.get(label, Counter())
         rows.append([_text(label), *(f"{counts[split]:,}" for split in columns), f"{counts.total():,}"])
     yield "## Label balance"
-    yield "Elements as they were validated. `truthmark-report.json` says what this format could not hold."
+    scope = ", without the test split" if any(item.truth_withheld for item in manifest.items) else ""
+    yield f"Elements as they were validated{scope}. `{names.REPORT_FILE}` says what this format lost."
     yield _table(["Label", *(split or _NO_SPLIT for split in columns), "Total"], rows)
 
 
@@ -116,7 +117,7 @@ def _validation(manifest: Manifest) -> Iterator[str]:
         *(f"Items with a quorum of {quorum}: {count:,}" for quorum, count in sorted(quorums.items())),
         f"Authors: {len(authors):,}",
         f"Validators: {len(validators):,}",
-        f"Validated from {min(times)} to {max(times)}",
+        f"Validated: {' to '.join(sorted({min(times), max(times)}))}",
     ]
     yield "\n".join(f"- {fact}" for fact in facts)
 
