@@ -108,15 +108,17 @@ class WorkspaceView(QWidget):
     def _page(self, name: str) -> QWidget:
         """Made on first use, to keep them out of start-up."""
         if name not in self._made:
-            from app.desktop.pages.export import ExportPage
-            from app.desktop.pages.search import SearchPage
-            from app.desktop.pages.team_tabs import TeamTabs
-
             if name == "team":
+                from app.desktop.pages.team_tabs import TeamTabs
+
                 self._made[name] = TeamTabs(self.desk, self._commands, self._show_items)
             elif name == "search":
+                from app.desktop.pages.search import SearchPage
+
                 self._made[name] = SearchPage(self.desk, self.bench.pictures.decode, self._show_element)
             else:
+                from app.desktop.pages.export import ExportPage
+
                 self._made[name] = ExportPage(self.desk, self._settings)
             self.pages.addWidget(self._made[name])
         return self._made[name]
