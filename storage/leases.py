@@ -87,5 +87,4 @@ def _in(tx: Transaction, duration: timedelta) -> datetime:
 
 @cache
 def _searches(task: Task) -> list[sa.TextClause]:
-    searches = map(offers.for_sqlite, offers.searches(task))
-    return [sa.text(f"{search} {offers.ORDER} LIMIT :count") for search in searches]
+    return [sa.text(f"{search} {offers.ORDER} LIMIT :count") for search in offers.searches(task)]

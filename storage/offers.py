@@ -47,7 +47,7 @@ _RETURNED: Final = "i.state = 'returned'"
 _OPEN: Final = "i.state = 'open'"
 _JUDGEABLE: Final = f"i.state = 'in-review' AND {_may_judge(':me')}"
 # One more approval validates it. The words are those of the index item_last_approval.
-_LAST: Final = "i.state = 'in-review' AND i.approvals + 1 = i.quorum"
+_LAST: Final = "i.state = 'in-review' AND i.quorum - i.approvals = 1"
 # All of those may be the member's own approvals, so a search gives up after this many.
 _MOST_PASSED: Final = 100
 
@@ -81,12 +81,6 @@ def searches(task: Task) -> list[str]:
         for tier in _TIERS[task]
         for side in ((_nearby(_AFTER), _nearby("i.id <> :after")) if _LAST in tier else (_AFTER, BEFORE))
     ]
-
-
-def for_sqlite(search: str) -> str:
-    """Without statistics it takes the partial index for no better than the full one."""
-    hint = " INDEXED BY item_last_approval" if _LAST in search else ""
-    return search.replace("FROM item i WHERE", f"FROM item i{hint} WHERE")
 
 
 def _nearby(side: str) -> str:

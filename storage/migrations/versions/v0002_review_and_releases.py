@@ -22,7 +22,7 @@ def _index_where(name: str, table: str, where: str, *columns: str) -> None:
 def upgrade() -> None:
     op.add_column("draft", sa.Column("restored", sa.Integer()))
     _index_where(
-        *("item_last_approval", "item", "state = 'in-review' AND approvals + 1 = quorum"),
+        *("item_last_approval", "item", "state = 'in-review' AND quorum - approvals = 1"),
         *("dataset_id", "archived", "state", "sort_key", "id"),
     )
     op.create_index("item_source", "item", ["source", "page", "dataset_id"])
