@@ -1,37 +1,26 @@
-"""The canvas: shows an editor's document, and feeds pointer events to the armed tool."""
+"""The canvas: feeds pointer events to the armed tool, and paints what moves."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Final, Literal
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter
 
 from annotators.canvas import aids, strokes
-from annotators.canvas.backdrop import Picture
-from annotators.canvas.content import Backdrop, Beneath
-from annotators.canvas.lettering import Lettering
-from annotators.canvas.paper import Paper
-from annotators.canvas.scene import Figure, Looks, Scene
-from annotators.canvas.viewer import Viewer
+from annotators.canvas.display import Display
 from annotators.core import edits
-from annotators.core.changes import Change, difference
+from annotators.core.changes import difference
 from annotators.core.document import Document, Element, Handle
 from annotators.core.domain import Domain
-from annotators.core.editing import Editor
-from annotators.core.geometry import Bounds, union
-from annotators.core.ink import Ink
-from annotators.core.labels import LabelSet
-from annotators.core.pixels import Pixels
 from annotators.core.selecting import SELECT
 from annotators.core.tools import Context, Event, Gesture, Key, Pointer, Preview, Tool
 
-_REACH_PIXELS: Final = 10.0
 _LOUPE_BELOW_SCALE: Final = 6.0
 _MOST_LIVE_TAGS: Final = 40
 
 
-class Canvas(Viewer):
+class Canvas(Display):
     pointer_moved = Signal()
     # A gesture began or ended, or its hint changed.
     gesture_changed = Signal()
@@ -44,16 +33,12 @@ class Canvas(Viewer):
 
     def __init__(self) -> None:
         super().__init__()
-        self.editor = Editor(Document())
-        self.lettering = Lettering(self)
         self.tool: Tool = SELECT
-        self.domain: Domain | None = None
         self.label = self._label_at_start = ""
         # A domain's panel paints through this, between the resting marks and the moving ones.
         self.underlay: Callable[[QPainter], object] | None = None
         # Pins are painted through this, over the marks.
         self.markers: Callable[[QPainter], object] | None = None
-        self._other: Document | None = None
         self.read_only, self._waiting = True, False
         # Shown under the shape that was just drawn.
         self.next_step = ""
@@ -61,8 +46,6 @@ class Canvas(Viewer):
         self.pointer: QPointF | None = None
         self._gesture: Gesture | None = None
         self._preview: Preview | None = None
-        self._live: list[Figure] = []
-        self._gone: tuple[str, ...] = ()
         self._hover: str | None = None
         self._grip: tuple[str, Handle] | None = None
         self.setAccessibleName("Canvas")
@@ -74,14 +57,6 @@ class Canvas(Viewer):
     @property
     def hint(self) -> str:
         return (self._preview and self._preview.hint) or self.tool.hint
-
-    @property
-    def ink(self) -> Ink | None:
-        return self.content.picture.ink if isinstance(self.content.picture, Paper) else None
-
-    @property
-    def pixels(self) -> Pixels | None:
-        return self.content.picture.pixels if isinstance(self.content.picture, Picture) else None
 
     @property
     def shown(self) -> Document:
@@ -106,48 +81,9 @@ class Canvas(Viewer):
             movable=self._movable,
         )
 
-    def bounds_of(self, ids: Iterable[str]) -> Bounds | None:
-        """As they are drawn."""
-        figures = (self.content.scene.figure(element.id) for element in self.editor.document.pick(ids))
-        boxes = [figure.bounds for figure in figures if figure.marks]
-        return union(boxes) if boxes else None
-
     def set_domain(self, domain: Domain | None) -> None:
-        self.domain, self.content.on_paper = domain, domain is not None and domain.source == "ink"
-        self.content.tagged = None
         self.next_step = ""
-        # A tag on ink is often a single sign, which needs more size to be read.
-        self.content.font.setPixelSize(13 if self.content.on_paper else 11)
-        self._make_scenes()
-
-    def set_picture(self, picture: Backdrop | None) -> None:
-        super().set_picture(picture)
-        if self.content.on_paper:
-            self._make_scenes()
-
-    def set_editor(self, editor: Editor, other: Document | None = None) -> None:
-        """`other` is a second version, shown dashed."""
-        self._other = other
-        self.content.other = None if other is None else Scene(other, self.looks)
-        if editor is not self.editor:
-            self.finish()
-            if self._on_edit in self.editor.listeners:
-                self.editor.listeners.remove(self._on_edit)
-            self.editor = editor
-            editor.listeners.insert(0, self._on_edit)
-            self.content.scene = Scene(editor.document, self.looks)
-            self._on_edit(None)
-        self.redraw()
-
-    def emphasise(self, beneath: Beneath | None, dimmed: frozenset[str]) -> None:
-        self.content.beneath, self.content.dimmed = beneath, dimmed
-        self._leave_out()
-        self.redraw()
-
-    def set_labels(self, labels: LabelSet) -> None:
-        if labels != self.content.labels:
-            self.content.labels = labels
-            self.redraw()
+        super().set_domain(domain)
 
     def set_tool(self, tool: Tool) -> None:
         self.finish()
@@ -193,46 +129,12 @@ class Canvas(Viewer):
         return True
 
     @property
-    def _reach(self) -> float:
-        return _REACH_PIXELS / self.view.scale
-
-    @property
     def _movable(self) -> bool:
         return self.domain is None or "move" in self.domain.abilities
 
     @property
-    def looks(self) -> Looks | None:
-        look, ink = self.domain.look if self.domain else None, self.ink
-        return (lambda element, document: look(element, document, ink)) if look else None
-
-    def _make_scenes(self) -> None:
-        self.content.scene = Scene(self.editor.document, self.looks)
-        self.set_editor(self.editor, self._other)
-        self._look_under_pointer()
-
-    @property
     def _draws(self) -> bool:
         return self.tool.draws and not self.read_only
-
-    def _on_edit(self, change: Change | None) -> None:
-        if change:
-            # A gesture works on the document that it began with.
-            self.cancel()
-            made = self.content.scene.altered(change, self.editor.document)
-            touched = {*change.removed, *(figure.element.id for figure in made)}
-            self._layer.invalidate_figures(touched)
-            self.content.scene.apply(change.removed, made)
-            self._layer.invalidate_figures(touched)
-        self._layer.invalidate_figures(self.content.selected ^ self.editor.selection)
-        self.content.selected = self.editor.selection
-        self._leave_out()
-        self._look_under_pointer()
-
-    def _leave_out(self) -> None:
-        left_out = self.editor.hidden.union(self._gone, (figure.element.id for figure in self._live))
-        left_out |= self.content.dimmed - self.editor.selection
-        self._layer.invalidate_figures(left_out ^ self.content.left_out)
-        self.content.left_out = left_out
 
     def _handles(self) -> tuple[str, tuple[Handle, ...]]:
         if (
@@ -250,13 +152,6 @@ class Canvas(Viewer):
         at, near = None if self.pointer is None else self.view.to_source(self.pointer), 6 * self._reach
         handles = self._handles()[1]
         return [one for one in handles if one.role != "crowd" or (at and math.dist(one.at, at) < near)]
-
-    def _pick(self, position: QPointF) -> str | None:
-        if not self.content.show_marks:
-            return None
-        return self.content.scene.pick(
-            self.view.to_source(position), self._reach, self.editor.hidden | self.editor.locked
-        )
 
     def _look_under_pointer(self) -> None:
         self._hover = self._grip = None

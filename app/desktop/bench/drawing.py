@@ -14,9 +14,9 @@ from annotators.core.editing import Editor
 from annotators.core.labels import Label, LabelSet, own_labels_of
 from annotators.core.selecting import SELECT
 from annotators.core.tools import Tool
-from app.desktop.bench.autosave import Clip
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.changes import Changes
+from app.desktop.bench.clipboard import Clipboard
 from app.desktop.bench.extras import Extras
 from app.desktop.bench.inline_editor import InlineEditor
 from app.desktop.bench.stepping import Stepper
@@ -25,7 +25,6 @@ from review.workflow import datasets
 from storage.records import folded
 
 _WAYS: Final = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
-_DUPLICATE_OFFSET_PIXELS: Final = 14
 
 
 class Drawing(QObject):
@@ -49,6 +48,7 @@ class Drawing(QObject):
         canvas.unfinished.connect(self._record_unfinished)
         bench.leaving.connect(self.finish)
         bench.desk.changed.connect(self._follow_dataset)
+        self._clipboard = Clipboard(bench, canvas, commands)
         self._bind()
         self._follow_dataset()
 
@@ -132,10 +132,6 @@ class Drawing(QObject):
     def _bind(self) -> None:
         bind = self._commands.bind
         bind("redo", lambda: self._editor.redo())
-        bind("copy", self._copy)
-        bind("cut", self._cut)
-        bind("paste", self._paste)
-        bind("duplicate", self._duplicate)
         bind("delete", self._delete)
         bind("back", self._back)
         bind("escape", self._escape)
@@ -280,54 +276,6 @@ class Drawing(QObject):
 
     def _delete(self) -> None:
         self._editor.apply(edits.deleted(self._editor.document, {e.id for e in self._editor.changeable}))
-
-    def _copy(self) -> None:
-        if item := self._bench.item:
-            view, past = item.view, self._bench.past
-            authors = (
-                view.author_ids
-                | item.work().borrowed
-                | (past.draft.row.borrowed if past and past.draft else set())
-            )
-            self._bench.autosave.clip = Clip(
-                edits.with_links(self._editor.document, self._editor.selected),
-                view.dataset.domain,
-                view.item.id,
-                frozenset(authors),
-            )
-
-    def _cut(self) -> None:
-        self._copy()
-        self._delete()
-
-    def _paste(self) -> None:
-        clip, item = self._bench.autosave.clip, self._bench.item
-        if clip is None or item is None or clip.domain != item.view.dataset.domain:
-            self._bench.told.emit("There is nothing to paste. Copy some shapes first.")
-            return
-        on_originals = clip.item_id == item.view.item.id and bool(
-            self._editor.document.pick(e.id for e in clip.elements)
-        )
-        self._add_copies(clip.elements, offset=on_originals, borrowed=clip.authors)
-        if others := clip.authors - item.view.author_ids - {item.view.me.id}:
-            names = ", ".join(sorted(item.view.members[one].name for one in others))
-            self._bench.told.emit(
-                f"Pasted. This is work by {names}, who will count among this item’s authors."
-            )
-
-    def _duplicate(self) -> None:
-        self._add_copies(edits.with_links(self._editor.document, self._editor.changeable), offset=True)
-
-    def _add_copies(
-        self, elements: list[Element], *, offset: bool, borrowed: frozenset[int] = frozenset()
-    ) -> None:
-        document, canvas = self._editor.document, self._canvas
-        distance = max(round(_DUPLICATE_OFFSET_PIXELS / canvas.view.scale), 1) if offset else 0
-        made = edits.copies(document, elements, canvas.content.extent, distance)
-        self.arm(SELECT)
-        self._editor.apply(
-            self._editor.document.put(*made), (element.id for element in made), borrowed=borrowed
-        )
 
     def _group(self, together: bool) -> None:
         if len(self._editor.changeable) > 1 or not together:
