@@ -46,7 +46,9 @@ def particulars(comparison: Comparison, difference: Difference) -> str:
         places = _place(old, before), _place(new, after)
         if places[0] != places[1]:
             details = [d for d in details if d not in measures]
-            parts.append(" → ".join(place or "nowhere" for place in places))
+            (size, _, spot), (new_size, _, new_spot) = (place.partition(" at ") for place in places)
+            shifted = size == new_size
+            parts.append(f"{spot} → {new_spot}" if shifted else " → ".join(p or "nowhere" for p in places))
     return "; ".join([*(_detail(comparison, one) for one in details), *parts])
 
 

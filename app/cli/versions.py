@@ -39,7 +39,7 @@ def diff(
         one = items.named(workspace, found, item)
         asker = common.acting_in(workspace).member_id if to == "draft" else common.known_member(workspace)
         view = items.view(Actor(workspace, asker), one.id) if asker else None
-        recorded = view.history if view else versions.recorded(workspace, one)
+        recorded = view.history if view else versions.history_of(workspace, one)
         head = len(recorded.revisions)
         last: Version = head if to is None else to
         first = start if start is not None else head if last == "draft" else last - 1

@@ -28,7 +28,7 @@ def source_of(recorded: History, item: Item, version: Version) -> str:
     return next((one.source for one in recorded.revisions if one.number == version), item.source)
 
 
-def recorded(workspace: Workspace, item: Item) -> History:
+def history_of(workspace: Workspace, item: Item) -> History:
     with workspace.store.reading() as tx:
         return history.of_items(tx, [item.id])[item.id]
 

@@ -90,10 +90,9 @@ class Changes(QObject):
             return None
         view, after = item.view, bench.editor.document
         if bench.past:
-            against = bench.past.against
-            return against and Pair(
-                view.item.id, against.document, after, against.span, against.source_replaced
-            )
+            if (against := bench.past.against) is None:
+                return None
+            return Pair(view.item.id, against.document, after, against.span, against.source_replaced)
         if bench.task != "review" or view.last_seen is None:
             return None
         number, before = view.last_seen

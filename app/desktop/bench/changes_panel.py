@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QListView
 
@@ -67,6 +67,7 @@ class ChangesPanel(QFrame):
         self._changes, self._model = changes, _Model(self)
         self._title, self.list = label(role="section"), QListView()
         self.list.setUniformItemSizes(True)
+        self.list.setIconSize(QSize(9, 9))
         self.list.setModel(self._model)
         self.list.setAccessibleName("Changes")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -82,7 +83,9 @@ class ChangesPanel(QFrame):
             self._model.present(changes.comparison)
             self._title.setText(f"Changes, {count}")
             self.setVisible(count > 0)
-            self.list.setFixedHeight(max(self.list.sizeHintForRow(0), 0) * min(count, _MOST_ROWS) + 8)
+            row_pixels = max(self.list.sizeHintForRow(0), 0)
+            self.list.setMinimumHeight(row_pixels)
+            self.list.setMaximumHeight(row_pixels * min(count, _MOST_ROWS) + 8)
         self.list.setCurrentIndex(self._model.index(changes.at))
 
 
