@@ -211,6 +211,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         None,
         Command("tag_items", "Split or tag for the listed items…", (), "tagging"),
         Command("assign", "Assign the listed items…", (), "assigning"),
+        Command("blind_work", "Unfinished blind work…", (), "leading"),
         Command("submit_all", "Submit all my drafts and imports…", (), "dataset"),
         Command("approve_all", "Approve all that I may judge…", (), "team-dataset"),
         Command("audit", "Audit the workspace", (), "workspace"),

@@ -52,6 +52,7 @@ class WorkspaceView(QWidget):
         commands.bind("new_dataset", partial(self._edit_dataset, new=True))
         commands.bind("labels", partial(self._edit_dataset, labels_first=True))
         commands.bind("rules", self._edit_dataset)
+        commands.bind("blind_work", self._show_blind_work)
         commands.bind("submit_all", self._submit_all)
         commands.bind("approve_all", self._approve_all)
         commands.bind("audit", self._audit)
@@ -141,6 +142,7 @@ class WorkspaceView(QWidget):
                 "team": not desk.alone,
                 "dataset": desk.dataset is not None,
                 "team-dataset": desk.dataset is not None and not desk.alone,
+                "leading": desk.dataset is not None and not desk.alone and desk.holds("admin"),
                 "contributor": desk.holds("contributor"),
             }
         )
@@ -187,6 +189,11 @@ class WorkspaceView(QWidget):
         from app.desktop.dialogs.dataset import DatasetDialog
 
         DatasetDialog(self, self.desk, None if new else self.desk.dataset, labels_first=labels_first).open()
+
+    def _show_blind_work(self) -> None:
+        from app.desktop.dialogs.blind_work import BlindWorkDialog
+
+        BlindWorkDialog(self, self.desk, self.desk.place.dataset_id).open()
 
     def _change_password(self) -> None:
         from app.desktop.dialogs.password import PasswordDialog

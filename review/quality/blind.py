@@ -116,6 +116,13 @@ def open_servings(workspace: Workspace, dataset_id: int) -> list[Serving]:
     return workspace.store.at_once(lambda tx: attempts.open_servings(tx, dataset_id))
 
 
+def unfinished_by_others(actor: Actor, dataset_id: int) -> list[tuple[Serving, Item]]:
+    """Without any on an item that the actor was served too, which they would give away."""
+    found = open_servings(actor.workspace, dataset_id)
+    own = {one.item_id for one in found if one.member_id == actor.member_id}
+    return [(one, items.by_id(actor.workspace, one.item_id)) for one in found if one.item_id not in own]
+
+
 def attempts_in(workspace: Workspace, dataset_id: int) -> list[Attempt]:
     """Oldest first, without the abandoned ones."""
     return workspace.store.at_once(lambda tx: attempts.of_dataset(tx, dataset_id))

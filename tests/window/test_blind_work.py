@@ -77,3 +77,20 @@ def test_a_duplicate_that_was_fetched_ahead_is_drawn_blind_in_an_outage(server, 
     view = lab.view("p2.png")
     assert (view.document, len(view.author_ids)) == (drawing(2), 2)
     lab.assert_clean()
+
+
+def test_an_admin_ends_the_blind_work_of_others_and_never_sees_their_own(launch, team):
+    with Workspace.open(team) as workspace:
+        for name, author, second in (("page-1.png", "lead", "designer"), ("page-2.png", "designer", "lead")):
+            submit(team, name, author)
+            own = stored(team, name).item
+            blind.serve(workspace.acting_as(second), own, "duplicate")
+        ui = launch(team, "lead")
+        ui.window.commands["blind_work"].trigger()
+        ui.settle()
+        rows = ui.dialog.rows
+        assert (rows.topLevelItemCount(), rows.topLevelItem(0).text(1)) == (1, "page-1.png")
+        rows.selectAll()
+        ui.click("End the chosen ones")
+        assert rows.topLevelItemCount() == 0
+        assert [one.item_id for one in blind.open_servings(workspace, own.dataset_id)] == [own.id]
