@@ -125,11 +125,16 @@ def judged(tx: Transaction, dataset_id: int) -> list[Judged]:
 
 def rejections(tx: Transaction, dataset_id: int) -> list[tuple[int, int, str]]:
     """Each rejection's id and the revision's author, once for each reason that its validator pinned."""
+    # As Thread.taken_back has it: the thread ends resolved, and is all by its writer on that revision.
+    of_thread = "item_comment t WHERE t.item_id = c.item_id AND t.thread = c.id"
+    last = f"SELECT t.kind FROM {of_thread} AND t.kind <> 'reply' ORDER BY t.id DESC LIMIT 1"
+    answered = _any(f"{of_thread} AND (t.member_id <> c.member_id OR t.revision <> c.revision)")
     query = f"""SELECT DISTINCT v.id, r.author_id, coalesce(c.reason, '')
         FROM item i JOIN standing_verdict v ON v.item_id = i.id AND v.decision = 'reject'
         JOIN revision r ON {_ON_IT}
         LEFT JOIN item_comment c ON c.item_id = v.item_id AND c.revision = v.revision
             AND c.member_id = v.validator_id AND c.kind = 'pin'
+            AND (coalesce(({last}), '') <> 'resolve' OR {answered})
         WHERE {_ITEMS} AND (i.head > 1 OR i.round > 0 OR i.state = 'returned')"""
     return _rows(tx, query, dataset_id)
 

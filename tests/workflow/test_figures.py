@@ -15,6 +15,17 @@ def by_name(team, find):
     return {one.name: one for one in find(team.workspace, team.dataset)}
 
 
+def test_a_pin_that_was_taken_back_is_no_reason_for_return(team):
+    item = team.submit(name="p1")
+    for reason in ("missed", "label"):
+        comments.add(team.first, item, comments.pin(reason, at=(1, 1)))
+    slip, meant = comments.of_item(team.workspace, item)
+    comments.add(team.first, item, comments.resolve(slip))
+    item = verdicts.reject(team.first, item, "See the pin.")
+    comments.add(team.designer, item, comments.resolve(meant))
+    assert by_name(team, figures_members.designers)["designer"].reasons == {"label": 1}
+
+
 def test_first_pass_reasons_and_time_follow_each_items_story(team):
     team.bring(*(bare(f"q{n}.png", 50 + n) for n in range(4)))
     # Accepted; rejected twice and then validated; undecided, since the rejection was withdrawn.
