@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from annotators.core.document import Document, Handle, Mark
+from annotators.core.errors import InputError
 from annotators.core.geometry import Bounds, Point
 from annotators.core.ink import Ink
 from annotators.core.labels import Label, LabelSet
@@ -51,6 +52,13 @@ class Context:
     pointer: Point | None = None
     # Whether elements can be moved in this domain.
     movable: bool = True
+
+    @property
+    def image(self) -> "Pixels":
+        """For an action that cannot do without it."""
+        if self.pixels is None:
+            raise InputError("The image is not loaded yet.")
+        return self.pixels
 
 
 @dataclass(frozen=True, slots=True)

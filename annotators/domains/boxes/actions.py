@@ -1,7 +1,7 @@
 """The commands for pages of text and for drawings."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from msgspec.structs import replace
 
@@ -14,9 +14,6 @@ from annotators.core.tools import Action, Context, Edit
 from annotators.domains.boxes import nesting
 from annotators.domains.boxes.shapes import LEVELS, Box, Shape, Thing, WholeImage
 
-if TYPE_CHECKING:
-    from annotators.core.pixels import Pixels
-
 
 def tighten(document: Document, context: Context, progress: Progress) -> Edit:
     from annotators.domains.boxes.cutting import tightened
@@ -24,7 +21,7 @@ def tighten(document: Document, context: Context, progress: Progress) -> Edit:
     boxes = [one for one in _chosen(document, context) if isinstance(one, Box)]
     if not boxes:
         raise InputError("Select an upright box first.")
-    return Edit(document.put(*(tightened(box, _pixels(context)) for box in boxes)), context.selection)
+    return Edit(document.put(*(tightened(box, context.image) for box in boxes)), context.selection)
 
 
 def split(document: Document, context: Context, progress: Progress) -> Edit:
@@ -35,7 +32,7 @@ def split(document: Document, context: Context, progress: Progress) -> Edit:
         raise InputError("Select one upright box to split.")
     at = context.pointer
     inside = at is not None and box.x0 < at[0] < box.x1 and box.y0 < at[1] < box.y1
-    outcome = cutting.split(document, box, _pixels(context), at if inside else None)
+    outcome = cutting.split(document, box, context.image, at if inside else None)
     if outcome is None:
         raise InputError("The ink has no gap. Point at the place to cut, and try again.")
     return Edit(outcome[0], frozenset({outcome[1][1].id}))
@@ -123,12 +120,6 @@ def _chosen(document: Document, context: Context) -> list[Thing]:
     if not chosen:
         raise InputError("Select something first.")
     return chosen
-
-
-def _pixels(context: Context) -> "Pixels":
-    if context.pixels is None:
-        raise InputError("The image is not loaded yet.")
-    return context.pixels
 
 
 ACTIONS: Final = (

@@ -1,6 +1,6 @@
 """The commands of the flowchart domain."""
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from msgspec.structs import replace
 
@@ -12,15 +12,12 @@ from annotators.domains.flowchart import fitting
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.shapes import EDGE_TYPES
 
-if TYPE_CHECKING:
-    from annotators.core.pixels import Pixels
-
 
 def accept(document: Document, context: Context, progress: Progress) -> Edit:
     from annotators.domains.flowchart.proposals import proposed
 
     progress.begin("Following the lines")
-    found = proposed(_pixels(context), document)
+    found = proposed(context.image, document)
     progress.check()
     if not found:
         raise InputError("The ink shows no further edges between the nodes.")
@@ -56,7 +53,7 @@ def fit(document: Document, context: Context, progress: Progress) -> Edit:
     fitted = []
     for node in chosen:
         progress.step()
-        if found := fitting.fitted(node, _pixels(context)):
+        if found := fitting.fitted(node, context.image):
             fitted.append(found)
     if not fitted:
         raise InputError("No outline was found there." if chosen else "Select a node that lies in its shape.")
@@ -69,12 +66,6 @@ def _edges(document: Document, context: Context) -> list[Edge]:
     if not edges:
         raise InputError("Select an edge first.")
     return edges
-
-
-def _pixels(context: Context) -> "Pixels":
-    if context.pixels is None:
-        raise InputError("The image is not loaded yet.")
-    return context.pixels
 
 
 ACTIONS: Final = (

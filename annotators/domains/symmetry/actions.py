@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING, Final, TypeVar
+from typing import Final, TypeVar
 
 from msgspec.structs import replace
 
@@ -13,9 +13,6 @@ from annotators.core.report import Progress
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.symmetry.elements import CONTINUOUS, MAX_FOLD, UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Frieze, Lattice
-
-if TYPE_CHECKING:
-    from annotators.core.pixels import Pixels
 
 S = TypeVar("S", bound=Symmetry)
 
@@ -33,10 +30,10 @@ def snap(document: Document, context: Context, progress: Progress) -> Edit:
         raise InputError("Set the ellipse’s fold first.")
     for shape in shapes:
         progress.check()
-        if isinstance(shape, Axis) and (axis := snapped(_pixels(context), shape)):
+        if isinstance(shape, Axis) and (axis := snapped(context.image, shape)):
             moved.append(_within(axis, context))
             distance = max(distance, math.dist(axis.start, shape.start), math.dist(axis.end, shape.end))
-        elif isinstance(shape, Ellipse) and (ellipse := centred(_pixels(context), shape)):
+        elif isinstance(shape, Ellipse) and (ellipse := centred(context.image, shape)):
             if overshoot(ellipse.footing(document), context.extent):
                 continue
             moved.append(ellipse)
@@ -66,7 +63,7 @@ def grow(document: Document, context: Context, progress: Progress) -> Edit:
     from annotators.domains.symmetry.growing import grown
 
     before = _chosen(document, context, Lattice, "a lattice or a frieze")
-    after = [grown(_pixels(context), lattice, progress) for lattice in before]
+    after = [grown(context.image, lattice, progress) for lattice in before]
     old, new = (sum(len(lattice.tiles) for lattice in side) for side in (before, after))
     news = (
         f"Grew from {old:,} to {new:,} tiles." if new != old else "The pattern could be followed no further."
@@ -118,12 +115,6 @@ def _chosen(document: Document, context: Context, kind: type[S], what: str) -> l
     if not chosen:
         raise InputError(f"Select {what} first.")
     return chosen
-
-
-def _pixels(context: Context) -> "Pixels":
-    if context.pixels is None:
-        raise InputError("The image is not loaded yet.")
-    return context.pixels
 
 
 ACTIONS: Final = (
