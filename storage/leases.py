@@ -87,4 +87,5 @@ def _in(tx: Transaction, duration: timedelta) -> datetime:
 
 @cache
 def _searches(task: Task) -> list[sa.TextClause]:
-    return [sa.text(f"{search} {offers.ORDER} LIMIT :count") for search in offers.searches(task)]
+    searches = map(offers.for_sqlite, offers.searches(task))
+    return [sa.text(f"{search} {offers.ORDER} LIMIT :count") for search in searches]

@@ -83,6 +83,12 @@ def searches(task: Task) -> list[str]:
     ]
 
 
+def for_sqlite(search: str) -> str:
+    """Without statistics it would prefer item_queue, which has more columns that fit."""
+    hint = " INDEXED BY item_last_approval" if _LAST in search else ""
+    return search.replace("FROM item i WHERE", f"FROM item i{hint} WHERE")
+
+
 def _nearby(side: str) -> str:
     """The second side names no place, since SQLite would use only one of two upper bounds."""
     edge = f"""SELECT i.sort_key FROM item i WHERE i.dataset_id = :dataset AND i.archived = false

@@ -141,7 +141,12 @@ item = Table(
     # Holds all that the list filters on, so that counting and paging never touch the rows.
     Index("item_order", "dataset_id", "archived", "sort_key", "id", "state", "folded_name"),
     Index("item_queue", *_QUEUE),
-    _index_where("item_last_approval", "state = 'in-review' AND quorum - approvals = 1", *_QUEUE),
+    # Without the state: PostgreSQL drops a condition that the index implies, and would then read it all.
+    _index_where(
+        "item_last_approval",
+        "state = 'in-review' AND quorum - approvals = 1",
+        *("dataset_id", "archived", "sort_key", "id"),
+    ),
     Index("item_source", "source", "page", "dataset_id"),
     _index_where("item_lease", "lease_by IS NOT NULL", "lease_by"),
     _index_where("item_assigned", "assigned_to IS NOT NULL", "assigned_to", *_QUEUE),

@@ -23,7 +23,7 @@ def upgrade() -> None:
     op.add_column("draft", sa.Column("restored", sa.Integer()))
     _index_where(
         *("item_last_approval", "item", "state = 'in-review' AND quorum - approvals = 1"),
-        *("dataset_id", "archived", "state", "sort_key", "id"),
+        *("dataset_id", "archived", "sort_key", "id"),
     )
     op.create_index("item_source", "item", ["source", "page", "dataset_id"])
     _index_where(
