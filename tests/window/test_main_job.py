@@ -158,5 +158,5 @@ def test_the_demo_shows_work_in_every_state(launch):
     ui = launch(create_demo())
     tally = ui.window.view.desk.tally
     assert min(tally.states.values()) > 0
-    assert (tally.stuck, tally.judgeable) == (1, 2)
+    assert (tally.stuck, tally.judgeable) == (1, 3)
     assert ui.banner.startswith("Returned by")
