@@ -145,9 +145,15 @@ def add_serving(tx: Transaction, item_id: int, member_id: int, kind: Kind, revis
 
 
 def add(
-    tx: Transaction, item_id: int, member_id: int, outcome: Outcome, document: bytes, active_seconds: float
+    tx: Transaction,
+    item_id: int,
+    member_id: int,
+    outcome: Outcome,
+    document: bytes,
+    active_seconds: float,
+    borrowed: Collection[int] = (),
 ) -> None:
-    _add(tx, item_id, member_id, outcome, pack(document), active_seconds, abandoned=False)
+    _add(tx, item_id, member_id, outcome, pack(document), active_seconds, abandoned=False, borrowed=borrowed)
 
 
 def abandon(tx: Transaction, item_id: int, member_id: int) -> None:
@@ -163,6 +169,7 @@ def _add(
     active_seconds: float,
     *,
     abandoned: bool,
+    borrowed: Collection[int] = (),
 ) -> None:
     pairs = sorted((*labels, count) for labels, count in outcome.label_pairs.items())
     values = outcome._asdict() | {
@@ -171,6 +178,7 @@ def _add(
         "abandoned": abandoned,
         "active_seconds": active_seconds,
         "label_pairs": msgspec.json.encode(pairs).decode(),
+        "borrowed": " ".join(map(str, sorted(borrowed))),
         "document": document,
     }
     tx.execute(sa.insert(attempt).inline(), values)

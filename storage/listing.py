@@ -171,7 +171,7 @@ def _where(chosen: Filter) -> list[Condition]:
         conditions.append((item.c.state == "open") | hidden)
     elif chosen.state:
         conditions += [item.c.state == chosen.state, ~hidden]
-    if chosen.label or chosen.author_id is not None or chosen.assignee_id is not None:
+    if chosen.label or (chosen.author_id, chosen.assignee_id, chosen.flagged) != (None, None, None):
         conditions.append(~hidden)
     conditions += [item.c.folded_name.contains(word, autoescape=True) for word in folded(chosen.text).split()]
     conditions += [_trait(trait, chosen.member_id) for trait in chosen.having]

@@ -133,6 +133,14 @@ def entries(tx: Transaction, release_id: int, size: int) -> Iterator[tuple[Froze
         yield from ((Frozen(*row[:-2]), row[-2], row[-1]) for row in rows)
 
 
+def holding(tx: Transaction, item_ids: Collection[int]) -> list[tuple[int, Frozen]]:
+    """The rows of these items in all releases, each with its release's id."""
+    query = sa.select(*release_item.c[("release_id", *Frozen._fields)])
+    return [
+        (row[0], Frozen(*row[1:])) for row in tx.execute(query.where(release_item.c.item_id.in_(item_ids)))
+    ]
+
+
 def listing(tx: Transaction, release_id: int) -> dict[str, tuple[int, str]]:
     """The revision and split of each item, by name, in the release's order."""
     query = (

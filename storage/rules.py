@@ -48,7 +48,15 @@ _VERDICTS: Final = (
 )
 _HAD_QUORUM: Final = f"""revision r WHERE r.item_id = NEW.item_id AND r.number = NEW.revision AND r.submitted
     AND r.source = NEW.source AND r.quorum <= (SELECT count(*) FROM {_VERDICTS})"""
-_WAS_VALIDATED: Final = f"""{_any(_HAD_QUORUM)} AND NOT {_any(f"{_VERDICTS} AND decision = 'reject'")}"""
+# A rejection at a second look overturns the earlier round.
+_REJECTED: Final = """standing_verdict WHERE item_id = NEW.item_id AND revision = NEW.revision
+    AND round >= NEW.round AND decision = 'reject'"""
+_WAS_VALIDATED: Final = f"{_any(_HAD_QUORUM)} AND NOT {_any(_REJECTED)}"
+_ITS_IMAGE: Final = """(SELECT source = NEW.source AND page = NEW.page AND width = NEW.width
+    AND height = NEW.height FROM item WHERE id = NEW.item_id)"""
+_AS_IT_STANDS: Final = """dataset d WHERE d.id = NEW.dataset_id AND d.licence = NEW.licence
+    AND NEW.label_set_version = (SELECT max(version) FROM label_set WHERE dataset_id = d.id)
+    AND NEW.guideline_version = (SELECT max(version) FROM guideline WHERE dataset_id = d.id)"""
 _ITS_DATASET: Final = "(SELECT dataset_id FROM item WHERE id = NEW.item_id)"
 # No join, and "+ 0" below: a planner must not read a whole release, by its key, for each new row.
 _SAME_IMAGE: Final = f"""release_item o WHERE o.source = NEW.source AND o.page = NEW.page
@@ -87,6 +95,7 @@ RULES: Final[dict[str, Rules]] = {
             "other-dataset",
             _any("dataset_release WHERE id = NEW.supersedes AND dataset_id <> NEW.dataset_id"),
         ),
+        ("stale", f"NOT {_any(_AS_IT_STANDS)}"),
     ],
     "release_item": [
         (
@@ -105,6 +114,7 @@ RULES: Final[dict[str, Rules]] = {
             ("split", _any(f"{_SAME_IMAGE} AND {other}"))
             for other in ("o.split > NEW.split", "o.split > '' AND o.split < NEW.split")
         ),
+        ("stale", f"NOT {_ITS_IMAGE}"),
     ],
     "release_withdrawal": [
         ("not-releaser", _lacks(MAY_RELEASE)),

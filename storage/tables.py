@@ -359,6 +359,8 @@ attempt = Table(
     *(_needed(name, sa.Integer) for name in ("matched", "wrong_label", "only_revision", "only_attempt")),
     # JSON rows of the revision's label, the attempt's label and how often, for kappa.
     _needed("label_pairs", sa.Text),
+    # As in a draft.
+    _needed("borrowed", sa.Text, sa.text("''")),
     _created(),
     _needed("document", sa.LargeBinary),
     ForeignKeyConstraint(["item_id", "member_id"], ["serving.item_id", "serving.member_id"]),

@@ -54,12 +54,22 @@ def freeing(member_id: str, when: str = "true") -> str:
     )
 
 
+# Any revision after a duplicate may be built from it, and so from what was pasted into it.
+_LENDERS: Final = """
+        INSERT INTO author (item_id, member_id, revision, cause)
+        SELECT DISTINCT NEW.item_id, m.id, NEW.number, 'pasted'
+        FROM attempt t JOIN serving s ON s.item_id = t.item_id AND s.member_id = t.member_id
+            JOIN member m ON ' ' || t.borrowed || ' ' LIKE '% ' || m.id || ' %'
+        WHERE t.item_id = NEW.item_id AND t.borrowed <> '' AND s.kind = 'duplicate'
+            AND NOT EXISTS (SELECT 1 FROM author WHERE item_id = NEW.item_id AND member_id = m.id);"""
+
 CONSEQUENCES: Final = {
     "revision": SETTLE.format(also=freeing("NEW.author_id", "NEW.submitted"))
     + """
         INSERT INTO author (item_id, member_id, revision, cause)
         SELECT NEW.item_id, NEW.author_id, NEW.number, NEW.origin WHERE NOT EXISTS
-            (SELECT 1 FROM author WHERE item_id = NEW.item_id AND member_id = NEW.author_id);""",
+            (SELECT 1 FROM author WHERE item_id = NEW.item_id AND member_id = NEW.author_id);"""
+    + _LENDERS,
     "verdict": SETTLE.format(also=freeing("NEW.validator_id")),
     "reopening": SETTLE.format(also=""),
     "member": """INSERT INTO author (item_id, member_id, revision, cause)

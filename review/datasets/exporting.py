@@ -75,9 +75,14 @@ def preview(
         if contents.size > _MOST_TRIED:
             report.warn("", f"What the format loses was tried on the first {_MOST_TRIED:,} items only.")
         if contents.size:
-            tried = list(islice(collection.samples, _MOST_TRIED))
+            # The notes name items and their shapes, so they leave out what the member is drawing blind.
+            with workspace.store.reading() as tx:
+                served = attempts.pending(tx, selection.dataset_id, selection.member_id or 0)
+            hidden = {one.name for one in served}
+            tried = list(islice((one for one in collection.samples if one.name not in hidden), _MOST_TRIED))
             trial = replace(collection, samples=tried, size=len(tried))
-            write_collection(trial, Path(scratch), format_key, replace(options, images=False), report)
+            if tried:
+                write_collection(trial, Path(scratch), format_key, replace(options, images=False), report)
         return contents
 
 

@@ -98,7 +98,8 @@ def frozen(tx: Transaction, picks: Sequence[Pick]) -> Iterator[list[Frozen]]:
         rows = []
         for position, pick in enumerate(batch, start):
             one = pick.item
-            record = msgspec.json.encode(_record(pick, recorded[one.id], outsiders[one.id], names)).decode()
+            made = record_of(pick.revision, pick.round, recorded[one.id], outsiders[one.id], names)
+            record = msgspec.json.encode(made).decode()
             image = (one.source, one.page, one.width, one.height)
             rows.append(Frozen(position, one.id, pick.revision, pick.round, *image, pick.split, record))
         yield rows
@@ -138,24 +139,24 @@ def _standing(recorded: History, number: int, round: int) -> list[Verdict]:
     return [verdict for verdict in last_words.values() if verdict.decision != "withdraw"]
 
 
-def _record(
-    pick: Pick, recorded: History, outsiders: Sequence[tuple[int, str]], names: Mapping[int, str]
+def record_of(
+    number: int, round: int, recorded: History, outsiders: Sequence[tuple[int, str]], names: Mapping[int, str]
 ) -> Record:
     """Who joined in only with a later revision is no author of this one, and may have validated it."""
-    revision, standing = recorded.revisions[pick.revision - 1], _standing(recorded, *pick[1:3])
+    revision, standing = recorded.revisions[number - 1], _standing(recorded, number, round)
     inside = sorted(recorded.authors, key=lambda author: author.revision)
     authors: dict[str, str] = {}
     for since, name in [*((author.revision, names[author.member_id]) for author in inside), *outsiders]:
-        if since <= pick.revision:
+        if since <= number:
             authors.setdefault(folded(name), name)
     verdicts = tuple(
         VerdictNote(
             names[v.validator_id], v.decision, v.revision, stamp(v.created_at), v.reason, v in standing
         )
         for v in recorded.verdicts
-        if (v.revision, v.round) <= (pick.revision, pick.round)
+        if (v.revision, v.round) <= (number, round)
     )
     # With no approval left, which a change on a server can bring about, the guards refuse the row.
     validated = max((verdict.created_at for verdict in standing), default=revision.created_at)
-    provenance = Provenance("validated", pick.revision, revision.quorum, tuple(authors.values()), verdicts)
+    provenance = Provenance("validated", number, revision.quorum, tuple(authors.values()), verdicts)
     return Record(provenance, stamp(revision.created_at), stamp(validated))

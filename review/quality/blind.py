@@ -88,7 +88,7 @@ def _store(actor: Actor, dataset: Dataset, item: Item, served: Serving, work: Wo
     )
     encoded = dataset.rules.codec.encode_checked(work.document)
     with actor.writing(item.name) as tx:
-        attempts.add(tx, item.id, actor.member_id, outcome, encoded, work.active_seconds)
+        attempts.add(tx, item.id, actor.member_id, outcome, encoded, work.active_seconds, work.borrowed)
         drafts.clear(tx, actor, work)
 
 

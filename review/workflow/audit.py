@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from annotators.core.errors import InputError
 from annotators.core.report import Report
+from review.datasets import releases_audit
 from review.workflow import datasets
 from review.workflow.datasets import Dataset
 from review.workflow.items import document_at, read_document
 from review.workflow.standing import standing_of
 from review.workflow.workspace import Workspace
-from storage import attempts, blobs, guards, history, items, members
+from storage import attempts, blobs, guards, history, items, members, releases
 from storage import datasets as stored_datasets
 from storage.attempts import Serving
 from storage.history import History
@@ -35,6 +36,9 @@ def audit(workspace: Workspace, report: Report) -> int:
             quorums = [e.detail for e in events if e.dataset_id == row.id and e.kind in ("create", "quorum")]
             if quorums[-1:] != [str(dataset.quorum)]:
                 report.error(dataset.name, f"Its quorum is {dataset.quorum}, which is not the one on record.")
+            made = releases.of_dataset(tx, row.id)
+            for fault in releases_audit.size_faults(tx, made):
+                report.error(dataset.name, fault)
             total = sum(sum(items.counts(tx, row.id, archived=flag).values()) for flag in (False, True))
             report.progress.begin(f"Checking {dataset.name}", total)
             for batch in items.batches(tx, dataset.id):
@@ -42,12 +46,14 @@ def audit(workspace: Workspace, report: Report) -> int:
                 served = defaultdict[int, list[Serving]](list)
                 for one in attempts.servings(tx, list(recorded)):
                     served[one.item_id].append(one)
+                misstated = releases_audit.record_faults(tx, made, recorded, names)
                 for item in batch:
                     for fault in (
                         *_state_faults(item, recorded[item.id], digests),
                         *_revision_faults(recorded[item.id], quorums),
                         *_authorship_faults(recorded[item.id], names),
                         *_blind_faults(tx, dataset, recorded[item.id], served[item.id], names),
+                        *misstated.get(item.id, ()),
                         *_unreadable(tx, dataset, item, recorded[item.id]),
                     ):
                         report.error(f"{dataset.name}/{item.name}", fault)

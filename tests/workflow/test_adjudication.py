@@ -108,3 +108,16 @@ def test_a_gold_check_neither_waits_nor_shows_the_dispute(team):
     for one in (item, other):
         revisions.submit(team.lead, Work(one.id, 0, drawing(9)))
     assert waiting(team) == [item.id]
+
+
+def test_work_that_was_pasted_into_a_duplicate_keeps_its_authors(team):
+    item = team.submit(document=drawing(2))
+    blind.serve(team.both, item, "duplicate")
+    revisions.submit(team.both, Work(item.id, 0, drawing(3), frozenset({team.first.member_id})))
+    # Nothing of theirs is in the first revision.
+    verdicts.approve(team.first, item)
+    settle(team.lead, item)
+    with refused("own-work"):
+        verdicts.approve(team.first, team.item())
+    assert verdicts.approve(team.second, team.item()).approvals == 1
+    assert team.faults() == []

@@ -7,7 +7,10 @@ import pytest
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
+from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
+from annotators.domains.boxes.shapes import RotatedBox
+from review.datasets import exporting
 from review.quality import blind
 from review.workflow import assigning, batches, drafts, members, queue, revisions, verdicts
 from review.workflow.drafts import Work
@@ -39,6 +42,7 @@ def test_a_served_item_looks_untouched_everywhere(team):
     for narrowed in (
         {"state": "in-review"},
         {"label": ("door",)},
+        {"flagged": (("label", "door"),)},
         {"author_id": team.designer.member_id},
         {"assignee_id": team.second.member_id},
         {"having": ("judgeable",)},
@@ -52,6 +56,19 @@ def test_a_served_item_looks_untouched_everywhere(team):
         verdicts.approve(team.both, item)
     with pytest.raises(InputError, match="nothing was drawn"):
         revisions.submit_stored(team.both, item.id)
+
+
+@pytest.mark.parametrize("engine", ["sqlite"])
+def test_the_export_preview_says_nothing_of_a_served_items_shapes(team):
+    def notes(actor):
+        selection, report = exporting.Selection(team.dataset.id, False, actor.member_id), Report()
+        exporting.preview(team.workspace, selection, "voc", WriteOptions(), report)
+        return " ".join(map(str, report.findings))
+
+    tilted = RotatedBox(60.0, 50.0, 40.0, 20.0, 30.0, id="a", label="door")
+    blind.serve(team.both, team.validate(document=Document((tilted,))), "gold")
+    assert "p1.png" in notes(team.lead)
+    assert notes(team.both) == ""
 
 
 def test_a_duplicate_is_stored_once_and_makes_an_author(team):

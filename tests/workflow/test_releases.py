@@ -8,7 +8,9 @@ from annotators.core.errors import Cancelled, InputError
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from review.datasets import backup, purge, releases, splits, splits_setting
-from review.workflow import datasets, items, verdicts
+from review.quality import blind
+from review.workflow import datasets, items, revisions, verdicts
+from review.workflow.drafts import Work
 from review.workflow.workspace import Workspace
 from storage import releases as stored
 from storage.errors import GuardRefusal, StorageError
@@ -138,7 +140,10 @@ def test_the_guards_hold_against_plain_sql(team):
     put(team, "train", "p1")
     made = release(team)
 
-    def insert(actor, item, split, into=None):
+    overturned = verdicts.reopen(team.lead, team.validate("p10"), "Look.", second_look=True)
+    verdicts.reject(team.first, overturned, "Bad.")
+
+    def insert(actor, item, split, into=None, licence=""):
         with actor.writing() as tx:
             into = into or stored.insert(
                 tx,
@@ -146,7 +151,7 @@ def test_the_guards_hold_against_plain_sql(team):
                 name="x",
                 member_id=actor.member_id,
                 size=1,
-                licence="",
+                licence=licence,
                 label_set_version=1,
                 guideline_version=1,
             )
@@ -155,6 +160,10 @@ def test_the_guards_hold_against_plain_sql(team):
     for code, *attempt in (
         ("not-releaser", team.designer, one, "train"),
         ("unreleasable", team.lead, waiting, ""),
+        ("unreleasable", team.lead, overturned, ""),
+        ("stale", team.lead, waiting, "", None, "Another licence"),
+        # Its image is not of this size.
+        ("stale", team.lead, one, "train"),
         ("split", team.lead, one, "test"),
         ("split", team.lead, copy, "validation"),
         ("history", team.lead, one, "train", made.id),
@@ -199,3 +208,28 @@ def test_a_purge_names_the_releases_and_takes_the_replaced_image_too(team):
     assert [finding.where for finding in report.findings] == ["plans/v1", "plans/v2"]
     with pytest.raises(InputError, match="purged"), releases.opened(team.workspace, made):
         pass
+
+
+def test_audit_finds_a_forged_record_but_allows_for_later_work(team):
+    item = team.validate("p1")
+    release(team)
+    with team.contributor.writing() as tx:
+        ((_, row),) = stored.holding(tx, [item.id])
+        for name, size, true, forged in (
+            ("a", 1, '"designer"', '"lead"'),
+            ("b", 1, '"second"', '"both"'),
+            ("c", 2, '"quorum":2', '"quorum":1'),
+        ):
+            same = {"licence": "", "label_set_version": 1, "guideline_version": 1}
+            whose = {"dataset_id": item.dataset_id, "member_id": team.contributor.member_id}
+            made = stored.insert(tx, name=name, size=size, **same, **whose)
+            stored.add_items(tx, made, [row._replace(provenance=row.provenance.replace(true, forged))])
+    blind.serve(team.both, item, "duplicate")
+    revisions.submit(team.both, Work(item.id, 0, drawing()))
+    verdicts.reject(team.first, item, "On second thoughts.")
+    assert sorted(fault.partition("The release ")[2] for fault in team.faults()) == [
+        "“a” misstates its authors.",
+        "“b” misstates its verdicts.",
+        "“c” has 1 of its 2 items.",
+        "“c” misstates its revision, quorum or times.",
+    ]

@@ -172,6 +172,7 @@ def upgrade() -> None:
         sa.Column("only_revision", sa.Integer(), nullable=False),
         sa.Column("only_attempt", sa.Integer(), nullable=False),
         sa.Column("label_pairs", sa.Text(), nullable=False),
+        sa.Column("borrowed", sa.Text(), server_default=sa.text("''"), nullable=False),
         _created_at(),
         sa.Column("document", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
