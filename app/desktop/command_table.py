@@ -81,6 +81,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("import", "Import…", ("Ctrl+I",), "workspace"),
         Command("page.export", "Export", ("Ctrl+4",), "workspace"),
         Command("convert", "Check or convert files…"),
+        Command("verify", "Verify an export…"),
         Command("score", "Score results…"),
         Command("upkeep", "Back up, restore, copy or purge…"),
         None,

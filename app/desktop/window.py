@@ -128,6 +128,7 @@ class MainWindow(QMainWindow):
         bind("connect", self._ask_server)
         bind("upkeep", self._upkeep)
         bind("convert", self._convert)
+        bind("verify", self._verify)
         bind("score", self._score)
         bind("quit", self.close)
         bind("shortcuts", self._show_shortcuts)
@@ -268,6 +269,11 @@ class MainWindow(QMainWindow):
         from app.desktop.dialogs.converting import ConvertDialog
 
         ConvertDialog(self).open()
+
+    def _verify(self) -> None:
+        from app.desktop.dialogs.releasing import VerifyDialog
+
+        VerifyDialog(self).open()
 
     def _score(self) -> None:
         from app.desktop.dialogs.scoring import ScoreDialog

@@ -57,3 +57,23 @@ def test_a_lead_splits_releases_exports_verifies_and_withdraws(launch, team, tmp
     ui.click(ui.dialog.withdraw_button)
     ui.until(lambda: page.what.currentText() == "Release 1.0 (withdrawn)")
     assert not page.releases.withdraw_button.isEnabled()
+
+    # Another dataset, while a release is chosen.
+    ui.click(page.releases.new_button)
+    ui.fill(ui.dialog.name, "1.1")
+    ui.click(ui.dialog.release_button)
+    ui.until(lambda: page.what.currentText() == "Release 1.1")
+    ui.click_row(page.releases.rows, 1)
+    desk = ui.bench.desk
+    desk.change(
+        lambda: datasets.create(desk.actor, "other", "boxes"), lambda made: desk.open_dataset(made.id)
+    )
+    ui.settle()
+    assert (page.releases.current, page.what.count()) == (None, 1)
+
+
+def test_verifying_needs_no_workspace(launch, team):
+    ui = launch(team, "lead")
+    ui.keys("Ctrl+W")
+    ui.window.commands["verify"].trigger()
+    assert ui.dialog.windowTitle() == "Verify an export"

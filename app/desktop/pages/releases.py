@@ -83,7 +83,10 @@ class ReleasesCard(QFrame):
             self.listed.emit()
 
     def _fill(self) -> None:
+        # Rows go one by one, and the selection would move on to those that are left.
+        self.rows.blockSignals(True)
         self.rows.clear()
+        self.rows.blockSignals(False)
         for one in self.releases:
             line = QTreeWidgetItem(
                 [one.name, f"{one.time.astimezone():%d %b %Y}", f"{one.size:,}", state_of(one)]
