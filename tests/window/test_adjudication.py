@@ -36,6 +36,9 @@ def test_one_key_for_each_disagreement_builds_the_revision(disputed, team):
     view = stored(team, "page-2.png")
     assert [(e.label, e.x0) for e in view.document.elements] == [("door", 50), ("door", 200)]
     assert (ui.dialog, len(ui.elements), ui.page.adjudication.isVisible()) == (None, 2, False)
+    ui.bench.desk.reload()
+    ui.settle()
+    assert ui.notice.startswith("Adjudicated page-2.png")
 
 
 def test_the_result_can_be_corrected_with_the_ordinary_tools(disputed, team):

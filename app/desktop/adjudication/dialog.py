@@ -229,6 +229,7 @@ class AdjudicationDialog(Dialog):
 
         def done(_: object) -> None:
             bench.told.emit(f"Adjudicated {item.name}. It waits for review.")
+            bench.hold_until_loaded()
             bench.desk.recount()
             self.accept()
 
