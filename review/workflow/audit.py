@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from annotators.core.errors import InputError
 from annotators.core.report import Report
-from review.datasets import releases_audit
 from review.workflow import datasets
 from review.workflow.datasets import Dataset
 from review.workflow.items import document_at, read_document
@@ -22,6 +21,9 @@ from storage.store import Transaction
 
 def audit(workspace: Workspace, report: Report) -> int:
     """Each fault is an error in the report. Returns the number of items checked."""
+    # It brings the exporters along, which a launch does not need.
+    from review.datasets import releases_audit
+
     checked = 0
     with workspace.store.reading() as tx:
         for name in guards.damaged(tx):

@@ -1,6 +1,8 @@
 """What earlier releases stored must open whole. The files here were written by those releases."""
 
 import gzip
+import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -8,9 +10,11 @@ import pytest
 from annotators.core.document import Document
 from annotators.core.report import Report
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox
+from app.desktop.settings import Settings
 from review.datasets.files import ReadRequest, reading
-from review.workflow import audit, datasets, items, verdicts
+from review.workflow import audit, datasets, items, journal, outbox, verdicts
 from review.workflow.workspace import Workspace
+from tests.workflow.team import Team, drawing
 
 HERE = Path(__file__).parent
 DRAWN = Document(
@@ -46,6 +50,20 @@ def test_a_workspace_of_the_first_schema_opens_whole_and_work_goes_on(first_sche
         assert verdicts.approve(workspace.acting_as("second"), views["waiting"].item).state == "validated"
         report = Report()
         assert (audit.audit(workspace, report), report.findings) == (4, [])
+
+
+def test_unsent_work_and_settings_of_the_first_release_load(first_schema, own_home):
+    with Workspace.open(first_schema) as workspace, zipfile.ZipFile(HERE / "home-1.zip") as left:
+        left.extractall(folder := journal.recovery_folder(workspace))
+        shutil.move(folder / "settings.json", own_home)
+        assert journal.recover(workspace) == journal.Recovery(["drafted.png"], [])
+        parcels, problems = outbox.left_over(workspace)
+        assert ([outbox.send(workspace, parcel) for parcel in parcels], problems) == ([None, None], [])
+        team = Team(workspace)
+        assert team.view(name="drafted").draft.document == drawing(3)
+        assert team.view(name="returned").document == drawing(2)
+        assert team.item("waiting").state == "validated"
+    assert Settings.load() == Settings(export_format="coco", shortcuts={"copy": ["F6"]})
 
 
 def test_xml_of_the_first_version_reads_whole():
