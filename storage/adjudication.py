@@ -45,6 +45,13 @@ def waiting(tx: Transaction, dataset_id: int) -> list[int]:
     return list(tx.execute(query.order_by(item.c.sort_key, item.c.id)).scalars())
 
 
+def lenders(tx: Transaction, item_id: int) -> frozenset[int]:
+    """The members whose work was pasted into the item's duplicates."""
+    query = sa.select(attempt.c.borrowed).join_from(attempt, serving)
+    lists = tx.execute(query.where(attempt.c.item_id == item_id, serving.c.kind == "duplicate")).scalars()
+    return frozenset(int(word) for listed in lists for word in listed.split() if word.isdecimal())
+
+
 def duplicate_of(tx: Transaction, item_id: int) -> Duplicate | None:
     query = _UNSETTLED.with_only_columns(attempt.c.member_id, sa.cast(attempt.c.document, sa.LargeBinary))
     row = tx.execute(query.where(attempt.c.item_id == item_id).order_by(attempt.c.created_at)).first()

@@ -22,6 +22,9 @@ class Commands(QObject):
         self._actions: dict[str, QAction] = {}
         self._handlers: dict[str, Callable[[], object]] = {}
         self._facts: dict[str, bool] = {"": True}
+        # A newer version may give a new command a key that the user has chosen. Qt would then run neither.
+        for command_id in [one for one in settings.shortcuts if one in self.table]:
+            self._take_from_rivals(command_id, self.keys(command_id))
         for title, commands in MENUS.items():
             menu = window.menuBar().addMenu(title)
             for command in commands:
@@ -81,10 +84,7 @@ class Commands(QObject):
 
     def set_keys(self, command_id: str, keys: Sequence[str]) -> None:
         """Takes the keys from any command that had them."""
-        for key in keys:
-            for rival in self.rivals(command_id, key):
-                kept = [other for other in self.keys(rival.id) if QKeySequence(other) != QKeySequence(key)]
-                self._settings.shortcuts[rival.id] = kept
+        self._take_from_rivals(command_id, keys)
         self._settings.shortcuts[command_id] = list(keys)
         self._apply_keys()
 
@@ -94,6 +94,12 @@ class Commands(QObject):
 
     def button(self, command_id: str, text: str = "", icon: str = "", role: str = "flat") -> QPushButton:
         return _CommandButton(self, command_id, text, icon, role)
+
+    def _take_from_rivals(self, command_id: str, keys: Sequence[str]) -> None:
+        for key in keys:
+            for rival in self.rivals(command_id, key):
+                kept = [other for other in self.keys(rival.id) if QKeySequence(other) != QKeySequence(key)]
+                self._settings.shortcuts[rival.id] = kept
 
     def _make(self, command: Command) -> QAction:
         action = QAction(command.title, self)

@@ -74,7 +74,8 @@ def why_not(view: ItemView) -> str:
 
 def consequences(view: ItemView) -> list[str]:
     """What the member should know before adjudicating."""
-    names = [one.name for one in view.members.values() if one.id in view.author_ids - {view.me.id}]
+    others = (view.author_ids | view.lenders) - {view.me.id}
+    names = [one.name for one in view.members.values() if one.id in others]
     who = f"{', '.join(['You', *names[:-1]])} and {names[-1]}" if names else "You"
     said = [f"{who} will be authors, and cannot validate this item."]
     if view.item.state == "validated":
@@ -129,7 +130,7 @@ def _can_revise(view: ItemView, member: Member) -> bool:
 
 
 def _judges(view: ItemView, adjudicator: Member) -> int:
-    authors = view.author_ids | {adjudicator.id}
+    authors = view.author_ids | view.lenders | {adjudicator.id}
     return sum(m.active and "validator" in m.roles and m.id not in authors for m in view.members.values())
 
 

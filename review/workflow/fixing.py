@@ -10,7 +10,7 @@ def may_fix(view: ItemView) -> bool:
 
 
 def consequences(view: ItemView) -> str:
-    authors, quorum = view.author_ids | {view.me.id}, view.dataset.quorum
+    authors, quorum = view.author_ids | view.lenders | {view.me.id}, view.dataset.quorum
     judges = [
         m.name for m in view.members.values() if m.active and "validator" in m.roles and m.id not in authors
     ]

@@ -15,7 +15,7 @@ from review.workflow.errors import REASONS
 from review.workflow.standing import Standing, standing_of
 from review.workflow.threads import Thread, threads_of
 from review.workflow.workspace import Actor, Workspace
-from storage import drafts, history, items, listing, members
+from storage import adjudication, drafts, history, items, listing, members
 from storage.history import History
 from storage.records import Draft, Item, Listed, Member, Verdict, folded
 from storage.store import Transaction
@@ -52,6 +52,8 @@ class ItemView:
     set_aside: tuple[OwnDraft, ...]
     # Of a resubmission: the number and document of the revision that the member last looked at.
     last_seen: tuple[int, Document] | None = None
+    # Their work was pasted into its disputed duplicate, so the next revision makes them authors.
+    lenders: frozenset[int] = frozenset()
 
     @property
     def item(self) -> Item:
@@ -132,6 +134,7 @@ def view(actor: Actor, item_id: int) -> ItemView:
             draft=next((draft for draft in own if not draft.row.set_aside), None),
             set_aside=tuple(draft for draft in own if draft.row.set_aside),
             last_seen=(looked, document_at(tx, dataset, listed.item, looked)) if looked else None,
+            lenders=adjudication.lenders(tx, item_id) if listed.disputed else frozenset(),
         )
 
 

@@ -3,11 +3,13 @@ from functools import partial
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from annotators.domains import all_domains
 from app.desktop.command_table import MENUS
+from app.desktop.commands import Commands
 from app.desktop.jobs import ReportView
+from app.desktop.settings import Settings
 from review.workflow import datasets
 from tests.window.driver import LEFT, NONE
 from tests.window.scenes import boxes_in, make_team, stored, submit, write_images
@@ -202,6 +204,12 @@ def test_every_command_has_a_handler_and_no_two_share_a_key(ui):
     for command in (one for menu in MENUS.values() for one in menu if one):
         assert command.id in commands._handlers
         assert not [rival.id for key in command.keys for rival in commands.rivals(command.id, key)]
+
+
+def test_a_key_that_the_user_chose_earlier_wins_over_a_default(ui):
+    window, taken = QMainWindow(ui.window), ui.window.commands.keys("paste")
+    commands = Commands(window, Settings(shortcuts={"copy": taken, "gone": ["F6"]}))
+    assert (commands.keys("copy"), commands["paste"].shortcuts()) == (taken, [])
 
 
 def test_the_open_dataset_can_be_purged_once_it_is_archived(ui):

@@ -116,6 +116,9 @@ def test_work_that_was_pasted_into_a_duplicate_keeps_its_authors(team):
     revisions.submit(team.both, Work(item.id, 0, drawing(3), frozenset({team.first.member_id})))
     # Nothing of theirs is in the first revision.
     verdicts.approve(team.first, item)
+    said = " ".join(adjudication.consequences(team.view(team.lead)))
+    assert "both and first will be authors" in said
+    assert "It will be stuck" in said
     settle(team.lead, item)
     with refused("own-work"):
         verdicts.approve(team.first, team.item())
