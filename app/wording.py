@@ -57,8 +57,8 @@ def relabelling_summary(plan: "Plan") -> str:
         (plan.lose_validation, "would lose validation and go back to review"),
         (plan.lose_approvals, "would lose the approvals given so far"),
         (plan.become_stuck, "would be stuck, with too few members left who may judge"),
-        (plan.stay_unsubmitted, "not submitted or returned would be open afterwards"),
-        (plan.have_drafts, "with drafts would have a newer revision than those"),
+        (plan.stay_unsubmitted, "would be left open, for a designer to submit"),
+        (plan.have_drafts, "would have drafts that lack this change"),
     )
     what = f"{counted(plan.elements, 'element')} in {counted(len(plan.targets), 'item')}"
     lines = [f"{counted(count, 'item')} {effect}." for count, effect in effects if count]

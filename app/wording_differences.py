@@ -35,7 +35,8 @@ def particulars(comparison: Comparison, difference: Difference) -> str:
     if (element := difference.element) and not difference.details:
         document = after if new else before
         text = [_value(element.text)] if element.text else []
-        return " ".join([*text, _ends(element, document) or _place(element, document)]).strip()
+        where = _ends(element, document) or _place(element, document).removeprefix("0×0 ")
+        return " ".join([*text, where]).strip()
     details, parts = list(difference.details), []
     if old and new and old.ends and (old.ends, old.one_way) != (new.ends, new.one_way):
         parts.append(f"was {_ends(old, before)}, now {_ends(new, after)}")

@@ -65,6 +65,7 @@ def test_a_validator_pins_a_fault_and_then_sees_only_its_mending(launch, tmp_pat
     assert f"since you saw revision 1: 1 {word}." in ui.page.changes_bar.text.text()
     assert [one.element.id for one in changes.listed] == [fault]
     assert content.left_out == {one.id for one in ui.elements} - {fault}
+    assert not ui.page.inspector.labels.isVisible()
     whole = ui.canvas.view.centre
     ui.keys("Tab")
     assert ui.page.changes_bar.text.text().startswith(f"Change 1 of 1. {word.capitalize()}")

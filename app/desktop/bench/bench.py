@@ -372,7 +372,7 @@ class Bench(QObject):
 
         def arrive(view: ItemView | None) -> None:
             if view and request == self._request and not self.busy:
-                if self.item and view.item.head != before.head and not self.item.sent:
+                if self.in_view and self.item and view.item.head != before.head and not self.item.sent:
                     self.told.emit("This item has a new revision.")
                 self._present(view)
 

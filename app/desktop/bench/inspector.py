@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QFrame, QTabWidget, QTextBrowser, QWidget
 
-from annotators.canvas.parts import column, rule, styled
+from annotators.canvas.parts import column, frame, rule, styled
 from annotators.canvas.widget import Canvas
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.changes_panel import ChangesPanel
@@ -47,7 +47,10 @@ class Inspector(QFrame):
         }
         for title, page in pages.items():
             self.tabs.addTab(page, title)
-        layout = column(self.labels, rule(), self.changes, self.tabs, self.fields, spacing=0)
+        # Nothing can be labelled while changes are listed, and a small screen has no room for both.
+        palette = frame(column(self.labels, rule(), spacing=0))
+        drawing.changes.changed.connect(lambda: palette.setVisible(not drawing.changes.listed))
+        layout = column(palette, self.changes, self.tabs, self.fields, spacing=0)
         layout.setStretchFactor(self.tabs, 1)
         styled(self, "side").setLayout(layout)
         self.setMinimumWidth(250)

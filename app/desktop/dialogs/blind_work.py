@@ -44,7 +44,7 @@ class BlindWorkDialog(Dialog):
             since = f"{one.created_at.astimezone():%Y-%m-%d %H:%M}"
             QTreeWidgetItem(self.rows, [names.get(one.member_id, ""), item.name, kind, since])
         for column in range(3):
-            self.rows.setColumnWidth(column, self.rows.sizeHintForColumn(column) + 32)
+            self.rows.setColumnWidth(column, max(self.rows.sizeHintForColumn(column) + 32, 110))
         news = "What is ended can no longer be submitted." if found else "Nobody else has any."
         self._note.setText(f"{news} Items that were served to you are never listed.")
 
