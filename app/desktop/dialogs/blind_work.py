@@ -45,7 +45,7 @@ class BlindWorkDialog(Dialog):
             QTreeWidgetItem(self.rows, [names.get(one.member_id, ""), item.name, kind, since])
         for column in range(3):
             self.rows.setColumnWidth(column, max(self.rows.sizeHintForColumn(column) + 32, 110))
-        news = "What is ended can no longer be submitted." if found else "Nobody else has any."
+        news = "Ending one leaves the member an ordinary draft." if found else "Nobody else has any."
         self._note.setText(f"{news} Items that were served to you are never listed.")
 
     def _end_chosen(self) -> None:
