@@ -58,7 +58,7 @@ class StatusBar(QFrame):
         self._name.setText(item.name + size if item else "")
         if bench.item is None:
             hint = ""
-        elif bench.task == "review" and not bench.item.view.why_no_verdict:
+        elif bench.task == "review" and not (bench.item.view.why_no_verdict or bench.past):
             hint = (
                 f"{key('approve')} approves. {key('reject')} rejects. "
                 f"{key('next_element')} steps through the shapes. A digit pins a fault."
