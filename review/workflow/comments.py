@@ -87,9 +87,23 @@ def with_unsent(stored: Sequence[Comment], unsent: Iterable[tuple[int, Item, Rem
     for member_id, seen, remark in unsent:
         if remark.token not in ids and (remark.kind == "pin" or remark.pin_token in ids):
             ids[remark.token] = -len(merged) - 1
-            about = (ids[remark.token], seen.id, seen.head, ids.get(remark.pin_token), member_id)
-            said = (remark.kind, remark.element_id, remark.x, remark.y, remark.reason, remark.text)
-            merged.append(Comment(*about, *said, remark.token, datetime.now(UTC)))
+            merged.append(
+                Comment(
+                    id=ids[remark.token],
+                    item_id=seen.id,
+                    revision=seen.head,
+                    thread=ids.get(remark.pin_token),
+                    member_id=member_id,
+                    kind=remark.kind,
+                    element_id=remark.element_id,
+                    x=remark.x,
+                    y=remark.y,
+                    reason=remark.reason,
+                    text=remark.text,
+                    token=remark.token,
+                    created_at=datetime.now(UTC),
+                )
+            )
     return merged
 
 

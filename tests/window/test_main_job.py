@@ -28,7 +28,7 @@ def run_team_story(ui, tmp_path, voc):
 
     ui.click("Team")
     for name in ("first", "second"):
-        ui.fill(ui.shown_page.name, name)
+        ui.fill(ui.shown_page.members.name, name)
         ui.keys("Return")
 
     ui.click("Annotate")

@@ -127,8 +127,10 @@ def test_a_stuck_item_gets_out_by_a_lower_quorum_and_a_new_submission(launch, te
     submit(team, "page-1.png", "lead")
     ui = launch(team, "lead")
     ui.click("Team")
+    tabs = ui.shown_page
+    ui.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(tabs.members)).center())
     ui.click("second is validator")
-    assert "1 item stuck" in ui.shown_page.stuck.text()
+    assert "1 item stuck" in tabs.members.stuck.text()
     ui.click("Guideline and quorum…")
     ui.fill(ui.dialog.quorum, 1)
     ui.click("Save")

@@ -16,6 +16,7 @@ from annotators.core.report import Report
 from annotators.domains.symmetry import growing
 from annotators.domains.symmetry.elements import CONTINUOUS, Axis, Ellipse
 from annotators.domains.symmetry.lattice import Frieze, Lattice, vertices_of
+from annotators.domains.symmetry.panel.strip import SymmetryPanel
 from annotators.domains.symmetry.patterns import butterfly, painted, rosette, wall
 from review.datasets.files import ReadRequest, reading
 from review.datasets.importing import ImportRequest, run_import
@@ -266,7 +267,7 @@ def test_grow_is_one_step_that_keeps_placed_vertices_and_can_be_cancelled(ui, tm
     hold(ui, seed)
     QTest.keyClick(handle, Qt.Key.Key_J, NONE)
     desk.open_dataset(plans.id)
-    ui.until(lambda: panel(ui) is None)
+    ui.until(lambda: not isinstance(panel(ui), SymmetryPanel))
     go_on.release()
     ui.settle()
     assert (job.running, ui.elements) == (False, ())
@@ -329,16 +330,25 @@ def test_a_validator_gets_the_previews_and_zones_and_changes_nothing(ui):
     assert (panel(ui).subject, score(ui) > 0.9) == (AXIS, True)
     ui.click("Difference")
     assert gap(colours(ui, product((140, 260), range(100, 300, 20))), 0) < 15
-    for shape in submitted:
+    seen = []
+    for _ in submitted:
         ui.keys("Tab")
-        assert panel(ui).subject == shape
+        seen.append(panel(ui).subject)
         with_zone = ui.canvas.grab().toImage()
         ui.keys("Shift+Z")
         assert ui.canvas.grab().toImage() != with_zone
-        ui.keys("Shift+Z", "W", "J", ".", "7", "?", "Q", "Del")
+        ui.keys("Shift+Z", "W", "J", ".", "?", "Q", "Del")
         assert ui.elements == submitted
-    assert len(panel(ui).strip.evidence.tiles) == 15
-    assert [one.text() for one in panel(ui).findChildren(QPushButton) if one.isVisible()] == ["Tolerance"]
+        if isinstance(seen[-1], Lattice):
+            assert len(panel(ui).strip.evidence.tiles) == 15
+            offered = [one.text() for one in panel(ui).findChildren(QPushButton) if one.isVisible()]
+            assert offered == ["Tolerance"]
+    assert sorted(seen, key=submitted.index) == list(submitted)
+    assert ui.window.minimumSizeHint().width() <= 1280
+    # Here a digit pins a fault, and sets no fold.
+    ui.editor.select({ROSETTE.id})
+    ui.keys("3", "Esc")
+    assert ui.elements == submitted
 
 
 @pytest.mark.corpus

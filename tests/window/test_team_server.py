@@ -95,8 +95,8 @@ def test_three_windows_take_a_dataset_from_import_to_export_through_an_outage(
     lead.click("Set up")
     lead.click("Team")
     for role in ("designer", "validator"):
-        lead.fill(lead.shown_page.name, lab.name(role))
-        lead.fill(lead.shown_page.password, PASSWORD)
+        lead.fill(lead.shown_page.members.name, lab.name(role))
+        lead.fill(lead.shown_page.members.password, PASSWORD)
         lead.keys("Return")
     lead.keys("Ctrl+I")
     lead.type(str(pages))

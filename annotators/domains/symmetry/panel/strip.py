@@ -87,6 +87,9 @@ class SymmetryPanel(Panel):
         self.strip.clicked.connect(self._on_tile)
         self.canvas.pointer_moved.connect(self._follow)
         self.canvas.gesture_changed.connect(self.refresh)
+        # No element has all of these, and together they would widen the window.
+        for part in (*edits, self.unlike, self._zones):
+            part.hide()
 
     def refresh(self) -> None:
         self._follow()
