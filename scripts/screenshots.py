@@ -10,36 +10,85 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.desktop.background import Worker
+from app.desktop.pages.search import SearchPage
+from app.desktop.pages.team_tabs import TeamTabs
 from app.desktop.start import prepare
 from review.datasets.demo import create_demo
+from review.workflow import queue
+from storage.listing import Filter
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 
 
-def pause() -> None:
-    loop = QEventLoop()
-    QTimer.singleShot(1500, loop.quit)
-    loop.exec()
+class Camera:
+    def __init__(self) -> None:
+        self.window = prepare(str(create_demo()), None)
+        self.window.setGeometry(0, 0, 1366, 768)
+        self.pause()
+        assert self.window.view is not None
+        self.view, self.desk, self.bench = self.window.view, self.window.view.desk, self.window.view.bench
+
+    def pause(self) -> None:
+        for _ in range(100):
+            loop = QEventLoop()
+            QTimer.singleShot(600, loop.quit)
+            loop.exec()
+            if not any(worker.pending for worker in self.window.findChildren(Worker)):
+                return
+
+    def do(self, *commands: str) -> None:
+        for command in commands:
+            self.window.commands[command].trigger()
+            self.pause()
+
+    def open(self, member: str, dataset: str, position: int | None = None) -> None:
+        self.desk.switch_member(next(one.id for one in self.desk.overview.members if one.name == member))
+        self.desk.open_dataset(next(one.id for one in self.desk.overview.datasets if one.name == dataset))
+        self.pause()
+        if position is not None:
+            listed = queue.matching(self.desk.actor, Filter(self.desk.place.dataset_id, self.desk.me.id))
+            self.bench.open(listed[position])
+            self.pause()
+
+    def take(self, name: str, *commands: str) -> None:
+        self.do(*commands)
+        self.window.notice.hide()
+        self.pause()
+        self.window.grab().save(str(IMAGES / f"{name}.png"))
 
 
 def main() -> None:
-    window = prepare(str(create_demo()), None)
-    window.setGeometry(0, 0, 1366, 768)
-    pause()
-    assert window.view is not None
-    page = window.view.bench_page
-
-    def take(name: str, *commands: str) -> None:
-        for command in commands:
-            window.commands[command].trigger()
-        pause()
-        window.notice.hide()
-        window.grab().save(str(IMAGES / f"{name}.png"))
-
-    take("annotate", "theme.light", "tool.Select", *["next_element"] * 4)
-    page.inspector.tabs.setCurrentWidget(page.inspector.history)
-    take("review", "theme.dark", "page.review")
-    window.close()
+    camera = Camera()
+    camera.take("annotate", "theme.light", "fit")
+    camera.open("Lead", "Floor plans", 0)
+    camera.take("drawings", "tool.Select", "next_element")
+    camera.open("Lead", "Pages", 2)
+    camera.take("documents", "fit", "boxes.transcribe")
+    camera.do("boxes.transcribe")
+    camera.open("Lead", "Equations", 0)
+    camera.take("ink", "next_element", "fit")
+    camera.open("Lead", "Patterns", 0)
+    camera.take("symmetry", "next_element", "fit")
+    camera.open("Lead", "Patterns", 7)
+    camera.take("symmetry-lattice", "next_element", "fit")
+    camera.open("Validator A", "Flowcharts")
+    camera.take("flowchart", "fit")
+    camera.open("Validator A", "Floor plans")
+    camera.take("review", "theme.dark")
+    camera.do("theme.light", "page.search")
+    page = camera.view.pages.currentWidget()
+    assert isinstance(page, SearchPage)
+    page.grid.marked = {crop.key for crop in page.grid.crops[2:12:7]}
+    page.grid.marks_changed.emit()
+    camera.take("search")
+    camera.open("Lead", "Simulated team")
+    camera.take("team", "page.team")
+    tabs = camera.view.pages.currentWidget()
+    assert isinstance(tabs, TeamTabs)
+    tabs.setCurrentWidget(tabs.quality)
+    camera.take("quality")
+    camera.window.close()
 
 
 if __name__ == "__main__":

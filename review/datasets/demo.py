@@ -9,6 +9,7 @@ from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains import all_domains
 from review.datasets import demo_adjudication, demo_blind, demo_changes, demo_flags, demo_pins, demo_releases
+from review.datasets.demo_team import stage_team
 from review.datasets.importing import ImportRequest, import_collection
 from review.home import unused_workspace_path
 from review.workflow import datasets, drafts, items, members, revisions, verdicts
@@ -28,6 +29,7 @@ def create_demo(path: Path | None = None) -> Path:
         for domain in all_domains().values():
             for examples in (domain.examples, *domain.more_examples):
                 _stage(workspace, examples(_ITEMS))
+        stage_team(workspace)
         return Path(workspace.location)
 
 

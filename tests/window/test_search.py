@@ -3,6 +3,7 @@
 from annotators.core.report import Report
 from annotators.domains import all_domains
 from review.datasets.importing import ImportRequest, import_collection
+from review.workflow import datasets
 from review.workflow.workspace import Workspace
 from tests.window.scenes import stored, submit
 
@@ -30,6 +31,7 @@ def test_a_validator_marks_only_the_bad_crop_and_its_item_goes_back(launch, team
     click_crop(ui, 0)
     ui.keys("Space", "Right", "Space")
     ui.click("Return 1 item")
+    assert ui.shown_page.news.text() == "Pinned and returned 1 item."
     assert [stored(team, name).item.state for name in ("page-1.png", "page-2.png")] == [
         "in-review",
         "returned",
@@ -74,3 +76,16 @@ def test_every_element_of_every_domain_gets_a_crop_that_shows_something(launch, 
         images = [crop.image for crop in ui.shown_page.grid.crops]
         assert len(images) == count
         assert all(len(set(bytes(image.constBits()))) > 3 for image in images)
+
+
+def test_another_dataset_opens_on_what_waits_for_the_validator(launch, team):
+    submit(team, "page-1.png")
+    with Workspace.open(team) as workspace:
+        (plans,) = datasets.all_datasets(workspace)
+        spare = datasets.create(workspace.acting_as("lead"), "spare")
+    ui = launch(team, "first")
+    ui.click("Search")
+    for dataset, state in ((spare, "Any state"), (plans, "Waiting for me")):
+        ui.bench.desk.open_dataset(dataset.id)
+        ui.settle()
+        assert ui.shown_page.state.currentText() == state

@@ -10,6 +10,7 @@ from review.datasets import exporting
 from review.datasets.demo import create_demo
 from review.datasets.files import ReadRequest
 from review.datasets.importing import ImportRequest, run_import
+from review.quality import figures, figures_members
 from review.workflow import datasets, drafts, items, queue, verdicts
 from review.workflow.workspace import Workspace
 from tests.formats.making import FORMATS, read, report_in
@@ -106,9 +107,16 @@ def test_xml_carries_authors_and_verdicts_to_another_dataset(team, tmp_path):
         verdicts.approve(team.both, copy.item())
 
 
-def test_the_demo_has_work_in_every_state_and_a_clean_audit():
+def test_the_demo_has_work_in_every_state_a_past_and_a_clean_audit():
     with Workspace.open(create_demo()) as workspace:
         tallies = [queue.tally(workspace.acting_as("Lead"), d.id) for d in datasets.all_datasets(workspace)]
         assert tallies
         assert all(min(*tally.states.values(), tally.stuck, tally.judgeable) > 0 for tally in tallies)
+        simulated = datasets.named(workspace, "Simulated team")
+        assert figures.progress(workspace, simulated).forecast
+        assert sum(map(bool, figures.backlog(workspace, simulated).ages.values())) >= 3
+        designers = figures_members.designers(workspace, simulated)
+        assert [one.name for one in designers if one.first_pass.stands_out] == ["Designer"]
+        validators = figures_members.validators(workspace, simulated)
+        assert [one.name for one in validators if one.overturned.stands_out] == ["Validator B"]
         assert faults_in(workspace) == []

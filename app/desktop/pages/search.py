@@ -44,6 +44,8 @@ class SearchPage(QWidget):
         super().__init__()
         self._desk, self._decode = desk, decode
         self._for: object = None
+        # The first state to search depends on a count that may come after the dataset.
+        self._awaits_tally = False
         # The rest of the hits, with the report that their search writes to.
         self._rest: tuple[Iterator[Crop], Report] | None = None
         self.label, self.author, self.state, self.finding, self.new_label = (choice() for _ in range(5))
@@ -82,6 +84,7 @@ class SearchPage(QWidget):
         self.grid.marks_changed.connect(self._show_actions)
         self.grid.opened.connect(lambda crop: open_item(crop.item, crop.element_id))
         desk.moved.connect(self._follow)
+        desk.tallied.connect(self._on_tally)
 
     @property
     def query(self) -> search.Query:
@@ -123,6 +126,14 @@ class SearchPage(QWidget):
         if dataset:
             desk.lister.run(partial(search.finding_codes, desk.actor, dataset), self._offer_findings)
         self._search(keep_place=not moved)
+        self._awaits_tally = moved and not any(desk.tally.states.values())
+
+    def _on_tally(self) -> None:
+        if self._awaits_tally and self._desk.tally.judgeable and self.isVisible():
+            self.state.setCurrentIndex(self.state.findData(_JUDGEABLE))
+            self._search()
+        elif any(self._desk.tally.states.values()):
+            self._awaits_tally = False
 
     def _offer_findings(self, codes: list[str]) -> None:
         _fill(
@@ -133,6 +144,7 @@ class SearchPage(QWidget):
 
     def _search(self, *_: object, keep_place: bool = False) -> None:
         self._pause.stop()
+        self._awaits_tally = False
         actor, dataset, query, report = self._desk.actor, self._desk.dataset, self.query, Report()
         wanted, ratio = max(len(self.grid.crops) * keep_place, _CROPS_AT_ONCE), self.devicePixelRatio()
         if not keep_place:
@@ -206,7 +218,7 @@ class SearchPage(QWidget):
 
     def _send_back(self) -> None:
         task = partial(marking.send_back, self._desk.actor, self._marked(), self.reason.currentData())
-        self._act(task, "Pinned the marked ones of")
+        self._act(task, "Pinned and returned", "Pinned the marked ones of")
 
     def _plan(self) -> None:
         actor, dataset, query, marked = self._desk.actor, self._desk.dataset, self.query, self._marked()
@@ -233,10 +245,11 @@ class SearchPage(QWidget):
         )
         self._show_actions()
 
-    def _act(self, task: Callable[[Report], Batch], verb: str) -> None:
+    def _act(self, task: Callable[[Report], Batch], verb: str, verb_if_warned: str = "") -> None:
         def done(batch: Batch, report: Report) -> None:
             self.grid.marked = {key for key in self.grid.marked if key[0].name not in batch.done}
-            self.news.setText(f"{verb} {counted(len(batch.done), 'item')}.")
+            said = verb_if_warned if verb_if_warned and report.findings else verb
+            self.news.setText(f"{said} {counted(len(batch.done), 'item')}.")
             if report.findings:
                 show_report(self, "Not all went through", self.news.text(), report.findings)
             self._desk.recount()

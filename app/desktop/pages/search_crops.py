@@ -79,6 +79,8 @@ def _crop(found: Found, element: Element | None, source: Backdrop, dataset: Data
             Picture.paint(source, painter, view.source_area(), view.scale * ratio)
         if figure:
             colour = figure.look.colour or dataset.labels.colour(figure.element.label)
+            if not paper:
+                strokes.outline(painter, [figure], strokes.pen(painter, strokes.HALO, 3))
             strokes.outline(
                 painter,
                 [figure],

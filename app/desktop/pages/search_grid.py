@@ -16,6 +16,7 @@ from app.desktop.icons import glyph
 from app.desktop.pages.search_crops import HEIGHT_PIXELS, Crop
 from app.desktop.states import LOOKS
 from app.desktop.theme import colour
+from app.wording import counted
 from storage.records import Item
 
 _GAP_PIXELS: Final = 8
@@ -53,7 +54,7 @@ class CropGrid(QAbstractScrollArea):
         self._places, self._heads, top = [], [], 0
         for group, members in groupby(self.crops, key=lambda crop: crop.group):
             crops, left = list(members), _EDGE_PIXELS
-            self._heads.append((top, f"{group}   {len(crops):,}"))
+            self._heads.append((top, f"{group}   ·   {counted(len(crops), 'hit')}"))
             top += _HEAD_PIXELS
             height = HEIGHT_PIXELS + _TEXT_PIXELS * any(crop.text for crop in crops)
             for crop in crops:
