@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -20,6 +21,17 @@ settings.load_profile("seeded")
 CORPUS = Path(os.environ.get("TRUTHMARK_CORPUS", Path(__file__).parents[2] / "shared"))
 
 
+# Two test processes fill the cores, and further threads would only spin.
+os.environ.setdefault("OMP_THREAD_LIMIT", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    # The modules live for good, and each full collection would look through them again.
+    gc.collect()
+    gc.freeze()
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("corpus") and not (CORPUS / "boxes").is_dir():
         reason = f"the reference files are not in {CORPUS}; set TRUTHMARK_CORPUS"
@@ -33,10 +45,16 @@ def corpus():
     return CORPUS
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def own_home(tmp_path_factory, monkeypatch):
+def own_home(homes, monkeypatch):
     """Keeps settings, recovery journals and passwords out of the real user's folders."""
-    home = tmp_path_factory.mktemp("home")
+    # Not mktemp, which lists all the earlier tests' folders to find a number.
+    home = Path(tempfile.mkdtemp(prefix="home-", dir=homes))
     monkeypatch.setenv("TRUTHMARK_HOME", str(home))
     monkeypatch.delenv("TRUTHMARK_DB", raising=False)
     monkeypatch.delenv("TRUTHMARK_USER", raising=False)

@@ -2,11 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.window.driver import Driver
 from tests.window.scenes import make_team, write_images
+
+PAGES = ["page-1.png", "page-2.png", "page-10.png"]
 
 
 @pytest.fixture(scope="session")
@@ -57,12 +60,19 @@ def launch(qtbot, caplog):
 
 @pytest.fixture
 def scans(tmp_path):
-    return write_images(tmp_path / "scans", ["page-1.png", "page-2.png", "page-10.png"])
+    return write_images(tmp_path / "scans", PAGES)
+
+
+@pytest.fixture(scope="session")
+def first_team(tmp_path_factory):
+    """Copying a workspace is much quicker than making one."""
+    folder = tmp_path_factory.mktemp("team")
+    return make_team(folder / "team.truthmark", write_images(folder / "scans", PAGES))
 
 
 @pytest.fixture
-def team(tmp_path, scans):
-    return make_team(tmp_path / "team.truthmark", scans)
+def team(tmp_path, scans, first_team):
+    return Path(shutil.copy(first_team, tmp_path))
 
 
 @pytest.fixture
