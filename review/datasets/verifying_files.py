@@ -15,11 +15,11 @@ from typing import IO, Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
+from annotators.core.files.tree import stated_name
 from annotators.core.limits import MAX_FILES
 from annotators.core.report import Progress
 
 _CHUNK: Final = 1 << 20
-_UTF8_FLAG: Final = 0x800
 _ERRORS: Final = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
@@ -112,10 +112,7 @@ def _links_to_file_in(root: Path, link: str) -> bool:
 def _list_archive(archive: zipfile.ZipFile, present: Present) -> None:
     for member in archive.infolist():
         present.progress.check()
-        stated = member.filename
-        if not member.flag_bits & _UTF8_FLAG:
-            with suppress(UnicodeError):
-                stated = stated.encode("cp437").decode()
+        stated = stated_name(member)
         if stated.endswith(("/", "\\")):
             continue
         name = names.inside("", stated)

@@ -343,6 +343,14 @@ def _leads_inside(link: str, root: Path) -> bool:
         return False
 
 
+def stated_name(member: zipfile.ZipInfo) -> str:
+    if not member.flag_bits & _UTF8_FLAG:
+        # macOS and many Linux tools write UTF-8 without saying so.
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
 def _list_archive(archive: zipfile.ZipFile, report: Report) -> dict[str, zipfile.ZipInfo]:
     if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
         limit = f"The zip unpacks to more than {MAX_ARCHIVE_BYTES:,} bytes, which is the limit."
@@ -350,11 +358,7 @@ def _list_archive(archive: zipfile.ZipFile, report: Report) -> dict[str, zipfile
     members: list[tuple[str, zipfile.ZipInfo]] = []
     for member in archive.infolist():
         report.progress.check()
-        stated = member.filename
-        if not member.flag_bits & _UTF8_FLAG:
-            # macOS and many Linux tools write UTF-8 without saying so.
-            with suppress(UnicodeError):
-                stated = stated.encode("cp437").decode()
+        stated = stated_name(member)
         if stated.endswith(("/", "\\")):
             continue
         name = names.inside("", stated)
