@@ -1,6 +1,8 @@
 """Tags on items, such as the writer or the split. They lie outside history, and can change."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Final
 
 import sqlalchemy as sa
@@ -25,6 +27,13 @@ def every(tx: Transaction, dataset_id: int) -> list[tuple[str, str, str]]:
         item.c.id == item_tag.c.item_id, item.c.dataset_id == dataset_id
     )
     return sorted((of, name, value) for of, name, value in tx.execute(query))
+
+
+def of_items(tx: Transaction, item_ids: Collection[int]) -> dict[int, tuple[tuple[str, str], ...]]:
+    """Names and values, by name. The split is among them. For some hundreds of items at a time."""
+    query = sa.select(item_tag.c.item_id, item_tag.c.name, item_tag.c.value)
+    rows = sorted(map(tuple, tx.execute(query.where(item_tag.c.item_id.in_(item_ids)))))
+    return {one: tuple(row[1:] for row in own) for one, own in groupby(rows, itemgetter(0))}
 
 
 def counts(tx: Transaction, dataset_id: int) -> dict[str, tuple[int, int]]:

@@ -33,7 +33,7 @@ class VerdictNote(Struct, frozen=True):
 class Provenance(Struct, frozen=True):
     """Who made a document and who judged it, as a workspace recorded it."""
 
-    state: Literal["open", "in-review", "returned", "validated", "draft"]
+    state: Literal["open", "in-review", "returned", "validated", "draft", "generated"]
     revision: int = 0
     quorum: int = 0
     authors: tuple[str, ...] = ()
@@ -64,6 +64,8 @@ class Sample:
     split: str | None = None
     # It has a document, which is kept back on purpose.
     withheld: bool = False
+    # Names and values, such as its writer, in the order of the names. The split is not among them.
+    tags: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Provenance, Sample, Source, VerdictNote
 from review.datasets.files import write_collection
-from review.workflow import datasets
+from review.workflow import datasets, tags
 from review.workflow.datasets import Dataset
 from review.workflow.items import document_at, read_document
 from review.workflow.standing import standing_of
@@ -63,6 +63,7 @@ class _Choice(NamedTuple):
     item: Item
     recorded: History
     draft: Draft | None
+    tags: tuple[tuple[str, str], ...]
     # Why it is left out; empty if it is not.
     reason: str
 
@@ -148,13 +149,14 @@ class _Samples:
                 item = choice.item
                 source = Source(partial(self._workspace.source_bytes, item.source), item.page)
                 provenance = _provenance(choice, self._selection.member_id, self._names)
-                yield Sample(item.name, item.width, item.height, self.document(choice), source, provenance)
+                size = (item.width, item.height)
+                yield Sample(item.name, *size, self.document(choice), source, provenance, tags=choice.tags)
 
     def choices(self) -> Iterator[_Choice]:
         member_id = self._selection.member_id if self._selection.include_unvalidated else None
         for batch in items.batches(self._tx, self._dataset.id):
             ids = [item.id for item in batch]
-            recorded = history.of_items(self._tx, ids)
+            recorded, tagged = history.of_items(self._tx, ids), tags.of_items(self._tx, ids)
             own = drafts.of_member(self._tx, member_id, ids) if member_id else []
             current = {draft.item_id: draft for draft in own if not draft.set_aside}
             for served in attempts.servings(self._tx, list(current)) if current else ():
@@ -164,7 +166,7 @@ class _Samples:
             for item in batch:
                 # A leftover draft never takes the place of validated work.
                 draft = None if item.state == "validated" else current.get(item.id)
-                choice = _Choice(item, recorded[item.id], draft, "")
+                choice = _Choice(item, recorded[item.id], draft, tagged.get(item.id, ()), "")
                 yield choice._replace(reason=self._reason(choice))
 
     def document(self, choice: _Choice) -> Document:
@@ -189,7 +191,7 @@ class _Samples:
 
 
 def _provenance(choice: _Choice, member_id: int | None, names: Mapping[int, str]) -> Provenance:
-    item, recorded, draft, _ = choice
+    item, recorded, draft, *_ = choice
     author_ids = [author.member_id for author in sorted(recorded.authors, key=lambda author: author.revision)]
     if draft and member_id:
         author_ids += [member_id, *sorted(draft.borrowed)]

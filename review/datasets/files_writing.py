@@ -11,7 +11,7 @@ from msgspec import structs
 from annotators.core.document import Element
 from annotators.core.errors import InputError
 from annotators.core.files.decoding import json_bytes
-from annotators.core.files.names import REPORT_FILE, natural_key
+from annotators.core.files.names import REPORT_FILE, TAGS_FILE, natural_key
 from annotators.core.files.output import Output, check_free, open_output
 from annotators.core.files.placing import load_source
 from annotators.core.formats import Format, WriteOptions
@@ -20,6 +20,7 @@ from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample, Source
 from annotators.domains import domain_named
+from review.datasets import tags_file
 from review.datasets.files_formats import format_named, own_format, starting_labels
 
 _NO_LABEL: Final = "unlabelled"
@@ -72,11 +73,19 @@ def write_collection(
             raise InputError(f"No item could be written as {target.title}.{reasons}")
         for item, reason in (*survey.left_out, *output.left_out):
             report.tally(item, f"Left out: {reason}")
+        if survey.foreign:
+            _write_tags(survey, output)
         output.left_out[:0] = [*left_out, *survey.left_out]
         output.write(REPORT_FILE, _report_file(collection, target, survey, output, report))
         if finish:
             finish(output)
         report.progress.check()
+
+
+def _write_tags(survey: "_Survey", output: Output) -> None:
+    missing = dict(output.left_out)
+    if tagged := {item: tags for item, tags in survey.tags.items() if item not in missing}:
+        output.write(TAGS_FILE, tags_file.table(tagged, output.shown))
 
 
 def _check_options(target: Format, options: WriteOptions, report: Report) -> None:
@@ -101,7 +110,10 @@ class _Anonymous:
         for sample in self.samples:
             if report and sample.source:
                 _cleaned(sample, report)
-            yield replace(sample, source=Source(partial(_cleaned, sample))) if sample.source else sample
+            if report and sample.tags:
+                report.tally(sample.name, "Its tags were left out, since they may describe the writer.")
+            source = Source(partial(_cleaned, sample)) if sample.source else None
+            yield replace(sample, source=source, tags=())
 
 
 def _cleaned(sample: Sample, report: Report | None = None) -> bytes:
@@ -121,6 +133,7 @@ class _Survey:
     left_out: list[tuple[str, str]] = field(default_factory=list)
     unvalidated: list[tuple[str, str]] = field(default_factory=list)
     incomplete: list[str] = field(default_factory=list)
+    tags: dict[str, tags_file.Tags] = field(default_factory=dict)
     _kept: list[Sample] | None = None
 
     def run(self, report: Report) -> None:
@@ -138,6 +151,8 @@ class _Survey:
                 self.unvalidated.append((sample.name, sample.provenance.state))
             if sample.partial:
                 self.incomplete.append(sample.name)
+            if sample.tags:
+                self.tags[sample.name] = sample.tags
             elements = sample.document.elements if sample.document else ()
             for element in elements:
                 if element.own_labels is None:

@@ -17,6 +17,7 @@ from annotators.core.files.tree import open_tree
 from annotators.core.report import Report
 from review.datasets import splits
 from review.datasets.splits_setting import assign
+from review.datasets.tags_file import FILE_COLUMN, TAG_PREFIX
 from review.workflow import tags
 from review.workflow.tags import SPLIT
 from review.workflow.workspace import Actor
@@ -28,6 +29,8 @@ _LIST: Final = re.compile(
     r"(|.*/)(?:imagesets|truthmark-splits)/(?:([^/]+)/)?(train|val|valid|validation|test)\.txt"
 )
 _ITEM_COLUMNS: Final = ("item", "filename", "file_name", "file", "image", "path", "name")
+# An export puts this apostrophe before text that a spreadsheet would run.
+_GUARDED_FORMULA: Final = re.compile(r"^'(?=\s*[-=+@].)")
 _MOST_BYTES: Final = 64_000_000
 _MOST_COLUMNS: Final = 100
 _MOST_FAULTS: Final = 1000
@@ -195,7 +198,11 @@ def _table(path: Path, names: Iterable[str], report: Report, only: str = "") -> 
         raise InputError(message, f"{path}:{line}")
     if len(heads) > _MOST_COLUMNS:
         raise InputError(f"A table can have up to {_MOST_COLUMNS} columns.", f"{path}:{line}")
-    taken = {at: head for at, head in enumerate(heads) if head and at != key and only in ("", head)}
+    taken = {
+        at: head.removeprefix(TAG_PREFIX)
+        for at, head in enumerate(heads)
+        if head not in ("", FILE_COLUMN) and at != key and only in ("", head)
+    }
     for line, cells in rows:
         report.progress.check()
         try:
@@ -233,7 +240,9 @@ def _rows(path: Path, report: Report) -> Iterator[tuple[int, list[str]]]:
         io.StringIO(text), delimiter=max(",;\t", key=first.count), skipinitialspace=True, strict=True
     )
     try:
-        yield from ((reader.line_num, cells) for cells in reader if any(cell.strip() for cell in cells))
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                yield reader.line_num, [_GUARDED_FORMULA.sub("", cell) for cell in cells]
     except csv.Error as error:
         raise InputError(f"This is no CSV file ({error}).", f"{path}:{reader.line_num}") from error
 

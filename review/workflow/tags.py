@@ -1,6 +1,6 @@
 """Tags on items, such as their writer. A tag is no part of the ground truth, and makes no revision."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Final
 
@@ -43,6 +43,12 @@ def put(tx: Transaction, name: str, by_item: Mapping[int, str]) -> None:
     if tag_name(name) == SPLIT:
         raise InputError("Splits are set by their own rules.")
     tags.put(tx, tag_name(name), {one: tag_value(value) for one, value in by_item.items()})
+
+
+def of_items(tx: Transaction, item_ids: Collection[int]) -> dict[int, tuple[tuple[str, str], ...]]:
+    """As a sample carries them: without the split. For some hundreds of items at a time."""
+    found = tags.of_items(tx, item_ids)
+    return {one: tuple(tag for tag in own if tag[0] != SPLIT) for one, own in found.items()}
 
 
 def counts(workspace: Workspace, dataset_id: int) -> dict[str, tuple[int, int]]:

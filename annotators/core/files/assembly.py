@@ -147,6 +147,7 @@ class Samples:
         source = Source(load, page.number) if load and page else None
         name = page_name(entry.item, page.number) if page and entry.page is None else entry.item
         sample = Sample(name, width, height, document, source, found.provenance, entry.where, found.partial)
+        sample = replace(sample, tags=found.tags) if found.tags else sample
         if entry.page is not None or load is None or len(pages) < 2:
             return [sample]
         report.tally(entry.where, "The image has several pages; the annotations were put on the first.")

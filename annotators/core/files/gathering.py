@@ -24,6 +24,7 @@ class Gathering:
     # None leaves it to the content: annotations that list nothing say "nothing here".
     answer: Answer | None = None
     provenance: Provenance | None = None
+    tags: tuple[tuple[str, str], ...] = ()
     annotated: bool = True
     partial: bool = False
     # None if the source is an image, or is missing.

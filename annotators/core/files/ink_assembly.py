@@ -48,9 +48,8 @@ class InkSamples(Samples):
         if file is None and found.partial and document is None:
             return []
         source = Source(partial(self._tree.read, name)) if file else None
-        return [
-            Sample(entry.item, width, height, document, source, found.provenance, entry.where, found.partial)
-        ]
+        facts = (found.provenance, entry.where, found.partial)
+        return [Sample(entry.item, width, height, document, source, *facts, tags=found.tags)]
 
     def _opened(self, name: str, report: Report) -> InkFile | None:
         try:

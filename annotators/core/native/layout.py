@@ -5,7 +5,7 @@ from typing import Annotated, Final
 from msgspec import Meta, Struct
 
 from annotators.core.document import Answer, Value
-from annotators.core.labels import Label
+from annotators.core.labels import Label, Tag
 from annotators.core.samples import Provenance
 
 VERSION: Final = 1
@@ -44,5 +44,6 @@ class Item(Struct, frozen=True):
     name: str
     source: SourceFile
     provenance: Provenance | None = None
+    tags: tuple[Tag, ...] = ()
     # Absent for a bare image.
     document: DocumentFacts | None = None

@@ -16,6 +16,7 @@ from annotators.core.files.lookup import Match
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.labels import LabelSet
+from annotators.core.limits import MAX_TAGS
 from annotators.core.native.layout import DATASET_FILE, ROOT, VERSION, Dataset, Item
 from annotators.core.native.notation import BadNode, read_struct
 from annotators.core.report import Report
@@ -120,6 +121,7 @@ def _entry(tree: Tree, file: str, node: Node, domain: Domain, datasets: Mapping[
     check_name(item.name)
     if {"", ".", ".."} & set(item.name.split("/")):
         raise BadNode(f"The name “{shortened(item.name)}” is not a path below the dataset's folder.", node)
+    _check_tags(item, node)
     root = next((folder for folder in names.folders_above(file) if folder in datasets), None)
     if root is None:
         name = names.under(names.folder_of(file), names.base_of(item.name))
@@ -138,10 +140,20 @@ def _entry(tree: Tree, file: str, node: Node, domain: Domain, datasets: Mapping[
     )
 
 
+def _check_tags(item: Item, node: Node) -> None:
+    if len(item.tags) > MAX_TAGS:
+        raise BadNode(f"An item can have at most {MAX_TAGS} tags.", node)
+    if len({tag.name for tag in item.tags if tag.name.strip()}) < len(item.tags):
+        raise BadNode("Each tag of an item needs a name of its own.", node)
+    for tag in item.tags:
+        check_name(tag.name + tag.value)
+
+
 def _read_item(tree: Tree, domain: Domain, found: Gathering) -> None:
     # The first pass over the file has reported on its encoding.
     item, nodes = _item(parse_xml(tree.read(found.where), found.where, Report())[0], domain)
     found.provenance = item.provenance
+    found.tags = tuple(sorted((tag.name, tag.value) for tag in item.tags))
     if item.document is None:
         found.annotated = False
         return

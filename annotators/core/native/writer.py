@@ -12,6 +12,7 @@ from annotators.core.files.decoding import Node, xml_bytes
 from annotators.core.files.output import Output
 from annotators.core.files.placing import file_and_page, flat_name, load_source
 from annotators.core.formats import WriteOptions
+from annotators.core.labels import Tag
 from annotators.core.native.layout import (
     DATASET_FILE,
     ROOT,
@@ -60,7 +61,8 @@ def write(
         source = SourceFile(relative, page, sample.width, sample.height, digest)
         document = sample.document
         facts = DocumentFacts(document.answer, document.properties) if document else None
-        root = _file(domain, "item", Item(sample.name, source, sample.provenance, facts))
+        tags = tuple(Tag(*pair) for pair in sample.tags)
+        root = _file(domain, "item", Item(sample.name, source, sample.provenance, tags, facts))
         elements = document.elements if document else ()
         if elements:
             holder = etree.SubElement(root[0][-1], domain.key)

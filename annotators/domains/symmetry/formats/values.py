@@ -52,7 +52,7 @@ def vertex(row: Sequence[object], *, pinned: bool) -> Vertex:
 
 def mark_unvalidated(found: Gathering, state: Any) -> None:
     """The mark lives on through a conversion, but is no part of the document."""
-    if state in ("open", "in-review", "returned", "draft"):
+    if state in ("open", "in-review", "returned", "draft", "generated"):
         found.provenance = Provenance(state)
         found.note("The item was not validated when it was exported.")
 
