@@ -90,6 +90,9 @@ def missing_packages(job: str) -> list[str]:
         missing.append("postgresql")
     if job in ("test", "prepare"):
         missing += missing_for_text()
+        # The portal's tests drive a real browser.
+        browser = {"chromium": "chromium", "chromedriver": "chromium-driver"}
+        missing += [package for program, package in browser.items() if not shutil.which(program)]
     return missing
 
 
