@@ -8,16 +8,48 @@ from typing import Final, NamedTuple
 import sqlalchemy as sa
 
 from storage.comments import Comment
-from storage.records import Author, Decision, Event, Reopening, ReopeningKind, Revision, Verdict, folded
+from storage.records import (
+    Author,
+    Decision,
+    Event,
+    Question,
+    RecipeRow,
+    Reopening,
+    ReopeningKind,
+    Revision,
+    Verdict,
+    Voiding,
+    folded,
+)
 from storage.rows import Gathering, fetch
-from storage.store import Transaction
-from storage.tables import author, event, item_comment, outside_author, reopening, revision, summary, verdict
+from storage.rules import VERSIONED, in_force
+from storage.store import Transaction, on_server
+from storage.tables import (
+    author,
+    event,
+    item_comment,
+    outside_author,
+    question,
+    recipe,
+    reopening,
+    revision,
+    summary,
+    verdict,
+    voiding,
+)
 
 # SQLite lets a damaged row hold text, hence the cast.
 _DOCUMENT = sa.select(sa.cast(revision.c.document, sa.LargeBinary)).where(
     revision.c.item_id == sa.bindparam("item_id"), revision.c.number == sa.bindparam("number")
 )
 _ADD = {table.name: sa.insert(table).inline() for table in (revision, summary, verdict, reopening, event)}
+# SQLite's triggers can check a new row, but cannot fill it in.
+_ADD_STAMPED = _ADD["verdict"].values(
+    {
+        f"{of}_version": sa.text(in_force(of, "(SELECT dataset_id FROM item WHERE id = :judged)"))
+        for of in VERSIONED
+    }
+)
 
 
 class SummaryRow(NamedTuple):
@@ -54,6 +86,20 @@ class History:
     reopenings: list[Reopening] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
+    voidings: list[Voiding] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    # At most one.
+    recipes: list[RecipeRow] = field(default_factory=list)
+
+    @property
+    def recipe(self) -> RecipeRow | None:
+        return self.recipes[0] if self.recipes else None
+
+    def standing(self, number: int, round: int) -> list[Verdict]:
+        """Each validator's last word in that round, unless it was withdrawn or set aside."""
+        last_words = {v.validator_id: v for v in self.verdicts if (v.revision, v.round) == (number, round)}
+        void = {one.verdict_id for one in self.voidings}
+        return [v for v in last_words.values() if v.decision != "withdraw" and v.id not in void]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +119,9 @@ _RECORDS: Final = Gathering(
         Reopening: reopening,
         Event: event,
         Comment: item_comment,
+        Voiding: voiding,
+        Question: question,
+        RecipeRow: recipe,
     },
 )
 
@@ -96,6 +145,12 @@ def of_items(tx: Transaction, item_ids: Collection[int]) -> dict[int, History]:
                 history.events.append(record)
             case Comment():
                 history.comments.append(record)
+            case Voiding():
+                history.voidings.append(record)
+            case Question():
+                history.questions.append(record)
+            case RecipeRow():
+                history.recipes.append(record)
     return found
 
 
@@ -157,9 +212,11 @@ def add_verdict(
     tx: Transaction, item_id: int, number: int, round: int, validator_id: int, decision: Decision, reason: str
 ) -> None:
     where = {"item_id": item_id, "revision": number, "round": round}
-    tx.execute(
-        _ADD["verdict"], where | {"validator_id": validator_id, "decision": decision, "reason": reason}
-    )
+    values = where | {"validator_id": validator_id, "decision": decision, "reason": reason}
+    if on_server(tx):
+        tx.execute(_ADD["verdict"], values)
+    else:
+        tx.execute(_ADD_STAMPED, values | {"judged": item_id})
 
 
 def add_reopening(

@@ -76,7 +76,8 @@ def counts(tx: Transaction, dataset_id: int, *, archived: bool = False) -> dict[
         item.c.dataset_id == dataset_id, item.c.archived == archived
     )
     found = dict(tx.execute(query.group_by(item.c.state)).all())
-    return {state: found.get(state, 0) for state in STATES}
+    # "generated" is there only where some are.
+    return dict.fromkeys(STATES, 0) | found
 
 
 def assignees(tx: Transaction, item_ids: Collection[int]) -> list[int | None]:

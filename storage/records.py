@@ -7,12 +7,13 @@ from datetime import datetime
 from typing import Final, Literal, TypeAlias, get_args
 
 Role: TypeAlias = Literal["admin", "contributor", "designer", "validator"]
-State: TypeAlias = Literal["open", "in-review", "returned", "validated"]
+State: TypeAlias = Literal["open", "in-review", "returned", "validated", "generated"]
 Decision: TypeAlias = Literal["approve", "reject", "withdraw"]
 ReopeningKind: TypeAlias = Literal["rework", "second-look", "new-source"]
 
 ROLES: Final[tuple[Role, ...]] = get_args(Role)
-STATES: Final[tuple[State, ...]] = get_args(State)
+# Those of the workflow. Generated truth takes no part in it.
+STATES: Final[tuple[State, ...]] = ("open", "in-review", "returned", "validated")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,11 @@ class Member:
     roles: frozenset[Role]
     active: bool
     enrolled_by: int | None
+    # The datasets that name others for a role, each with that role.
+    barred: frozenset[tuple[int, str]] = frozenset()
+
+    def may(self, role: Role, dataset_id: int) -> bool:
+        return self.active and role in self.roles and (dataset_id, role) not in self.barred
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +110,40 @@ class Verdict:
     decision: Decision
     reason: str
     created_at: datetime
+    label_set_version: int | None = None
+    guideline_version: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Voiding:
+    id: int
+    verdict_id: int
+    item_id: int
+    member_id: int
+    reason: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: int
+    item_id: int
+    member_id: int
+    kind: Literal["ask", "answer", "withdraw"]
+    text: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class RecipeRow:
+    item_id: int
+    revision: int
+    member_id: int
+    kind: Literal["generated", "degraded"]
+    body: str
+    from_item: int | None
+    from_revision: int | None
+    from_round: int | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from typing import Final
 
 import sqlalchemy as sa
 
-from storage.rules import KEYS, RULES, works_blind
+from storage.rules import FURTHER, KEYS, RULES, VERSIONED, in_force, works_blind
 from storage.views import CONSEQUENCES, VIEWS
 
 REFUSAL_PREFIX: Final = "truthmark:"
@@ -76,6 +76,7 @@ def _insert_rules() -> dict[str, list[tuple[str, str]]]:
             ("repeated", f"NEW.decision = {_OWN_VERDICT}"),
             ("not-in-review", f"{_item('state')} <> 'in-review' AND {_OWN_VERDICT} IS NULL"),
             ("no-reason", f"NEW.decision = 'reject' AND {_NO_REASON}"),
+            *(("stale", f"NEW.{of}_version <> {in_force(of, _item('dataset_id'))}") for of in VERSIONED),
         ],
         "reopening": [
             ("not-reopener", f"NOT {_holds('NEW.member_id', may_reopen)}"),
@@ -92,7 +93,9 @@ def _insert_rules() -> dict[str, list[tuple[str, str]]]:
             ),
             ("stale", f"NEW.revision > {_item('head')}"),
         ],
-        "event": [("not-admin", f"NEW.kind = 'quorum' AND NOT {_holds('NEW.member_id', 'admin')}")],
+        "event": [
+            ("not-admin", f"NEW.kind IN ('quorum', 'set-aside') AND NOT {_holds('NEW.member_id', 'admin')}")
+        ],
         **RULES,
     }
 
@@ -108,7 +111,7 @@ def _history_triggers() -> dict[str, tuple[str, str]]:
         triggers[f"{table}_order"] = (f"AFTER INSERT ON {table}", _refuse(("history", "NEW.rowid < 1")))
         triggers[f"{table}_insert"] = (
             f"BEFORE INSERT ON {table}",
-            _refuse(*rules.get(table, []), ("history", taken)),
+            _refuse(*rules.get(table, []), *FURTHER.get(table, []), ("history", taken)),
         )
         triggers[f"{table}_update"] = (f"BEFORE UPDATE ON {table}", _refuse(("history", "1")))
         triggers[f"{table}_delete"] = (f"BEFORE DELETE ON {table}", _refuse(("history", "1")))

@@ -16,7 +16,7 @@ Transaction: TypeAlias = sa.Connection
 T = TypeVar("T")
 
 # The newest migration. Comparing it with the stored one keeps Alembic out of start-up.
-SCHEMA_VERSION: Final = "0002"
+SCHEMA_VERSION: Final = "0003"
 
 
 class Store(ABC):

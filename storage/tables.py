@@ -225,6 +225,9 @@ verdict = Table(
     _needed("decision", sa.Text),
     _needed("reason", sa.Text, sa.text("''")),
     _created(),
+    # Those in force when it was given. Only SQL written by hand on SQLite can leave them out.
+    Column("label_set_version", sa.Integer),
+    Column("guideline_version", sa.Integer),
     _of_revision(),
     CheckConstraint("decision IN ('approve', 'reject', 'withdraw')", name="verdict_decision"),
     Index("verdict_round", "item_id", "revision", "round", "validator_id", "id"),
@@ -427,6 +430,120 @@ release_withdrawal = Table(
     _created(),
 )
 
-# Two of the views. The first holds each validator's last word in a round, unless they withdrew it.
+# Who may draw, or who may judge, in one dataset. The latest row of a role holds.
+crew = Table(
+    "crew",
+    metadata,
+    _id(),
+    _reference("dataset_id", "dataset.id"),
+    _needed("role", sa.Text),
+    # Ids parted by spaces. Empty for everyone who holds the role.
+    _needed("members", sa.Text),
+    _reference("member_id", "member.id"),
+    _created(),
+    CheckConstraint("role IN ('designer', 'validator')", name="crew_role"),
+    Index("crew_latest", "dataset_id", "role", "id"),
+)
+
+# An item is parked while its last row asks.
+question = Table(
+    "question",
+    metadata,
+    _id(),
+    _reference("item_id", "item.id"),
+    _reference("member_id", "member.id"),
+    _needed("kind", sa.Text),
+    _needed("text", sa.Text, sa.text("''")),
+    _created(),
+    CheckConstraint("kind IN ('ask', 'answer', 'withdraw')", name="question_kind"),
+    Index("question_item", "item_id", "id"),
+)
+
+# An approval that an admin set aside.
+voiding = Table(
+    "voiding",
+    metadata,
+    _id(),
+    Column("verdict_id", ForeignKey("verdict.id"), nullable=False, unique=True),
+    _reference("item_id", "item.id"),
+    _reference("member_id", "member.id"),
+    _needed("reason", sa.Text),
+    _created(),
+    Index("voiding_item", "item_id"),
+)
+
+# The latest row of a name holds, and an empty body deletes it.
+saved_filter = Table(
+    "saved_filter",
+    metadata,
+    _id(),
+    _reference("dataset_id", "dataset.id"),
+    _reference("member_id", "member.id"),
+    _needed("name", sa.Text),
+    _needed("body", sa.Text),
+    _created(),
+)
+
+# The versions of the rules that a member has been shown.
+briefing = Table(
+    "briefing",
+    metadata,
+    _id(),
+    _reference("dataset_id", "dataset.id"),
+    _reference("member_id", "member.id"),
+    _needed("label_set_version", sa.Integer),
+    _needed("guideline_version", sa.Integer),
+    _created(),
+)
+
+guideline_picture = Table(
+    "guideline_picture",
+    metadata,
+    _reference("dataset_id", "dataset.id", key=True),
+    Column("name", sa.Text, primary_key=True),
+    _reference("member_id", "member.id"),
+    _created(),
+    _needed("data", sa.LargeBinary),
+)
+
+# A revision that a model made.
+prediction = Table(
+    "prediction",
+    metadata,
+    _number_key("item_id"),
+    _number_key("revision"),
+    _reference("dataset_id", "dataset.id"),
+    _reference("member_id", "member.id"),
+    _needed("model", sa.Text),
+    _needed("confidence", sa.Float),
+    _created(),
+    _of_revision(),
+    Index("prediction_doubt", "dataset_id", "confidence", "item_id"),
+)
+
+# How an item's only revision was generated: from models, or by degrading validated work.
+recipe = Table(
+    "recipe",
+    metadata,
+    _number_key("item_id"),
+    _number_key("revision"),
+    _reference("member_id", "member.id"),
+    _needed("kind", sa.Text),
+    _needed("body", sa.Text),
+    # No reference, because the copy outlives a purge of its original.
+    *(Column(name, sa.Integer) for name in ("from_item", "from_revision", "from_round")),
+    _created(),
+    _of_revision(),
+    CheckConstraint("kind IN ('generated', 'degraded')", name="recipe_kind"),
+)
+
+# Some of the views. The first holds each validator's last word in a round, unless withdrawn or set aside.
 standing_verdict = sa.table("standing_verdict", *(sa.column(c.name, c.type) for c in verdict.c))
 begun = sa.table("begun", sa.column("item_id", sa.Integer), sa.column("member_id", sa.Integer))
+barred = sa.table(
+    "barred",
+    sa.column("dataset_id", sa.Integer),
+    sa.column("role", sa.Text),
+    sa.column("member_id", sa.Integer),
+)
+parked = sa.table("parked", *(sa.column(c.name, c.type) for c in question.c if c.name != "kind"))

@@ -16,6 +16,7 @@ LOOKS: Final[dict[State, Look]] = {
     "in-review": Look("In review", "clock-outline", "info"),
     "returned": Look("Returned", "arrow-u-left-top", "bad"),
     "validated": Look("Validated", "check-decagram", "good"),
+    "generated": Look("Generated", "cog-outline", "info"),
 }
 UNSENT: Final = Look("Being sent", "cloud-upload-outline", "warn")
 
@@ -25,7 +26,7 @@ def look_of(listed: Listed, alone: bool) -> Look:
     look = LOOKS[item.state]
     if item.archived:
         return Look("Archived", "archive-outline", "muted")
-    if item.state == "validated":
+    if item.state in ("validated", "generated"):
         return look
     if listed.has_draft and item.state != "returned":
         return Look("Draft", "pencil-outline", "warn")

@@ -1,4 +1,4 @@
-"""Holds what releases say of their items against history. The guards cannot read those records."""
+"""Holds what releases and recipes say of their items against history. The guards cannot read those records."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,8 +8,10 @@ from typing import Final
 
 import msgspec
 
+from annotators.core.errors import InputError
 from review.datasets.releases_choosing import Record, record_of
-from storage import attempts, releases
+from review.workflow import recipes
+from storage import attempts, history, releases
 from storage.history import History
 from storage.records import folded
 from storage.releases import Frozen, ReleaseRow
@@ -49,17 +51,24 @@ def _wrong(
     outsiders: Sequence[tuple[int, str]],
     names: Mapping[int, str],
 ) -> str:
-    """Verdicts and blind duplicates that came after the release are rightly missing from it."""
+    """Verdicts, voidings and blind duplicates that came after the release are rightly missing from it."""
     try:
         stored = msgspec.json.decode(row.provenance, type=Record)
     except msgspec.DecodeError:
         return "authors and verdicts, which cannot be read"
     if not 1 <= row.revision <= len(recorded.revisions):
         return "revision"
+    if recorded.recipe or stored.recipe:
+        return _wrong_recipe(stored, row, recorded, names)
     said = stored.provenance
+    voidings = [one for one in recorded.voidings if one.verdict_id in stored.set_aside]
+    if any(one.created_at < known_until for one in recorded.voidings if one not in voidings):
+        return "verdicts"
     verdicts = [v for v in recorded.verdicts if (v.revision, v.round) <= (row.revision, row.round)]
     then, later = verdicts[: len(said.verdicts)], verdicts[len(said.verdicts) :]
-    true = record_of(row.revision, row.round, replace(recorded, verdicts=then), outsiders, names)
+    true = record_of(
+        row.revision, row.round, replace(recorded, verdicts=then, voidings=voidings), outsiders, names
+    )
     listed, authors = set(map(folded, said.authors)), set(map(folded, true.provenance.authors))
     if missing := authors - listed:
         late = (one for one in attempts.of_item(tx, row.item_id) if one.created_at >= known_until)
@@ -75,7 +84,48 @@ def _wrong(
         or standing.count("approve") < true.provenance.quorum
     ):
         return "verdicts"
+    versions = (stored.label_set_version, stored.guideline_version)
+    if any(versions) and versions != (true.label_set_version, true.guideline_version):
+        return "versions of the rules"
     same = (said.state, said.revision, said.quorum, stored.submitted, stored.validated) == (
         *("validated", row.revision, true.provenance.quorum, true.submitted, true.validated),
     )
     return "" if same else "revision, quorum or times"
+
+
+def _wrong_recipe(stored: Record, row: Frozen, recorded: History, names: Mapping[int, str]) -> str:
+    try:
+        true = record_of(row.revision, row.round, recorded, (), names)
+    except InputError:
+        return "recipe, which cannot be read"
+    return "" if msgspec.structs.replace(stored, tags=()) == true else "recipe"
+
+
+def recipe_faults(tx: Transaction, recorded: History, names: Mapping[int, str]) -> Iterator[str]:
+    """A degraded copy repeats who made and who judged its original, and the guards cannot read that."""
+    if (row := recorded.recipe) is None:
+        return
+    try:
+        recipe = recipes.read(row)
+    except InputError as error:
+        yield error.message
+        return
+    if (recipe.kind, recipe.by, bool(recipe.original)) != (
+        row.kind,
+        names[row.member_id],
+        bool(row.from_item),
+    ):
+        yield "Its recipe misstates how, or by whom, it was generated."
+    elif recipe.original and row.from_item and row.from_revision:
+        original = history.of_items(tx, [row.from_item])[row.from_item]
+        said, number = recipe.original.provenance, row.from_revision
+        # Without revisions, it was purged.
+        if len(original.revisions) >= number:
+            given = {(names[v.validator_id], v.decision, v.revision) for v in original.verdicts}
+            writers = {names[one.author_id] for one in original.revisions[:number]}
+            if (
+                not {(v.validator, v.decision, v.revision) for v in said.verdicts} <= given
+                or not writers <= set(said.authors)
+                or said.quorum != original.revisions[number - 1].quorum
+            ):
+                yield "Its recipe misstates the authors or the verdicts of its original."

@@ -55,6 +55,8 @@ def audit(workspace: Workspace, report: Report) -> int:
                         *_revision_faults(recorded[item.id], quorums),
                         *_authorship_faults(recorded[item.id], names),
                         *_blind_faults(tx, dataset, recorded[item.id], served[item.id], names),
+                        *_voiding_faults(recorded[item.id], names),
+                        *releases_audit.recipe_faults(tx, recorded[item.id], names),
                         *misstated.get(item.id, ()),
                         *_unreadable(tx, dataset, item, recorded[item.id]),
                     ):
@@ -87,6 +89,8 @@ def _revision_faults(recorded: History, quorums: Container[str]) -> Iterator[str
     for revision in recorded.revisions:
         if str(revision.quorum) not in quorums:
             yield f"Revision {revision.number} has a quorum of {revision.quorum}, which was never on record."
+    if recorded.recipe and (len(recorded.revisions) != 1 or recorded.revisions[0].submitted):
+        yield "It has a recipe, but more than a generated revision."
     for revision in recorded.revisions[:-1]:
         until_then = [one for one in recorded.reopenings if one.revision <= revision.number]
         if standing_of(replace(recorded, revisions=[revision], reopenings=until_then)).state == "validated":
@@ -119,6 +123,21 @@ def _authorship_faults(recorded: History, names: Mapping[int, str]) -> Iterator[
         if last_word.get(key, "withdraw") == verdict.decision:
             yield f"{who}'s verdict on revision {verdict.revision} is recorded twice."
         last_word[key] = verdict.decision
+
+
+def _voiding_faults(recorded: History, names: Mapping[int, str]) -> Iterator[str]:
+    by_id = {verdict.id: verdict for verdict in recorded.verdicts}
+    for voiding in recorded.voidings:
+        void = by_id.get(voiding.verdict_id)
+        if void is None or void.decision != "approve":
+            yield f"{names.get(voiding.member_id)} set aside something that is no approval of it."
+        elif any(
+            (v.validator_id, v.revision, v.round) == (void.validator_id, void.revision, void.round)
+            and v.id > void.id
+            for v in recorded.verdicts
+        ):
+            who = names.get(void.validator_id)
+            yield f"{who} judged revision {void.revision} again after their approval was set aside."
 
 
 def _blind_faults(

@@ -12,7 +12,7 @@ class Standing:
     head: int
     round: int
     quorum: int
-    # Each validator's last word in this round, unless they withdrew it.
+    # Each validator's last word in this round, unless it was withdrawn or set aside.
     verdicts: tuple[Verdict, ...] = ()
     # The reopening that began this round, if it was of the current revision.
     reopening: Reopening | None = None
@@ -29,14 +29,11 @@ def standing_of(history: History) -> Standing:
     last = history.reopenings[-1] if history.reopenings else None
     current_round = last.round if last else 0
     reopening = last if last and last.revision == head.number else None
-    last_words = {
-        verdict.validator_id: verdict
-        for verdict in history.verdicts
-        if (verdict.revision, verdict.round) == (head.number, current_round)
-    }
-    verdicts = tuple(verdict for verdict in last_words.values() if verdict.decision != "withdraw")
+    verdicts = tuple(history.standing(head.number, current_round))
     state: State
-    if not head.submitted:
+    if history.recipe:
+        state = "generated"
+    elif not head.submitted:
         state = "open"
     elif (reopening and reopening.kind != "second-look") or any(v.decision == "reject" for v in verdicts):
         state = "returned"

@@ -14,6 +14,7 @@ _ALL_FUNCTIONS: Final = (*FUNCTIONS, *(trigger.function for trigger in TRIGGERS)
 _SET_BY_SERVER: Final = (
     *("id", "created_at", "state", "head", "approvals", "archived"),
     *("lease_by", "lease_until", "assigned_to", "item.round", "item.quorum"),
+    *("verdict.label_set_version", "verdict.guideline_version"),
 )
 _READ_ONLY: Final = ("workspace", "member")
 _UPDATES: Final = {
@@ -23,17 +24,9 @@ _UPDATES: Final = {
 }
 # Members change only their own rows of these.
 _PRIVATE_ROWS: Final = ("draft", "skip")
-_SEQUENCES: Final = (
-    "dataset",
-    "item",
-    "verdict",
-    "event",
-    "draft",
-    "item_comment",
-    "sampling",
-    "dataset_release",
-    "release_withdrawal",
-)
+_SEQUENCES: Final = [
+    name for name, table in metadata.tables.items() if "id" in table.c and name not in _READ_ONLY
+]
 _OWN: Final = "(member_id = (SELECT truthmark.me()))"
 _POLICIES: Final = {
     "draft_own": f"ON draft USING {_OWN}",

@@ -24,6 +24,8 @@ CODES: Final = (
         "unreleasable",
         "split",
     ),
+    *("not-in-crew", "generated", "not-recallable", "set-aside", "parked", "not-parked", "not-asker"),
+    *("no-approval", "not-degradable"),
 )
 
 

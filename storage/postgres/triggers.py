@@ -8,7 +8,7 @@ after an insert, so that a row that was never written changes nothing.
 from typing import Final
 
 from storage.postgres.routines import FRESH_SNAPSHOTS, Function, Trigger, lacks, refuse
-from storage.rules import MAY_TAG, RULES, works_blind
+from storage.rules import FURTHER, MAY_TAG, RULES, VERSIONED, in_force, works_blind
 from storage.views import CONSEQUENCES
 
 _THIS_TRANSACTION: Final = "xmin = pg_current_xact_id()::xid"
@@ -77,6 +77,7 @@ def _rules() -> dict[str, str]:
             ("stale", "NEW.number <> now.head + 1 OR NEW.source <> it.source"),
             ("validated", "now.state = 'validated'"),
             ("quorum", "NEW.quorum <> its.quorum"),
+            *FURTHER["revision"],
         )
         + _STAMP,
         "verdict": _STANDING
@@ -91,8 +92,10 @@ def _rules() -> dict[str, str]:
             ("repeated", "NEW.decision = own"),
             ("not-in-review", "now.state <> 'in-review' AND own = 'withdraw'"),
             ("no-reason", f"NEW.decision = 'reject' AND {_NO_REASON}"),
+            *FURTHER["verdict"],
         )
         + in_order
+        + "".join(f"NEW.{of}_version := {in_force(of, 'its.id')};" for of in VERSIONED)
         + _STAMP,
         "reopening": _STANDING
         + refuse(
@@ -101,6 +104,7 @@ def _rules() -> dict[str, str]:
             ("not-validated", "NEW.kind <> 'new-source' AND now.state <> 'validated'"),
             ("stale", "NEW.revision <> now.head OR NEW.round <> now.round + 1"),
             ("no-reason", _NO_REASON),
+            *FURTHER["reopening"],
         )
         + _STAMP,
         "author": _LOCK + refuse(("own-work", has_judged), ("stale", past_head)),
@@ -117,7 +121,7 @@ def _lock_for(table: str) -> str:
     """A dataset's releases are made one after another, so that each sees the splits of the others."""
     if table == "dataset_release":
         return "PERFORM FROM dataset WHERE id = NEW.dataset_id FOR NO KEY UPDATE;"
-    return _LOCK if table in ("serving", "attempt") else ""
+    return _LOCK if table in ("serving", "attempt", "question", "voiding", "prediction", "recipe") else ""
 
 
 def _stamp_for(table: str) -> str:
@@ -144,13 +148,13 @@ _MAY_RECORD: Final = f"""CASE
     WHEN NEW.item_id IS NOT NULL THEN NEW.dataset_id = (SELECT dataset_id FROM item WHERE id = NEW.item_id)
         AND (NEW.kind IN ('archive', 'restore') AND (admin OR contributor)
             OR NEW.kind = 'new-source' AND contributor)
-    WHEN NEW.dataset_id IS NULL THEN false
+    WHEN NEW.dataset_id IS NULL THEN NEW.kind = 'own-password' OR NEW.kind = 'first-password' AND admin
     WHEN NEW.kind = 'create' THEN {_just_created("NEW.dataset_id")}
         AND NEW.detail = (SELECT quorum::text FROM dataset WHERE id = NEW.dataset_id)
     WHEN NEW.kind IN ('labels', 'splits') THEN admin OR contributor OR designer
     WHEN NEW.kind IN ('archive', 'restore') THEN admin
         OR contributor AND who = (SELECT created_by FROM dataset WHERE id = NEW.dataset_id)
-    ELSE admin AND NEW.kind IN ('guideline', 'quorum', 'licence') END"""
+    ELSE admin AND NEW.kind IN ('guideline', 'quorum', 'licence', 'set-aside') END"""
 
 
 def _callers() -> dict[tuple[str, str], str]:
