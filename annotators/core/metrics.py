@@ -91,6 +91,35 @@ class Side:
     samples: Callable[[str | None], list[Loaded]]
     # Empty while the truth itself is loaded. Some results name their items by the truth's ids.
     truth: Sequence[Loaded] = ()
+    # There are no files: `samples` gives all there is, and `path` only names it in messages.
+    in_memory: bool = False
+    # The names of the labels, in class order, of truth in memory.
+    classes: Sequence[str] = ()
+
+
+class Measure(NamedTuple):
+    """A figure of the summary by which systems are compared."""
+
+    # Its key in the summary, with dots between the levels.
+    key: str
+    title: str
+    # An item's share of the figure's numerator and denominator. None if it is no ratio of sums.
+    parts: Callable[[Any], tuple[float, float]] | None = None
+    higher_is_better: bool = True
+    # A "rate" is shown in percent. A "sum" is its numerator alone.
+    kind: Literal["rate", "number", "sum"] = "rate"
+
+    def of(self, summary: Json) -> float | None:
+        value: Any = summary
+        for key in self.key.split("."):
+            value = value[key]
+        found: float | None = value
+        return found
+
+    def shown(self, value: float | None) -> str:
+        if self.kind == "rate":
+            return percent(value)
+        return figure(value if value is None else round(value) if self.kind == "sum" else float(value))
 
 
 class Table(NamedTuple):
@@ -114,6 +143,8 @@ class Metric:
     describe: Callable[[Any], Json]
     # Pools the counts. A mean of the items' F-scores would be another, wrong figure.
     summarise: Callable[[Tallies, Parameters], Json]
+    # The first ranks systems.
+    measures: tuple[Measure, ...] = ()
     options: tuple[Option, ...] = ()
     # Raises InputError if the options' values do not go together.
     check: Callable[[Parameters], None] = lambda parameters: None
@@ -140,6 +171,22 @@ def detection_rates(correct: int, truth: int, detected: int) -> Json:
         "precision": rate(correct, detected),
         "f": rate(2 * correct, truth + detected),
     }
+
+
+def detection_measures(
+    counts: Callable[[Any], tuple[int, int, int]], f_key: str, f_title: str
+) -> tuple[Measure, ...]:
+    """F, precision and recall. `counts` gives an item's correct, true and detected ones."""
+
+    def f_parts(tally: Any) -> tuple[float, float]:
+        correct, truth, detected = counts(tally)
+        return 2 * correct, truth + detected
+
+    return (
+        Measure(f_key, f_title, f_parts),
+        Measure("precision", "Precision", lambda tally: counts(tally)[::2]),
+        Measure("recall", "Recall", lambda tally: counts(tally)[:2]),
+    )
 
 
 def percent(share: float | None) -> str:

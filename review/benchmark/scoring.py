@@ -1,21 +1,30 @@
-"""Reads the truth and the results, pairs them and measures each pair."""
+"""Reads the results, pairs them with the truth and measures each pair. Every score comes from here."""
 
-import zipfile
+import shutil
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from tempfile import TemporaryDirectory
+from typing import Any, Final, Literal, TypeAlias
 
 from annotators.core.errors import InputError
-from annotators.core.files.tree import open_tree
+from annotators.core.files.names import natural_key
+from annotators.core.files.placing import flat_name
 from annotators.core.formats import ReadOptions
-from annotators.core.metrics import Json, Loaded, Metric, OptionError, Parameters, Side, Tallies
+from annotators.core.limits import MAX_FILE_BYTES
+from annotators.core.metrics import Json, Loaded, Metric, OptionError, Parameters, Tallies
 from annotators.core.report import Report
-from review.benchmark.pairing import pair_up
+from annotators.core.samples import Sample
+from review.benchmark import sides, truths
+from review.benchmark.pairing import Pair, item_name, pair_up
 from review.benchmark.protocols import Protocol
-from review.datasets.files import AmbiguousFormat, ReadRequest, formats_of, reading
+from review.benchmark.truths import Truth
+
+# One item's result: a file, whatever it calls the item, or a sample. None if there is none.
+Answer: TypeAlias = Path | Sample | None
+
+_BLANK_BYTES: Final = 64
 
 
 @dataclass(frozen=True)
@@ -41,28 +50,147 @@ class Scores:
     tallies: Tallies
     # The items that were scored against an empty result.
     missing: tuple[str, ...]
+    # What each item's result was read as, if that was asked for.
+    results: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def notes(self) -> Sequence[str]:
         return self.metric.notes(self.parameters)
 
+    @property
+    def figures(self) -> dict[str, float | None]:
+        """The measures by which systems are ranked."""
+        return {measure.key: measure.of(self.summary) for measure in self.metric.measures}
+
 
 def score(request: ScoreRequest, report: Report) -> Scores:
     """What cannot be read is an error in `report`, and the rest is scored. Raises if that is nothing."""
-    metric, parameters = request.protocol.metric, request.parameters
-    keys = [known.key for known in formats_of(request.protocol.domain)]
     for key in (request.truth_format, request.result_format):
-        if key and key not in keys:
-            raise OptionError(f"{metric.key} reads no format “{key}”. Choose from: {', '.join(keys)}.")
-    truth = _load(request, "truth", (), report)
-    if all(item.value is None for item in truth):
-        raise InputError("There is no ground truth here that can be scored.", str(request.truth))
-    results = _load(request, "result", truth, report)
-    pairs = pair_up(truth, results, report, two_files=_is_file(request.truth) and _is_file(request.result))
-    missing = [pair.name for pair in pairs if pair.result is None]
+        sides.check_format(request.protocol, key)
+    options = ReadOptions(icdar_variant=request.icdar_variant)
+    truth = truths.in_files(
+        *(request.truth, request.protocol, request.parameters, report),
+        format_key=request.truth_format,
+        options=options,
+    )
+    pairs = _pairs(truth, request.result, report, request.result_format, request.confidences)
     # Each pair is let go once it is measured, along with all that measuring it has cached.
-    waiting = deque(pairs)
-    del truth, results, pairs
+    truth = replace(truth, items=())
+    return _measured(truth, pairs, report, keep=False)
+
+
+def score_against(
+    truth: Truth,
+    results: Path | Iterable[Sample],
+    report: Report,
+    *,
+    result_format: str | None = None,
+    confidences: bool | None = None,
+    keep: bool = False,
+) -> Scores:
+    """A file, folder or zip of results, or samples, paired by name. `keep` fills `Scores.results`."""
+    return _measured(truth, _pairs(truth, results, report, result_format, confidences), report, keep=keep)
+
+
+def score_each(
+    truth: Truth,
+    answers: Mapping[str, Answer],
+    report: Report,
+    *,
+    result_format: str | None = None,
+    keep: bool = False,
+) -> Scores:
+    """Results that were given for one item each. One that is absent or cannot be read counts as empty."""
+    return _measured(truth, _answered(truth, answers, report, result_format), report, keep=keep)
+
+
+def _pairs(
+    truth: Truth,
+    results: Path | Iterable[Sample],
+    report: Report,
+    format_key: str | None,
+    confidences: bool | None,
+) -> deque[Pair]:
+    about = (truth.protocol, truth.parameters, report)
+    if isinstance(results, Path):
+        options = ReadOptions(confidences=confidences)
+        given = sides.from_files(
+            "result", results, *about, truth=truth.items, format_key=format_key, options=options
+        )
+        two_files = bool(truth.path and sides.is_file(truth.path)) and sides.is_file(results)
+    else:
+        given, two_files = sides.from_samples("result", results, *about, truth=truth.items), False
+    # An export gives a page, or an item whose name no disk would take, another name.
+    exported = {item_name(flat_name(sample)): sample.name for sample in truth.samples.values()}
+    given = [
+        one
+        if (name := item_name(one.name)) in truth.samples
+        else replace(one, name=exported.get(name, one.name))
+        for one in given
+    ]
+    items = [one if truth.counts(item_name(one.name)) else replace(one, value=None) for one in truth.items]
+    return deque(pair_up(items, given, report, two_files=two_files))
+
+
+def _answered(
+    truth: Truth, answers: Mapping[str, Answer], report: Report, format_key: str | None
+) -> deque[Pair]:
+    sides.check_format(truth.protocol, format_key)
+    given = {name if name in truth.named else item_name(name): answer for name, answer in answers.items()}
+    pairs: deque[Pair] = deque()
+    report.progress.begin("Reading the results", len(truth.named))
+    with TemporaryDirectory(prefix="truthmark-") as scratch:
+        for done, name in enumerate(sorted(truth.named, key=natural_key), start=1):
+            own, answer, found = Report(report.progress), given.get(name), None
+            try:
+                if answer is None:
+                    report.tally(name, "There is no result, which counts as an empty one.")
+                else:
+                    found = _one_result(truth, name, answer, Path(scratch), format_key, own)
+            except OptionError:
+                raise
+            except InputError as error:
+                own.error("", f"{error.message} The result counts as an empty one.")
+            for finding in own.findings:
+                (report.error if finding.severity == "error" else report.tally)(
+                    f"result {name}", finding.message
+                )
+            pairs.append(Pair(name, truth.named[name], found))
+            report.progress.begin("Reading the results", len(truth.named))
+            report.progress.done = done
+    return pairs
+
+
+def _one_result(
+    truth: Truth, name: str, answer: Path | Sample, scratch: Path, format_key: str | None, report: Report
+) -> Loaded | None:
+    about, true = (truth.protocol, truth.parameters, report), [truth.named[name]]
+    if isinstance(answer, Sample):
+        found = sides.from_samples("result", [answer], *about, truth=true)
+    else:
+        # Readers look at a file's neighbours, of which there may be thousands.
+        alone = scratch / f"result{answer.suffix}"
+        try:
+            size = answer.stat().st_size
+            if size > MAX_FILE_BYTES:
+                raise InputError(f"The file has more than {MAX_FILE_BYTES:,} bytes, which is the limit.")
+            if size <= _BLANK_BYTES and not answer.read_bytes().strip():
+                return Loaded(name, answer.name, None)
+            shutil.copyfile(answer, alone)
+            found = sides.from_files("result", alone, *about, truth=true, format_key=format_key)
+        except OSError as error:
+            raise InputError(f"The file cannot be read ({error.strerror or error}).") from error
+        finally:
+            alone.unlink(missing_ok=True)
+    if len(found) > 1:
+        raise InputError(f"It answers {len(found):,} items, not one.")
+    return found[0] if found and found[0].value is not None else None
+
+
+def _measured(truth: Truth, waiting: deque[Pair], report: Report, *, keep: bool) -> Scores:
+    metric, parameters = truth.protocol.metric, truth.parameters
+    missing = [pair.name for pair in waiting if pair.result is None]
+    results = {pair.name: pair.result.value for pair in waiting if pair.result} if keep else {}
     tallies, cause = {}, ""
     report.progress.begin("Scoring", len(waiting))
     while waiting:
@@ -74,7 +202,7 @@ def score(request: ScoreRequest, report: Report) -> Scores:
             cause = cause or f" {name}: {error.message}"
         report.progress.step()
     if not tallies:
-        raise InputError(f"No item could be scored.{cause}", str(request.truth))
+        raise InputError(f"No item could be scored.{cause}", truth.title)
     return Scores(
         metric,
         parameters,
@@ -82,61 +210,5 @@ def score(request: ScoreRequest, report: Report) -> Scores:
         {name: metric.describe(tally) for name, tally in tallies.items()},
         tallies,
         tuple(name for name in missing if name in tallies),
+        results,
     )
-
-
-def _is_file(path: Path) -> bool:
-    return path.is_file() and not zipfile.is_zipfile(path)
-
-
-def _load(
-    request: ScoreRequest, role: Literal["truth", "result"], truth: Sequence[Loaded], report: Report
-) -> list[Loaded]:
-    path, key = (
-        (request.truth, request.truth_format) if role == "truth" else (request.result, request.result_format)
-    )
-    # The two sides' files have the same names, so each finding has to say whose it is.
-    own = Report(report.progress)
-    options = ReadOptions(
-        wants_images=False,
-        icdar_variant=request.icdar_variant if role == "truth" else None,
-        confidences=request.confidences if role == "result" else None,
-    )
-    samples = partial(_samples, path, request.protocol.domain, role, options, own)
-    try:
-        return request.protocol.metric.load(Side(role, path, key, request.parameters, own, samples, truth))
-    except AmbiguousFormat as error:
-        message = f"This holds several formats: {', '.join(error.candidates)}."
-        raise InputError(f"{message} Choose one with --{role}-format.", str(path)) from error
-    finally:
-        for finding in own.findings:
-            say = report.error if finding.severity == "error" else report.warn
-            say(f"{role} {finding.where}".strip(), finding.message)
-
-
-def _samples(
-    path: Path, domain: str, role: str, options: ReadOptions, report: Report, format_key: str | None
-) -> list[Loaded]:
-    if role == "result" and not _is_file(path):
-        with open_tree(path, Report(report.progress)) as tree:
-            if not tree.names:
-                return []
-    loaded = []
-    request = ReadRequest(path, format_key, domain, options)
-    with reading(request, report) as (_, collection):
-        report.progress.begin(f"Reading the {role}", collection.size)
-        for sample in collection.samples:
-            report.progress.step()
-            where, document = sample.where or sample.name, sample.document
-            if role == "result":
-                loaded += [Loaded(sample.name, where, sample)] if document else []
-                continue
-            usable = False
-            if sample.partial:
-                report.error(where, f"{sample.name} was not scored, as only part of its truth could be read.")
-            elif document is None or document.answer == "unusable":
-                report.tally(where, "Not scored: the item has no ground truth.")
-            else:
-                usable = True
-            loaded.append(Loaded(sample.name, where, sample if usable else None))
-    return loaded

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotators.core.curves import Chart, Line
-from annotators.core.metrics import Json, Metric, Option, Parameters, Table, Tallies, figure
+from annotators.core.metrics import Json, Measure, Metric, Option, Parameters, Table, Tallies, figure
 from annotators.domains.boxes.scoring.coco_loading import load
 from annotators.domains.boxes.scoring.coco_matching import (
     BANDS,
@@ -157,6 +157,7 @@ COCO: Final = Metric(
     measure=measure,
     describe=_describe,
     summarise=_summarise,
+    measures=tuple(Measure(key, _TITLES[key]) for key in ("ap", "ap50", "ap75", "ar100")),
     notes=_notes,
     charts=_charts,
     tables=_tables,

@@ -43,14 +43,25 @@ class Scene:
 
 
 def load(side: Side) -> list[Loaded]:
-    with open_tree(side.path, side.report) as tree:
-        files = _coco_files(tree, side)
-        loaded = [item for file in files for item in _read(tree, file, side)]
+    files, loaded = list[str](), list[Loaded]()
+    if not side.in_memory:
+        with open_tree(side.path, side.report) as tree:
+            files = _coco_files(tree, side)
+            loaded = [item for file in files for item in _read(tree, file, side)]
     if not files:
         loaded = [_converted(item, side) for item in side.samples(side.format_key)]
+    if side.in_memory and side.role == "truth":
+        _number(loaded, side)
     if side.role == "result":
         _warn_of_labels(loaded, side)
     return loaded
+
+
+def _number(truth: list[Loaded], side: Side) -> None:
+    """As a COCO export does, so that a list of results that was made for the export finds its images."""
+    categories = {str(at): name for at, name in enumerate(side.classes, start=1)}
+    for at, scene in enumerate((item.value for item in truth if item.value is not None), start=1):
+        scene.id, scene.categories, scene.order = str(at), categories, (at, "")
 
 
 def _coco_files(tree: Tree, side: Side) -> list[str]:

@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Final, NamedTuple
 
 from annotators.core.metrics import (
     Json,
+    Measure,
     Metric,
     Parameters,
     Table,
@@ -172,6 +174,15 @@ def files(tallies: Tallies, parameters: Parameters) -> dict[str, str]:
     return {"confusion.csv": confusion_csv(counts)}
 
 
+def _within(rank: int, tally: Tally) -> tuple[float, float]:
+    return sum(0 < one.rank <= rank for one in tally.outcomes), len(tally.outcomes)
+
+
+def _errors(key: str, tally: Tally) -> tuple[float, float]:
+    known = [error for one in tally.outcomes if (error := getattr(one, key)) is not None]
+    return math.fsum(known), len(known)
+
+
 GREC: Final = Metric(
     key="grec",
     title="Symbol recognition",
@@ -181,6 +192,15 @@ GREC: Final = Metric(
     measure=measure,
     describe=describe,
     summarise=summarise,
+    measures=(
+        Measure("recognition_rate", "Recognition rate", partial(_within, 1)),
+        Measure("rate_with_second_candidate", "With second candidates", partial(_within, 2)),
+        Measure("rate_with_third_candidate", "With third candidates", partial(_within, 3)),
+        Measure(
+            "orientation_error", "Orientation error", partial(_errors, "orientation_error"), False, "number"
+        ),
+        Measure("scale_error", "Scale error", partial(_errors, "scale_error"), False),
+    ),
     notes=lambda parameters: _NOTES,
     files=files,
     tables=tables,

@@ -17,6 +17,7 @@ from annotators.core.metrics import (
     Table,
     Tallies,
     csv_text,
+    detection_measures,
     figure,
     percent,
     rate,
@@ -99,6 +100,11 @@ def _figures(parts: Iterable[Found], threshold: float) -> Json:
     }
 
 
+def _counts(tally: Tally) -> tuple[int, int, int]:
+    figures = _figures(tally.labels.values(), tally.threshold)
+    return figures["exact"], figures["targets"], figures["results"]
+
+
 def summarise(tallies: Tallies, parameters: Parameters) -> Json:
     by_label = defaultdict(list)
     for tally in tallies.values():
@@ -179,6 +185,7 @@ GREC_LOCALISATION: Final = Metric(
     measure=measure,
     describe=lambda tally: _figures(tally.labels.values(), tally.threshold),
     summarise=summarise,
+    measures=detection_measures(_counts, "score", "Score"),
     notes=notes,
     files=files,
     charts=charts,

@@ -5,7 +5,19 @@ from dataclasses import replace
 from typing import Final, NamedTuple
 
 from annotators.core.curves import CERTAIN, Chart, Line, sweep
-from annotators.core.metrics import Json, Metric, Option, Parameters, Table, Tallies, csv_text, figure, rate
+from annotators.core.metrics import (
+    Json,
+    Measure,
+    Metric,
+    Option,
+    Parameters,
+    Table,
+    Tallies,
+    csv_text,
+    detection_measures,
+    figure,
+    rate,
+)
 from annotators.core.report import Progress
 from annotators.domains.boxes.scoring import edits, overlaps
 from annotators.domains.boxes.scoring.regions import Region, load
@@ -109,6 +121,18 @@ def _figures(tallies: Sequence[Tally]) -> Json:
     return figures
 
 
+def _counts(tally: Tally) -> tuple[int, int, int]:
+    return sum(right for _, right in tally.detections), tally.targets, len(tally.detections)
+
+
+def _edits(tally: Tally) -> tuple[float, float]:
+    return sum(distance for distance, _ in tally.costs or ()), 1
+
+
+def _likeness(tally: Tally) -> tuple[float, float]:
+    return sum(1 - share for _, share in tally.costs or ()), len(tally.costs or ())
+
+
 def _curve(tallies: Tallies) -> list[Json]:
     detections = [detection for tally in tallies.values() for detection in tally.detections]
     hits, false = ([value for value, right in detections if right == kind] for kind in (True, False))
@@ -177,6 +201,7 @@ ROBUST_READING: Final = Metric(
     measure=_measure,
     describe=lambda tally: _figures([tally]),
     summarise=lambda tallies, parameters: {**_figures(list(tallies.values())), "curve": _curve(tallies)},
+    measures=(*detection_measures(_counts, "hmean", "Hmean"), Measure("ap", "AP")),
     notes=_on_geometry,
     files=_files,
     charts=_charts,
@@ -193,6 +218,11 @@ END_TO_END: Final = replace(
         *ROBUST_READING.options,
         Option("match_case", "Match case", False, "Texts must agree in letter case too."),
         *edits.OPTIONS,
+    ),
+    measures=(
+        *ROBUST_READING.measures,
+        Measure("one_minus_ned", "1 - NED", _likeness),
+        Measure("ted", "TED", _edits, False, "sum"),
     ),
     notes=_on_reading,
     columns=(*ROBUST_READING.columns, ("ted", "Edits of code points")),

@@ -3,7 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Final, NamedTuple
 
-from annotators.core.metrics import Json, Metric, Option, Parameters, Table, Tallies, csv_text, figure, rate
+from annotators.core.metrics import (
+    Json,
+    Measure,
+    Metric,
+    Option,
+    Parameters,
+    Table,
+    Tallies,
+    csv_text,
+    figure,
+    rate,
+)
 from annotators.core.report import Progress
 from annotators.domains.boxes.scoring import edits
 from annotators.domains.boxes.scoring.text_loading import load
@@ -110,6 +121,10 @@ def _notes(parameters: Parameters) -> list[str]:
     ]
 
 
+def _exact(tally: Tally) -> tuple[float, float]:
+    return not tally.counts["without_case"]["code_points"].edits, 1
+
+
 TEXT: Final = Metric(
     key="text",
     title="Text",
@@ -125,6 +140,13 @@ TEXT: Final = Metric(
     measure=_measure,
     describe=_describe,
     summarise=lambda tallies, parameters: _figures(list(tallies.values())),
+    measures=(
+        Measure("cer", "CER", lambda tally: tally.counts["with_case"]["code_points"], False),
+        Measure("cluster_cer", "CER by cluster", lambda tally: tally.counts["with_case"]["clusters"], False),
+        Measure("wer", "WER", lambda tally: tally.counts["with_case"]["words"], False),
+        Measure("crw", "CRW", _exact),
+        Measure("ted", "TED", lambda tally: tally.counts["without_case"]["code_points"], False, "sum"),
+    ),
     notes=_notes,
     files=_files,
     tables=_tables,

@@ -19,12 +19,13 @@ _TRUTH_ENDINGS: Final = (".gt.txt", "-gt.txt")
 
 
 def load(side: Side) -> list[Loaded]:
-    with open_tree(side.path, side.report) as tree:
-        if _is_list_of_ids(tree, side):
-            return _listed(tree, tree.asked_for[0], side)
-        if files := _plain_files(tree, side):
-            side.report.progress.begin(f"Reading the {side.role}", len(files))
-            return [Loaded(_item(file), file, _plain_text(tree, file, side)) for file in files]
+    if not side.in_memory:
+        with open_tree(side.path, side.report) as tree:
+            if _is_list_of_ids(tree, side):
+                return _listed(tree, tree.asked_for[0], side)
+            if files := _plain_files(tree, side):
+                side.report.progress.begin(f"Reading the {side.role}", len(files))
+                return [Loaded(_item(file), file, _plain_text(tree, file, side)) for file in files]
     items = side.samples(side.format_key)
     loaded = [Loaded(item.name, item.where, _text_in(item, side)) for item in items]
     if loaded and not any(item.value for item in loaded):

@@ -27,6 +27,7 @@ CLEF_IP: Final = Metric(
     measure=measuring.measure,
     describe=summary.describe,
     summarise=summary.summarise,
+    measures=summary.MEASURES,
     notes=summary.notes,
     tables=summary.tables,
     columns=(

@@ -1,11 +1,23 @@
 """The distances as JSON and for people. One that is not proven always comes with its interval."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import fmean
+from typing import Final
 
-from annotators.core.metrics import Json, Parameters, Table, Tallies, figure
-from annotators.domains.flowchart.scoring.graphs import LEVELS
+from annotators.core.metrics import Json, Measure, Parameters, Table, Tallies, figure
+from annotators.domains.flowchart.scoring.graphs import LEVELS, Level
 from annotators.domains.flowchart.scoring.measuring import Tally
+
+
+def _distance(level: Level, tally: Tally) -> tuple[float, float]:
+    return tally.levels[level].interval[1], 1
+
+
+MEASURES: Final = tuple(
+    Measure(level, f"{level.capitalize()} distance", partial(_distance, level), False, "number")
+    for level in LEVELS
+)
 
 
 def describe(tally: Tally) -> Json:

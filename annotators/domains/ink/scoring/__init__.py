@@ -7,7 +7,7 @@ from annotators.core.report import Progress
 from annotators.domains.ink.labelgraph import LabelGraph
 from annotators.domains.ink.scoring.comparison import Comparison, compare
 from annotators.domains.ink.scoring.loading import load_graphs
-from annotators.domains.ink.scoring.summary import DISTANCES, confusion_files, summarise, tables
+from annotators.domains.ink.scoring.summary import DISTANCES, MEASURES, confusion_files, summarise, tables
 
 
 def _measure(truth: LabelGraph, result: LabelGraph | None, _: Parameters, progress: Progress) -> Comparison:
@@ -49,6 +49,7 @@ CROHME: Final = Metric(
     measure=_measure,
     describe=lambda comparison: comparison.measures,
     summarise=summarise,
+    measures=MEASURES,
     notes=_notes,
     files=confusion_files,
     tables=tables,

@@ -24,6 +24,8 @@ _SURELY_SIMPLE: Final = 500
 def load_graphs(side: Side) -> list[Loaded]:
     if side.format_key and side.format_key not in _FORMATS:
         raise OptionError(f"crohme cannot score {side.format_key}. Choose from: {', '.join(_FORMATS)}.")
+    if side.in_memory:
+        return [_graph_in_sample(item, side) for item in side.samples(None)]
     with open_tree(side.path, side.report) as tree:
         is_native = not side.format_key and not tree.with_suffix(".lg") and native.detect(tree)
         if is_native or side.format_key == "xml":

@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Final
 
 from annotators.core.metrics import (
     Json,
+    Measure,
     Parameters,
     Table,
     confusion_csv,
@@ -38,6 +40,27 @@ DISTANCES: Final = {
     "D_S": "Pairs wrongly merged or split",
     "D_R": "Other wrong pairs",
 }
+
+
+def _within(most: int, tally: Comparison) -> tuple[float, float]:
+    errors = tally.measures["symbol_label_errors"]
+    return errors is not None and errors <= most, 1
+
+
+def _f_parts(key: str, tally: Comparison) -> tuple[float, float]:
+    correct, truth, detected = (tally.measures[name] for name in _OBJECTS[key][1:])
+    return 2 * correct, truth + detected
+
+
+MEASURES: Final = (
+    Measure("expression_rate", "Expression rate", lambda tally: (tally.measures["D_B"] == 0, 1)),
+    Measure("at_most_symbol_errors.1.rate", "Up to 1 label error", partial(_within, 1)),
+    Measure("at_most_symbol_errors.2.rate", "Up to 2 label errors", partial(_within, 2)),
+    Measure("segmentation.f", "Segmentation F", partial(_f_parts, "segmentation")),
+    Measure("segmentation_and_class.f", "Symbols F", partial(_f_parts, "segmentation_and_class")),
+    Measure("relation_and_label.f", "Relations F", partial(_f_parts, "relation_and_label")),
+    Measure("mean_D_E", "Mean D_E", lambda tally: (tally.measures["D_E"], 1), False, "number"),
+)
 
 
 def summarise(tallies: Mapping[str, Comparison], parameters: Parameters) -> Json:

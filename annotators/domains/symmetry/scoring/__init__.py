@@ -56,6 +56,7 @@ REFLECTION: Final = Metric(
     measure=measuring.measure_axes,
     describe=summary.describe,
     summarise=summary.summarise,
+    measures=summary.MEASURES,
     notes=notes.on_axes,
     files=summary.files,
     charts=summary.charts,
@@ -105,6 +106,7 @@ LATTICE: Final = replace(
     load=partial(measuring.load, Lattice, "lattice or frieze"),
     measure=measuring.measure_lattices,
     describe=summary.describe_lattices,
+    measures=(*summary.MEASURES, summary.TSR),
     notes=notes.on_lattices,
     columns=(("tsr", "Tile success ratio: the mean over the truths of the best that each got"), *_COLUMNS),
 )

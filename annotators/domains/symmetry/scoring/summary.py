@@ -4,12 +4,34 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from annotators.core.curves import Chart, Counts, Line, best_step, sweep
-from annotators.core.metrics import Json, Parameters, Table, Tallies, csv_text, figure, percent, rate
+from annotators.core.metrics import (
+    Json,
+    Measure,
+    Parameters,
+    Table,
+    Tallies,
+    csv_text,
+    detection_measures,
+    figure,
+    percent,
+    rate,
+)
 from annotators.domains.symmetry.scoring.counting import Tally
 
 _TAUS: Final = tuple(at / 20 for at in range(21))
 _NAMES: Final = {"none": "No symmetry"}
 _CURVE_KEYS: Final = ("threshold", "tp", "fp", "fn", "precision", "recall", "f")
+
+
+def _counts(tally: Tally) -> tuple[int, int, int]:
+    tp, fp, fn = tally.counts
+    return tp, tp + fn, tp + fp
+
+
+MEASURES: Final = detection_measures(_counts, "f", "F")
+TSR: Final = Measure(
+    "tsr", "Tile success ratio", lambda tally: (sum(one.ratio for one in tally.targets), len(tally.targets))
+)
 
 
 def describe(tally: Tally) -> Json:

@@ -1,0 +1,180 @@
+"""Ground truth that is ready to score against: from files, a dataset, a release or samples in memory."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from annotators.core.errors import InputError
+from annotators.core.formats import ReadOptions
+from annotators.core.labels import LabelSet
+from annotators.core.metrics import Loaded, OptionError, Parameters
+from annotators.core.report import Report
+from annotators.core.samples import Sample
+from review.benchmark import sides
+from review.benchmark.pairing import item_name
+from review.benchmark.protocols import Protocol, all_protocols
+
+if TYPE_CHECKING:
+    from review.datasets.releases import Release
+    from review.workflow.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Scoring does not change it, so any number of results can be scored against one."""
+
+    title: str
+    protocol: Protocol
+    # Complete and checked, as `parameters_of` gives them.
+    parameters: Parameters
+    items: Sequence[Loaded]
+    # The items that count, as scores name them; None for all. The others' results are passed over.
+    only: frozenset[str] | None = None
+    # With their sources, as scores name them. Empty for truth in files.
+    samples: Mapping[str, Sample] = field(default_factory=dict)
+    labels: LabelSet = field(default_factory=LabelSet)
+    path: Path | None = None
+
+    def counts(self, name: str) -> bool:
+        return self.only is None or name in self.only
+
+    @cached_property
+    def named(self) -> Mapping[str, Loaded]:
+        """The items that count and can be scored, as scores name them."""
+        found: dict[str, Loaded | None] = {}
+        for item in self.items:
+            name = item_name(item.name)
+            found[name] = None if name in found else item
+        return {n: one for n, one in found.items() if one and one.value is not None and self.counts(n)}
+
+    def narrowed(self, names: Iterable[str]) -> "Truth":
+        """To these items, named as in the dataset or as in scores."""
+        known = {item_name(item.name) for item in self.items}
+        wanted = (name if name in known else item_name(name) for name in names)
+        return replace(self, only=frozenset(filter(self.counts, wanted)))
+
+
+def in_files(
+    path: Path,
+    protocol: Protocol,
+    parameters: Parameters,
+    report: Report,
+    *,
+    format_key: str | None = None,
+    options: ReadOptions | None = None,
+) -> Truth:
+    items = sides.from_files(
+        "truth", path, protocol, parameters, report, format_key=format_key, options=options
+    )
+    return _checked(Truth(str(path), protocol, parameters, items, path=path))
+
+
+def of_samples(
+    samples: Iterable[Sample],
+    protocol: Protocol,
+    parameters: Parameters,
+    report: Report,
+    *,
+    title: str = "truth",
+    labels: LabelSet | None = None,
+) -> Truth:
+    """COCO results find images and labels by their places here, from 1, as a COCO export numbers them."""
+    every, labels = list(samples), labels or LabelSet()
+    classes = [label.name for label in labels]
+    items = sides.from_samples("truth", every, protocol, parameters, report, title=title, classes=classes)
+    named = {item_name(sample.name): sample for sample in every}
+    return _checked(Truth(title, protocol, parameters, items, samples=named, labels=labels))
+
+
+def of_release(
+    workspace: "Workspace",
+    release: "Release",
+    protocol: Protocol,
+    parameters: Parameters,
+    report: Report,
+    *,
+    split: str | None = None,
+    names: Collection[str] | None = None,
+) -> Truth:
+    """Without the items whose images were purged, as in its export."""
+    from review.datasets import releases
+
+    title = f"{release.dataset}, release {release.name}"
+    _check_domain(protocol, release.domain, release.dataset)
+    report.progress.begin("Reading the truth", release.size)
+    samples = []
+    with releases.opened(workspace, release) as entries:
+        for entry in entries:
+            report.progress.step()
+            if entry.purged:
+                report.tally(entry.sample.name, "Not scored: its image was purged.")
+            else:
+                samples.append(replace(entry.sample, split=entry.split))
+    truth = of_samples(samples, protocol, parameters, report, title=title, labels=release.labels)
+    return _part(truth, {sample.name: sample.split or "" for sample in samples}, split, names)
+
+
+def of_dataset(
+    workspace: "Workspace",
+    dataset_id: int,
+    protocol: Protocol,
+    parameters: Parameters,
+    report: Report,
+    *,
+    split: str | None = None,
+    names: Collection[str] | None = None,
+    include_unvalidated: bool = False,
+) -> Truth:
+    """What an export of the dataset would hold now."""
+    from review.datasets import exporting, splits
+
+    selection = exporting.Selection(dataset_id, include_unvalidated)
+    with exporting.snapshot(workspace, selection, report) as (collection, contents):
+        _check_domain(protocol, collection.domain, collection.name)
+        why = ", ".join(f"{count:,} {reason}" for reason, count in contents.reasons.items())
+        if not contents.size:
+            advice = "" if include_unvalidated else " Validate some, or include unvalidated work."
+            message = f"There is nothing to score against ({why or 'no items'}).{advice}"
+            raise InputError(message, collection.name)
+        if why:
+            report.warn(collection.name, f"Not scored: {why}.")
+        if contents.unvalidated:
+            report.warn(
+                collection.name, f"The truth of {contents.unvalidated:,} of the items is not validated."
+            )
+        report.progress.begin("Reading the truth", contents.size)
+        truth = of_samples(
+            _followed(collection.samples, report),
+            *(protocol, parameters, report),
+            title=collection.name,
+            labels=collection.labels,
+        )
+    return _part(truth, splits.overview(workspace, dataset_id).splits if split else {}, split, names)
+
+
+def _followed(samples: Iterable[Sample], report: Report) -> Iterable[Sample]:
+    for sample in samples:
+        report.progress.step()
+        yield sample
+
+
+def _check_domain(protocol: Protocol, domain: str, dataset: str) -> None:
+    if protocol.domain != domain:
+        fitting = ", ".join(key for key, one in all_protocols().items() if one.domain == domain)
+        message = f"The protocol {protocol.metric.key} does not score “{dataset}”. Choose from: {fitting}."
+        raise OptionError(message)
+
+
+def _part(truth: Truth, splits: Mapping[str, str], split: str | None, names: Collection[str] | None) -> Truth:
+    if split:
+        truth = truth.narrowed(name for name, its in splits.items() if its == split)
+        truth = replace(truth, title=f"{truth.title}, {split} split")
+    return _checked(truth if names is None else truth.narrowed(names))
+
+
+def _checked(truth: Truth) -> Truth:
+    if not any(item.value is not None and truth.counts(item_name(item.name)) for item in truth.items):
+        raise InputError("There is no ground truth here that can be scored.", truth.title)
+    return truth
