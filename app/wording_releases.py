@@ -25,8 +25,14 @@ def splits_summary(overview: Overview) -> str:
     return "\n".join([*lines, *overview.conflicts[:_MOST_NAMED]])
 
 
+def generated_summary(count: int) -> str:
+    return f"Generated, with a recipe in place of a validation: {counted(count, 'item')}."
+
+
 def plan_summary(plan: Plan) -> str:
     lines = [f"{counted(len(plan.picks), 'item')}: {sizes_summary(plan.splits)}."]
+    if generated := sum(pick.item.state == "generated" for pick in plan.picks):
+        lines.append(generated_summary(generated))
     if plan.left_out:
         lines.append("Left out: " + ", ".join(f"{n:,} {why}" for why, n in plan.reasons.items()) + ".")
     if plan.under_repair:

@@ -75,6 +75,10 @@ class Listed:
     blind: bool = False
     # Its blind duplicate disagrees, and awaits adjudication.
     disputed: bool = False
+    # A question about it awaits an admin's answer.
+    parked: bool = False
+    # Its current revision is a model's, which no designer has touched.
+    predicted: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,8 @@ class Verification:
     gaps: tuple[str, ...]
     # Each fault is an error.
     findings: tuple[Finding, ...]
+    # How many items have a recipe, and were not validated themselves.
+    generated: int = 0
 
     def __bool__(self) -> bool:
         return self.ok
@@ -47,4 +49,5 @@ def verify(path: str | os.PathLike[str], *, digest: str | None = None) -> Verifi
         withdrawn=found.withdrawn,
         gaps=found.gaps,
         findings=findings,
+        generated=found.generated,
     )

@@ -7,6 +7,7 @@ from annotators.core.errors import InputError
 from annotators.core.formats import WriteOptions
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed
 from app.wording import counted, written_summary
+from app.wording_releases import generated_summary
 from review.datasets import releases, verifying
 from review.datasets.release_export import export_release
 from review.workflow import datasets
@@ -35,7 +36,8 @@ def export(
         "format": key,
         "items": report.items_written,
         "elements": report.elements_written,
-        "validated": done.items,
+        "validated": done.items - done.generated,
+        "generated": done.generated,
         "unvalidated": 0,
         "left_out": [{"item": item, "reason": reason} for item, reason in done.left_out],
         "release": release.name,
@@ -44,6 +46,8 @@ def export(
         "digest": done.digest,
     }
     lines = [written_summary(report, out)]
+    if done.generated:
+        lines.append(generated_summary(done.generated))
     if done.withheld:
         lines.append(f"The truth of {counted(done.withheld, 'test item')} is withheld.")
     return common.finish("\n".join([*lines, f"Manifest SHA-256: {done.digest}"]), value, report)
@@ -74,6 +78,8 @@ def verify(path: Path, /, *, digest: str | None = None, common: Common = NO_OPTI
     outcome = "no faults" if found.ok else counted(len(found.faults), "fault")
     # The names come from a stranger's file, and must not add a line that looks like ours.
     lines = [" ".join(f"{title}: checked {checked}, {outcome}.".split()), f"Manifest SHA-256: {found.digest}"]
+    if found.generated:
+        lines.append(generated_summary(found.generated))
     if cited == found.digest:
         lines.append("That is the cited digest.")
     return common.finish("\n".join(lines), {"ok": found.ok, **asdict(found)}, report)

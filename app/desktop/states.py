@@ -26,6 +26,8 @@ def look_of(listed: Listed, alone: bool) -> Look:
     look = LOOKS[item.state]
     if item.archived:
         return Look("Archived", "archive-outline", "muted")
+    if listed.parked:
+        return Look("Parked", "help-circle-outline", "warn")
     if item.state in ("validated", "generated"):
         return look
     if listed.has_draft and item.state != "returned":
@@ -38,6 +40,8 @@ def look_of(listed: Listed, alone: bool) -> Look:
         return look._replace(words=f"In review, {item.approvals} of {item.quorum}")
     if item.state == "open" and listed.skipped:
         return Look("Skipped", "debug-step-over", "muted")
+    if listed.predicted:
+        return Look("Predicted", "robot-outline", "muted")
     if item.state == "open" and item.head:
         return look._replace(words="Open, prefilled")
     return look._replace(words="To do") if alone and item.state == "open" else look

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Final
 
 from annotators.core.files import names
-from review.datasets.manifest import Manifest, Withdrawn
+from review.datasets.manifest import Item, Manifest, Withdrawn
 from review.datasets.splits import in_order
 
 _MOST_LISTED: Final = 200
@@ -15,8 +15,13 @@ _CONTROL: Final = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\
 _NO_SPLIT: Final = "no split"
 
 
-def card(manifest: Manifest, format_title: str, balance: Mapping[str, Counter[str]]) -> bytes:
-    """`balance` counts the elements of each label by split, without those whose truth is withheld."""
+def card(
+    manifest: Manifest, format_title: str, balance: Mapping[str, Counter[str]], in_force: tuple[int, int]
+) -> bytes:
+    """`balance` counts the elements of each label by split, without those whose truth is withheld.
+
+    `in_force` are the versions of the guideline and the labels that the release was made with.
+    """
     blocks = [
         f"# {_text(manifest.dataset)}, release {_text(manifest.release)}",
         *([_notice(manifest.withdrawn)] if manifest.withdrawn else []),
@@ -24,7 +29,9 @@ def card(manifest: Manifest, format_title: str, balance: Mapping[str, Counter[st
         *_gaps(manifest),
         *_splits(manifest),
         *_balance(manifest, balance),
-        *_validation(manifest),
+        *_validation([item for item in manifest.items if not item.recipe]),
+        *_versions(manifest, in_force),
+        *_generation(manifest),
         *_changes(manifest),
         "## Guideline",
         _verbatim(manifest.guideline) or "None was written.",
@@ -49,8 +56,10 @@ def _notice(withdrawn: Withdrawn) -> str:
 
 
 def _about(manifest: Manifest, format_title: str) -> Iterator[str]:
+    kinds = {"generated" if item.recipe else "validated" for item in manifest.items}
+    kind = " and ".join(sorted(kinds, reverse=True)).capitalize()
     yield (
-        f"Validated ground truth in the domain “{manifest.domain}”, written as {format_title}. "
+        f"{kind} ground truth in the domain “{manifest.domain}”, written as {format_title}. "
         f"Released on {manifest.made[:10]} by {_text(manifest.made_by)}."
     )
     lacking = f" of the release's {manifest.size:,}; see Gaps" if manifest.gaps else ""
@@ -101,12 +110,14 @@ def _balance(manifest: Manifest, balance: Mapping[str, Counter[str]]) -> Iterato
         rows.append([_text(label), *(f"{counts[split]:,}" for split in columns), f"{counts.total():,}"])
     yield "## Label balance"
     scope = ", without the test split" if any(item.truth_withheld for item in manifest.items) else ""
-    yield f"Elements as they were validated{scope}. `{names.REPORT_FILE}` says what this format lost."
+    how = "released" if any(item.recipe for item in manifest.items) else "validated"
+    yield f"Elements as they were {how}{scope}. `{names.REPORT_FILE}` says what this format lost."
     yield _table(["Label", *(split or _NO_SPLIT for split in columns), "Total"], rows)
 
 
-def _validation(manifest: Manifest) -> Iterator[str]:
-    items = manifest.items
+def _validation(items: Sequence[Item]) -> Iterator[str]:
+    if not items:
+        return
     quorums = Counter(item.quorum for item in items)
     authors = {author for item in items for author in item.authors}
     validators = {approval.name for item in items for approval in item.validators}
@@ -120,6 +131,27 @@ def _validation(manifest: Manifest) -> Iterator[str]:
         f"Validated: {' to '.join(sorted({min(times), max(times)}))}",
     ]
     yield "\n".join(f"- {fact}" for fact in facts)
+
+
+def _versions(manifest: Manifest, in_force: tuple[int, int]) -> Iterator[str]:
+    counts = Counter((item.guideline_version, item.label_set_version) for item in manifest.items)
+    if rows := [[*map(str, pair), f"{count:,}"] for pair, count in sorted(counts.items()) if all(pair)]:
+        yield (
+            f"This release has version {in_force[0]} of the guideline and version {in_force[1]} of the "
+            "labels. An item counts under the versions in force at the earliest of its approvals."
+        )
+        yield _table(["Guideline version", "Labels version", "Items validated under them"], rows)
+
+
+def _generation(manifest: Manifest) -> Iterator[str]:
+    if kinds := Counter(item.recipe.kind for item in manifest.items if item.recipe):
+        meanings = {
+            "generated": "Generated from models, and judged by nobody",
+            "degraded": "Degraded copies of validated items, with the authors and validators of those",
+        }
+        yield "## How it was generated"
+        yield "These items were not validated themselves. The manifest has the recipe of each."
+        yield "\n".join(f"- {meanings[kind]}: {count:,}" for kind, count in sorted(kinds.items()))
 
 
 def _changes(manifest: Manifest) -> Iterator[str]:

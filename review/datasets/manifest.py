@@ -1,7 +1,7 @@
 """The manifest of an exported release: what it holds, how it is written, and how a stranger's is read."""
 
 from collections.abc import Iterable
-from typing import Annotated, Final, Literal, TypeAlias
+from typing import Annotated, Any, Final, Literal, TypeAlias
 
 import msgspec
 from msgspec import Meta, Struct
@@ -34,6 +34,16 @@ class Approval(Struct, frozen=True, gc=False):
     time: str
 
 
+class Made(Struct, frozen=True, omit_defaults=True):
+    """The recipe of generated truth. A degraded copy also lists its original's authors and validators."""
+
+    kind: Literal["generated", "degraded"]
+    by: str
+    steps: dict[str, Any]
+    # The dataset and item that it was degraded from.
+    original: tuple[str, str] | None = None
+
+
 class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     name: str
     split: Split
@@ -49,6 +59,10 @@ class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     images: tuple[str, ...]
     page: int = 0
     truth_withheld: bool = False
+    # Those that it was validated under, where the release records them.
+    guideline_version: int = 0
+    label_set_version: int = 0
+    recipe: Made | None = None
 
 
 class Gap(Struct, frozen=True, gc=False):

@@ -21,7 +21,7 @@ from annotators.core.samples import Collection, Sample
 from review.datasets import card, manifest, releases
 from review.datasets.files_formats import format_named
 from review.datasets.files_writing import write_collection
-from review.datasets.manifest import Approval, File, Gap, Item, Manifest, Split, Superseded, Withdrawn
+from review.datasets.manifest import Approval, File, Gap, Item, Made, Manifest, Split, Superseded, Withdrawn
 from review.datasets.release_hiding import Pseudonyms, without_truth, without_writer
 from review.datasets.releases import Changes, Entry, Release
 from review.datasets.releases_choosing import stamp
@@ -40,6 +40,7 @@ class Exported:
     left_out: tuple[tuple[str, str], ...]
     # How many items went out without their truth.
     withheld: int
+    generated: int
 
 
 def export_release(
@@ -114,7 +115,8 @@ class _Export:
         for entry in self.entries:
             sample = replace(entry.sample, split=entry.split)
             if self.people and sample.provenance:
-                sample = replace(sample, provenance=self.people.provenance(sample.provenance))
+                provenance = self.people.provenance(sample.provenance)
+                sample = replace(sample, provenance=provenance, tags=self.people.tags(sample.tags))
             if is_ink and (self.people or self.options.anonymous):
                 sample = without_writer(sample, report)
             if self.without_test_truth and entry.split == "test":
@@ -127,7 +129,8 @@ class _Export:
         for path, lines in manifest.split_lists(items).items():
             output.write(path, lines)
         title = format_named(self.format_key, self.release.domain).title
-        output.write(manifest.CARD_FILE, card.card(listing, title, balance))
+        in_force = (self.release.guideline_version, self.release.label_set_version)
+        output.write(manifest.CARD_FILE, card.card(listing, title, balance, in_force))
         if listing.withdrawn:
             output.write(manifest.WITHDRAWN_FILE, card.withdrawal_notice(listing.withdrawn))
         checksums, output.checksums = output.checksums or {}, None
@@ -143,7 +146,8 @@ class _Export:
         self._warn_of_names(items)
         left_out = tuple((gap.name, gap.reason) for gap in gaps)
         withheld = sum(item.truth_withheld for item in items)
-        self._result = Exported(hashlib.sha256(data).hexdigest(), len(items), left_out, withheld)
+        generated = sum(item.recipe is not None for item in items)
+        self._result = Exported(hashlib.sha256(data).hexdigest(), len(items), left_out, withheld, generated)
 
     def _listed(self, output: Output) -> tuple[list[Item], list[Gap], dict[str, Counter[str]]]:
         images, left_out = defaultdict(list), dict(output.left_out)
@@ -158,10 +162,20 @@ class _Export:
                 split, reason = cast(Split, entry.split), left_out.get(sample.name, PURGED)
                 gaps.append(Gap(sample.name, split, "purge" if entry.purged else "format", reason))
                 continue
-            items.append(_item(entry, sample, images.pop(sample.name, [])))
+            items.append(_item(entry, sample, images.pop(sample.name, []), self._recipe(entry, sample)))
             for element in sample.document.elements if sample.document else ():
                 balance[_class_of(element)][entry.split] += 1
         return items, gaps, balance
+
+    def _recipe(self, entry: Entry, sample: Sample) -> Made | None:
+        if (recipe := entry.recipe) is None:
+            return None
+        by = self.people.of(recipe.by) if self.people else recipe.by
+        if sample.withheld:
+            # The seed would make the truth again, and the original has it.
+            return Made(recipe.kind, by, {key: value for key, value in recipe.steps.items() if key != "seed"})
+        was = recipe.original
+        return Made(recipe.kind, by, recipe.steps, (was.dataset, was.item) if was else None)
 
     def _manifest(self, items: list[Item], gaps: list[Gap]) -> Manifest:
         release, gone, changes = self.release, self.release.withdrawal, self.changes
@@ -207,7 +221,7 @@ class _Export:
                 self.report.tally(item.name, "The item's name seems to name a person, and was left as it is.")
 
 
-def _item(entry: Entry, sample: Sample, images: list[str]) -> Item:
+def _item(entry: Entry, sample: Sample, images: list[str], recipe: Made | None) -> Item:
     record = sample.provenance
     assert record
     approvals = (v for v in record.verdicts if v.standing and v.decision == "approve")
@@ -224,6 +238,9 @@ def _item(entry: Entry, sample: Sample, images: list[str]) -> Item:
         images=tuple(images),
         page=file_and_page(sample)[1],
         truth_withheld=sample.withheld,
+        guideline_version=entry.guideline_version,
+        label_set_version=entry.label_set_version,
+        recipe=recipe,
     )
 
 

@@ -43,6 +43,10 @@ class Pseudonyms:
         verdicts = tuple(structs.replace(v, validator=self.of(v.validator), reason="") for v in real.verdicts)
         return structs.replace(real, authors=authors, verdicts=verdicts)
 
+    def tags(self, real: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+        """One writer's items stay together."""
+        return tuple((name, self.of(value) if name == "writer" else value) for name, value in real)
+
 
 def without_writer(sample: Sample, report: Report | None) -> Sample:
     """For ink, whose file may name a member as its writer."""

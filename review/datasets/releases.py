@@ -18,6 +18,7 @@ from review.datasets import splits
 from review.datasets.releases_choosing import Plan, Record, choose, frozen
 from review.workflow import datasets
 from review.workflow.errors import Refused
+from review.workflow.recipes import Recipe
 from review.workflow.workspace import Actor, Workspace, clean_name, clean_text
 from storage import blobs, history, members, releases
 from storage import datasets as stored_datasets
@@ -46,6 +47,8 @@ class Release:
     licence: str
     labels: LabelSet
     guideline: str
+    label_set_version: int
+    guideline_version: int
     size: int
     # How many items each split has; "" stands for none.
     splits: Mapping[str, int]
@@ -78,6 +81,10 @@ class Entry:
     purged: bool
     # Of the source file; "" if it was purged.
     sha256: str
+    # Those that it was validated under; 0 where the release does not say.
+    label_set_version: int = 0
+    guideline_version: int = 0
+    recipe: Recipe | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -221,9 +228,16 @@ class _Entries:
                 raise InputError(f"Its record in the release is damaged ({error}).", name) from error
             purged = row.source == blobs.PURGED
             source = None if purged else Source(partial(self.workspace.source_bytes, row.source), row.page)
-            sample = Sample(name, row.width, row.height, document, source, record.provenance)
-            times = (record.submitted, record.validated)
-            yield Entry(sample, row.split, row.revision, *times, purged, "" if purged else row.source)
+            sample = Sample(
+                name, row.width, row.height, document, source, record.provenance, tags=record.tags
+            )
+            yield Entry(
+                *(sample, row.split, row.revision, record.submitted, record.validated),
+                *(purged, "" if purged else row.source),
+                label_set_version=record.label_set_version,
+                guideline_version=record.guideline_version,
+                recipe=record.recipe,
+            )
 
 
 def _require_releaser(actor: Actor, tx: Transaction) -> None:
@@ -266,6 +280,8 @@ def _all_of(tx: Transaction, dataset: DatasetRow, only: int | None = None) -> li
             licence=row.licence,
             labels=msgspec.json.decode(labels, type=LabelSet),
             guideline=stored_datasets.body(tx, "guideline", dataset.id, row.guideline_version),
+            label_set_version=row.label_set_version,
+            guideline_version=row.guideline_version,
             size=row.size,
             splits=splits.in_order(sizes),
             supersedes=names.get(row.supersedes),

@@ -1,4 +1,4 @@
-"""Holds what releases and recipes say of their items against history. The guards cannot read those records."""
+"""Holds what releases and recipes say of their items against history, since the guards cannot read it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

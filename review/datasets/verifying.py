@@ -51,6 +51,8 @@ class Verification:
     # The items that the manifest declares to be lacking.
     gaps: tuple[str, ...]
     faults: tuple[Fault, ...]
+    # How many of the items have a recipe, and were not validated themselves.
+    generated: int = 0
 
     @property
     def ok(self) -> bool:
@@ -94,6 +96,7 @@ def verify(path: Path, report: Report, *, digest: str | None = None) -> Verifica
         withdrawn=gone.reason if gone else None,
         gaps=tuple(gap.name for gap in manifest.gaps),
         faults=tuple(faults),
+        generated=sum(item.recipe is not None for item in manifest.items),
     )
 
 
@@ -150,6 +153,12 @@ def _difference(file: File, name: str, present: Present) -> str:
 
 
 def _item_faults(item: Item) -> Iterator[Fault]:
+    if item.recipe and not item.recipe.steps and not item.truth_withheld:
+        yield Fault("manifest", item.name, "It is marked as generated, but its recipe is empty.")
+    if item.recipe and item.recipe.kind == "generated":
+        if item.validators or item.validated:
+            yield Fault("manifest", item.name, "It was generated from models, and cannot have validators.")
+        return
     authors = {folded(author.strip()) for author in item.authors} - {""}
     spelt = {folded(approval.name.strip()): approval.name for approval in item.validators}
     approvals = Counter(folded(approval.name.strip()) for approval in item.validators)

@@ -50,6 +50,7 @@ def use_what_is_new(location):
     with closing(Team(Workspace.open(location))) as team:
         waiting = team.item("waiting")
         assert team.view(name="drafted").draft.document == DRAWN
+        assert [one.guideline_version for one in team.view(name="validated").history.verdicts] == [1, 1]
         comments.add(team.second, waiting, comments.pin("missed"))
         blind.set_sampling(team.lead, team.dataset, duplicate_percent=10)
         blind.serve(team.lead, waiting, "duplicate")

@@ -14,7 +14,7 @@ from app.desktop.file_fields import add_row, choice, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button
 from app.wording import counted
-from app.wording_releases import plan_summary
+from app.wording_releases import generated_summary, plan_summary
 from review.datasets import releases, verifying
 from review.datasets.releases import Release
 from review.datasets.releases_choosing import Plan
@@ -158,5 +158,6 @@ class VerifyDialog(Dialog):
         checked = f"{counted(found.items, 'item')} and {counted(found.files, 'file')}"
         outcome = "all as the manifest says" if found.ok else counted(len(found.faults), "fault")
         summary = f"Release “{found.release}” of “{found.dataset}”, {checked}: {outcome}."
+        summary += f"\n{generated_summary(found.generated)}" if found.generated else ""
         summary += f"\nThe manifest’s SHA-256, for citing: {found.digest}"
         self.report.present(summary, report.findings, tone="text" if found.ok else "bad")
