@@ -1,15 +1,12 @@
 """Datasets, with every version of their label sets and guidelines."""
 
-from typing import Literal, TypeAlias
-
 import sqlalchemy as sa
 
 from storage.records import DatasetRow, Item
 from storage.rows import columns
 from storage.store import Transaction, on_server
 from storage.tables import dataset, guideline, item, label_set, metadata
-
-Versioned: TypeAlias = Literal["label_set", "guideline"]
+from storage.versions import Versioned
 
 _ROWS = sa.select(
     *dataset.c["id", "name", "domain", "quorum", "licence", "archived", "created_by"],

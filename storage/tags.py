@@ -45,6 +45,15 @@ def counts(tx: Transaction, dataset_id: int) -> dict[str, tuple[int, int]]:
     }
 
 
+def spread(tx: Transaction, dataset_id: int) -> list[tuple[str, str, int]]:
+    """Each tag and value, with how many items have it."""
+    query = sa.select(item_tag.c.name, item_tag.c.value, sa.func.count())
+    query = query.where(item.c.id == item_tag.c.item_id, item.c.dataset_id == dataset_id, ~item.c.archived)
+    return [
+        (name, value, n) for name, value, n in tx.execute(query.group_by(item_tag.c.name, item_tag.c.value))
+    ]
+
+
 def put(tx: Transaction, name: str, by_item: Mapping[int, str]) -> None:
     """An empty value takes the tag off."""
     ids = sorted(by_item)

@@ -1,6 +1,6 @@
 """Ground truth on its way between files and a workspace."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -81,3 +81,5 @@ class Collection:
     licence: str = ""
     # How many samples to expect, for progress; 0 if unknown.
     size: int = 0
+    # The guideline's, by the paths that its text gives them.
+    pictures: Mapping[str, bytes] = field(default_factory=dict)

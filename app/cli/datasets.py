@@ -1,5 +1,7 @@
 """import, status, export, audit and dataset."""
 
+from collections import Counter
+from dataclasses import replace as replaced
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -9,6 +11,8 @@ from msgspec.structs import replace
 from annotators.core.label_models import with_models
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
 from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
+from app.cli.where import ANYWHERE, Where
+from app.cli.work import listed_items
 from app.wording import counted, export_summary, import_summary, written_summary
 from review.datasets import exporting, label_files
 from review.datasets.importing import Fate, ImportRequest, run_import
@@ -17,6 +21,7 @@ from review.workflow import audit as auditing
 from review.workflow import datasets, queue
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
+from storage.records import STATES
 
 
 def register(program: App) -> None:
@@ -71,12 +76,18 @@ def import_files(
     return common.finish(text, value | counts, report)
 
 
-def status(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
+def status(dataset: str, /, *, where: Where = ANYWHERE, common: Common = NO_OPTIONS) -> int:
     """Count a dataset's items by state."""
     with common.workspace() as workspace:
         found = datasets.named(workspace, dataset)
         # As nobody sees it, so that no item is hidden as someone's blind work.
         tally = queue.tally(Actor(workspace, 0), found.id)
+        if where:
+            listed = listed_items(common, workspace, found, where)
+            stuck = listed_items(common, workspace, found, replaced(where, stuck=True)) if tally.stuck else []
+            tally = queue.Tally(
+                dict.fromkeys(STATES, 0) | Counter(one.state for one in listed), 0, len(stuck)
+            )
     rows = [[state, f"{count:,}"] for state, count in tally.states.items()]
     text = table(rows)
     if tally.stuck:
@@ -97,10 +108,11 @@ def export(
     release: str | None = None,
     pseudonyms: bool = False,
     without_test_truth: bool = False,
+    where: Where = ANYWHERE,
     writing: Writing = WITH_IMAGES,
     common: Common = NO_OPTIONS,
 ) -> int:
-    """Write the validated items to a new or empty folder, or a .zip.
+    """Write the validated and generated items to a new or empty folder, or a .zip.
 
     Parameters
     ----------
@@ -119,8 +131,8 @@ def export(
     if release is not None:
         from app.cli import release_files
 
-        if include_unvalidated or writing.split:
-            flag = "--split" if writing.split else "--include-unvalidated"
+        if include_unvalidated or writing.split or where:
+            flag = "--split" if writing.split else "A condition" if where else "--include-unvalidated"
             raise UsageError(f"{flag} does not go with --release: a release's items and splits are fixed.")
         return release_files.export(
             *(dataset, release, out, key, writing.options(key), common),
@@ -134,7 +146,11 @@ def export(
         member_id = common.known_member(workspace)
         if include_unvalidated and member_id is None:
             report.warn("", "No drafts are included, because no member was named with --as.")
-        selection = exporting.Selection(datasets.named(workspace, dataset).id, include_unvalidated, member_id)
+        found = datasets.named(workspace, dataset)
+        criteria = where.criteria(workspace, found)
+        if criteria.is_personal:
+            member_id = common.acting_in(workspace).member_id
+        selection = exporting.Selection(found.id, include_unvalidated, member_id, criteria)
         contents = exporting.export(workspace, selection, out, key, options, report)
     value = {
         "out": str(out),
@@ -142,6 +158,7 @@ def export(
         "items": report.items_written,
         "elements": report.elements_written,
         "validated": contents.validated,
+        "generated": contents.generated,
         "unvalidated": contents.unvalidated,
         "left_out": [{"item": name, "reason": reason} for name, reason in contents.left_out],
     }
@@ -251,4 +268,5 @@ def _as_row(dataset: Dataset) -> list[str]:
 def _as_json(dataset: Dataset) -> dict[str, Any]:
     value = {name: getattr(dataset, name) for name in ("name", "domain", "quorum", "licence", "archived")}
     value["language"] = dataset.labels.language
+    value |= {"guideline_version": dataset.guideline_version, "labels_version": dataset.label_set_version}
     return value | {"labels": [label.name for label in dataset.labels], "guideline": dataset.guideline}

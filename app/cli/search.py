@@ -1,35 +1,12 @@
 """search and relabel."""
 
-from dataclasses import dataclass
-from typing import Annotated, Final
-
-from cyclopts import App, Parameter
+from cyclopts import App
 
 from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
+from app.cli.where import ANYWHERE, Text, Where
 from app.wording import counted, relabelling_summary
 from review.quality import relabelling, search
 from review.workflow import datasets
-from review.workflow.workspace import Workspace
-from storage.records import State
-
-Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
-
-
-@Parameter(name="*", group="Conditions")
-@dataclass(frozen=True)
-class Conditions:
-    label: Text = ""
-    text: Annotated[Text, Parameter(help="Part of an element's text, in any letter case.")] = ""
-    author: str = ""
-    state: State | None = None
-    finding: Annotated[str, Parameter(help="The code of a check, such as empty-text.")] = ""
-
-    def query(self, workspace: Workspace) -> search.Query:
-        author_id = workspace.member_named(self.author).id if self.author else None
-        return search.Query(self.label, self.text, author_id, self.state, self.finding)
-
-
-ANYTHING: Final = Conditions()
 
 
 def register(program: App) -> None:
@@ -37,12 +14,11 @@ def register(program: App) -> None:
     program.command(relabel)
 
 
-def find(dataset: str, /, *, where: Conditions = ANYTHING, common: Common = NO_OPTIONS) -> int:
+def find(dataset: str, /, *, where: Where = ANYWHERE, common: Common = NO_OPTIONS) -> int:
     """List the elements of current revisions that meet all the conditions."""
     with common.actor() as actor, followed() as report:
-        found = search.everything(
-            actor, datasets.named(actor.workspace, dataset), where.query(actor.workspace), report
-        )
+        chosen = datasets.named(actor.workspace, dataset)
+        found = search.everything(actor, chosen, where.criteria(actor.workspace, chosen), report)
         hits = [
             {"item": one.item.name, "state": one.item.state, "id": "", "kind": "", "label": "", "text": ""}
             | ({"id": e.id, "kind": e.kind, "label": e.label, "text": e.text} if e else {})
@@ -54,14 +30,14 @@ def find(dataset: str, /, *, where: Conditions = ANYTHING, common: Common = NO_O
 
 
 def relabel(
-    dataset: str, /, *, to: Text, where: Conditions = ANYTHING, yes: bool = False, common: Common = NO_OPTIONS
+    dataset: str, /, *, to: Text, where: Where = ANYWHERE, yes: bool = False, common: Common = NO_OPTIONS
 ) -> int:
     """Give the hits of a search another label, as revisions. Without --yes, only show the effect."""
-    if where == ANYTHING:
+    if not where:
         raise UsageError("Give at least one condition, such as --label.")
     with common.actor() as actor, followed() as report:
         chosen = datasets.named(actor.workspace, dataset)
-        hits = search.everything(actor, chosen, where.query(actor.workspace), report)
+        hits = search.everything(actor, chosen, where.criteria(actor.workspace, chosen), report)
         plan = relabelling.plan(actor, chosen, hits, to)
         batch = relabelling.carry_out(actor, chosen, plan, report) if yes else None
     counts = (

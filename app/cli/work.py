@@ -1,23 +1,25 @@
 """submit, approve, reject, withdraw, reopen, assign, history and item."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, TypeAlias
 
 from cyclopts import App, Parameter
 
 from annotators.core.report import Report
-from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
+from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, say, table
+from app.cli.where import ANYWHERE, Where
+from app.cli.where import All as All
 from app.wording import counted
-from review.workflow import assigning, batches, comments, datasets, items, queue, verdicts
+from review.workflow import assigning, batches, comments, datasets, filters, items, queue, tags, verdicts
 from review.workflow.batches import Batch
 from review.workflow.datasets import Dataset
 from review.workflow.threads import reason_from
-from review.workflow.workspace import Actor
-from storage.listing import Filter, Trait
-from storage.records import Item, State
+from review.workflow.workspace import Actor, Workspace
+from storage.listing import Trait
+from storage.records import Item
 
-All: TypeAlias = Annotated[bool, Parameter(name="--all")]
 Reason: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
@@ -38,11 +40,26 @@ def submit(dataset: str, /, *item: str, every: All = False, common: Common = NO_
     return _each(common, dataset, item, "Submitted", batches.submit_one)
 
 
-def approve(dataset: str, /, *item: str, every: All = False, common: Common = NO_OPTIONS) -> int:
+def approve(
+    dataset: str, /, *item: str, every: All = False, where: Where = ANYWHERE, common: Common = NO_OPTIONS
+) -> int:
     """Approve the current revision of items, or of all that you may judge."""
-    if _wants_all(item, every):
-        return _run(common, dataset, "Approved", batches.approve_all)
-    return _each(common, dataset, item, "Approved", lambda actor, one, _: verdicts.approve(actor, one))
+    if not where.whole(item, every):
+        return _each(
+            common, dataset, item, "Approved", lambda actor, one, _: verdicts.approve(actor, one), where
+        )
+
+    def batch(actor: Actor, found: Dataset, report: Report) -> Batch:
+        if not where:
+            return batches.approve_all(actor, found, report)
+        return batches.run(
+            where.chosen(actor, found, (), "judgeable"),
+            lambda one: one,
+            partial(verdicts.approve, actor),
+            report,
+        )
+
+    return _run(common, dataset, "Approved", batch)
 
 
 def reject(
@@ -50,11 +67,14 @@ def reject(
     /,
     *item: str,
     reason: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    where: Where = ANYWHERE,
     common: Common = NO_OPTIONS,
 ) -> int:
     """Return items to their designer, with a reason. Without one, an item's open pins are the reason."""
     pinned: dict[int, str] = {}
     if reason is None:
+        if where and not item:
+            raise UsageError("Give a --reason, or name the items whose pins are the reason.")
         with common.workspace() as workspace:
             found = datasets.named(workspace, dataset)
             for one in (items.named(workspace, found, name) for name in item):
@@ -65,20 +85,57 @@ def reject(
     def act(actor: Actor, one: Item, _: Report) -> Item:
         return verdicts.reject(actor, one, reason or pinned.get(one.id, ""))
 
-    return _each(common, dataset, item, "Rejected", act)
+    return _each(common, dataset, item, "Rejected", act, where, "judgeable")
 
 
-def withdraw(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
+def withdraw(dataset: str, /, *item: str, where: Where = ANYWHERE, common: Common = NO_OPTIONS) -> int:
     """Take back your verdict on the current revision."""
-    return _each(common, dataset, item, "Withdrew from", lambda actor, one, _: verdicts.withdraw(actor, one))
+    return _each(
+        common,
+        dataset,
+        item,
+        "Withdrew from",
+        lambda actor, one, _: verdicts.withdraw(actor, one),
+        where,
+        "judged",
+    )
 
 
 def reopen(
-    dataset: str, /, *item: str, reason: Reason, second_look: bool = False, common: Common = NO_OPTIONS
+    dataset: str,
+    /,
+    *item: str,
+    reason: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    second_look: bool = False,
+    every: All = False,
+    yes: bool = False,
+    dry_run: bool = False,
+    where: Where = ANYWHERE,
+    common: Common = NO_OPTIONS,
 ) -> int:
-    """Void the approvals of validated items, and return them or send them to review again."""
-    act = partial(verdicts.reopen, reason=reason, second_look=second_look)
-    return _each(common, dataset, item, "Reopened", lambda actor, one, _: act(actor, one))
+    """Void the approvals of validated items, and return them or send them to review again.
+
+    Parameters
+    ----------
+    reason
+        It goes on record, and is needed unless the effect is only shown.
+    second_look
+        Send them to review as they are, and not back to a designer.
+    yes
+        With --all or conditions: do it. Without this, only the effect is shown.
+    dry_run
+        For named items too: only show the effect.
+    """
+    whole = where.whole(item, every)
+    doing = not dry_run and (yes or not whole)
+    if doing and reason is None:
+        raise UsageError("Give a --reason.")
+    if whole or dry_run:
+        from app.cli.reopening import reopen_listed
+
+        return reopen_listed(common, dataset, item, where, reason if doing else None, second_look=second_look)
+    act = partial(verdicts.reopen, reason=reason or "", second_look=second_look)
+    return _each(common, dataset, item, "Reopened", lambda actor, one, _: act(actor, one), where)
 
 
 def assign(
@@ -88,7 +145,7 @@ def assign(
     to: str | None = None,
     nobody: bool = False,
     every: All = False,
-    state: State | None = None,
+    where: Where = ANYWHERE,
     common: Common = NO_OPTIONS,
 ) -> int:
     """Give items to a member. Others' drafts of them become revisions in their own name.
@@ -99,75 +156,64 @@ def assign(
         The member who is offered them first.
     nobody
         Take the assignments back.
-    state
-        Only those in this state.
     """
     if (to is not None) == nobody:
         raise UsageError("Give either --to NAME or --nobody.")
-    whole = _wants_all(item, every)
+    where.whole(item, every)
     with common.actor() as actor:
-        workspace = actor.workspace
-        found = datasets.named(workspace, dataset)
-        member = None if to is None else workspace.member_named(to)
-        if whole:
-            chosen = queue.matching(actor, Filter(found.id, actor.member_id, state))
-        else:
-            named = (items.named(workspace, found, name) for name in item)
-            chosen = [one.id for one in named if state in (None, one.state)]
+        found = datasets.named(actor.workspace, dataset)
+        member = None if to is None else actor.workspace.member_named(to)
+        chosen = [one.id for one in where.chosen(actor, found, item)]
         changed = assigning.assign(actor, chosen, member.id if member else None)
     text = f"Assigned {counted(changed, 'item')} to {member.name if member else 'nobody'}."
     return common.finish(text, {"assigned": changed, "to": member.name if member else None})
 
 
-def list_items(
-    dataset: str,
-    /,
-    *,
-    state: State | None = None,
-    stuck: bool = False,
-    disputed: bool = False,
-    archived: bool = False,
-    common: Common = NO_OPTIONS,
-) -> int:
-    """List a dataset's items in page order.
-
-    Parameters
-    ----------
-    state
-        Only those in this state.
-    stuck
-        Only those that too few members may judge.
-    disputed
-        Only those that await adjudication.
-    archived
-        The archived ones, in place of the others.
-    """
+def list_items(dataset: str, /, *, where: Where = ANYWHERE, common: Common = NO_OPTIONS) -> int:
+    """List a dataset's items in page order."""
     with common.workspace() as workspace:
         found = datasets.named(workspace, dataset)
-        traits: dict[Trait, bool] = {"stuck": stuck, "disputed": disputed}
-        having = tuple(trait for trait, wanted in traits.items() if wanted)
-        # As nobody sees it, so that no item is hidden as someone's blind work.
-        chosen = Filter(found.id, 0, state, having=having, archived=archived)
-        listed = queue.everything(Actor(workspace, found.created_by), chosen)
+        listed = listed_items(common, workspace, found, where)
+        tagged = tags.by_item(workspace, found.id)
     rows = [
-        [one.name, one.state, f"{one.approvals} of {one.quorum}" if one.state == "in-review" else ""]
+        [
+            one.name,
+            one.state,
+            f"{one.approvals} of {one.quorum}" if one.state == "in-review" else "",
+            ", ".join(f"{name}={value}" for name, value in tagged.get(one.name, {}).items()),
+        ]
         for one in listed
     ]
     keys = ("name", "state", "width", "height", "approvals", "quorum")
-    return common.finish(table(rows), {"items": [{key: getattr(one, key) for key in keys} for one in listed]})
+    value = [{key: getattr(one, key) for key in keys} | {"tags": tagged.get(one.name, {})} for one in listed]
+    return common.finish(table(rows), {"items": value})
 
 
-def archive(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
+def listed_items(common: Common, workspace: Workspace, dataset: Dataset, where: Where) -> list[Item]:
+    """For a command that only reads. No item is hidden as someone's blind work."""
+    criteria = where.criteria(workspace, dataset)
+    actor = common.acting_in(workspace) if criteria.is_personal else Actor(workspace, 0)
+    chosen = filters.resolved(workspace, dataset, criteria, actor.member_id)
+    return queue.everything(actor, replace(chosen, masked=False))
+
+
+def archive(dataset: str, /, *item: str, where: Where = ANYWHERE, common: Common = NO_OPTIONS) -> int:
     """Take items out of the lists, queues and exports. Their history stays."""
     return _each(
-        common, dataset, item, "Archived", lambda actor, one, _: items.set_archived(actor, [one], True)
+        common, dataset, item, "Archived", lambda actor, one, _: items.set_archived(actor, [one], True), where
     )
 
 
-def restore(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
+def restore(dataset: str, /, *item: str, where: Where = ANYWHERE, common: Common = NO_OPTIONS) -> int:
     """Bring archived items back."""
+    among = replace(where, archived=True) if where else where
     return _each(
-        common, dataset, item, "Restored", lambda actor, one, _: items.set_archived(actor, [one], False)
+        common,
+        dataset,
+        item,
+        "Restored",
+        lambda actor, one, _: items.set_archived(actor, [one], False),
+        among,
     )
 
 
@@ -206,19 +252,39 @@ def _each(
     names: tuple[str, ...],
     verb: str,
     act: Callable[[Actor, Item, Report], object],
+    where: Where = ANYWHERE,
+    *having: Trait,
 ) -> int:
-    if not names:
-        raise UsageError("Name at least one item.")
+    """On the named items that meet the conditions or, without names, on all that do and have these traits."""
+    if not (names or where):
+        raise UsageError("Name at least one item, or give a condition such as --tag.")
 
     def batch(actor: Actor, found: Dataset, report: Report) -> Batch:
-        find = partial(items.named, actor.workspace, found)
-        return batches.run(list(dict.fromkeys(names)), find, lambda item: act(actor, item, report), report)
+        def do(item: Item) -> object:
+            return act(actor, item, report)
+
+        if where:
+            return batches.run(where.chosen(actor, found, names, *having), lambda item: item, do, report)
+        return batches.run(
+            list(dict.fromkeys(names)), partial(items.named, actor.workspace, found), do, report
+        )
 
     return _run(common, dataset, verb, batch)
 
 
 def _run(common: Common, dataset: str, verb: str, work: Callable[[Actor, Dataset, Report], Batch]) -> int:
     with common.actor() as actor, followed() as report:
-        batch = work(actor, datasets.named(actor.workspace, dataset), report)
+        found = datasets.named(actor.workspace, dataset)
+        tell_news(actor, found)
+        batch = work(actor, found, report)
     status = common.finish(f"{verb} {counted(len(batch.done), 'item')}.", {"done": batch.done}, report)
     return REFUSED if batch.refused and not batch.failed else status
+
+
+def tell_news(actor: Actor, dataset: Dataset) -> None:
+    from review.workflow import rule_versions
+
+    if changed := rule_versions.subject(
+        rule_versions.last_seen(actor, dataset), rule_versions.in_force(dataset)
+    ):
+        say("note", f"{dataset.name}: The {changed} changed since you last worked. See `truthmark news`.")

@@ -1,4 +1,4 @@
-"""Takes a dataset out of a workspace: validated revisions only, unless more is asked for."""
+"""Takes a dataset out of a workspace: validated and generated truth only, unless more is asked for."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -16,17 +16,20 @@ from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Provenance, Sample, Source, VerdictNote
 from review.datasets.files import write_collection
-from review.workflow import datasets, tags
+from review.workflow import datasets, filters, guidelines, recipes, tags
 from review.workflow.datasets import Dataset
+from review.workflow.filters import EVERYTHING, Criteria
 from review.workflow.items import document_at, read_document
 from review.workflow.standing import standing_of
 from review.workflow.workspace import Workspace
-from storage import attempts, blobs, drafts, history, items, members
+from storage import attempts, blobs, drafts, history, items, listing, members
+from storage import recipes as stored_recipes
 from storage.history import History
 from storage.records import Draft, Item
 from storage.store import Transaction
 
 UNUSABLE: Final = "marked unusable"
+_FINISHED: Final = ("validated", "generated")
 _MOST_TRIED: Final = 500
 NOT_VALIDATED: Final = {
     "open": "not submitted",
@@ -41,6 +44,8 @@ class Selection:
     include_unvalidated: bool = False
     # Whose drafts count as unvalidated work.
     member_id: int | None = None
+    # Items that do not meet these are no part of the export, and so are not listed as left out.
+    criteria: Criteria = EVERYTHING
 
 
 @dataclass
@@ -49,10 +54,11 @@ class Contents:
     unvalidated: int = 0
     # Item names, each with the reason.
     left_out: list[tuple[str, str]] = field(default_factory=list)
+    generated: int = 0
 
     @property
     def size(self) -> int:
-        return self.validated + self.unvalidated
+        return self.validated + self.generated + self.unvalidated
 
     @property
     def reasons(self) -> Counter[str]:
@@ -99,6 +105,8 @@ def export(
         if not contents.size:
             why = ", ".join(f"{count:,} {reason}" for reason, count in contents.reasons.items()) or "no items"
             advice = "" if selection.include_unvalidated else " Validate some, or include unvalidated work."
+            if selection.criteria and not contents.left_out:
+                why, advice = f"no items {selection.criteria.words}", ""
             raise InputError(f"There is nothing to export ({why}).{advice}", collection.name)
         write_collection(collection, out, format_key, options, report, contents.left_out)
         return contents
@@ -109,17 +117,23 @@ def snapshot(
     workspace: Workspace, selection: Selection, report: Report
 ) -> Iterator[tuple[Collection, Contents]]:
     """The dataset at one moment, whatever others do while it is being read."""
+    wanted = _filter(workspace, selection)
     with workspace.store.reading() as tx:
         dataset = datasets.load(tx, selection.dataset_id)
-        samples = _Samples(workspace, tx, dataset, selection)
+        among = None if wanted is None else frozenset(listing.ids(tx, wanted))
+        samples = _Samples(workspace, tx, dataset, selection, among)
         contents, labels = Contents(), dataset.labels
-        report.progress.begin("Choosing items", sum(items.counts(tx, dataset.id).values()))
+        report.progress.begin(
+            "Choosing items", sum(items.counts(tx, dataset.id).values()) if among is None else len(among)
+        )
         for choice in samples.choices():
             report.progress.step()
             if choice.reason:
                 contents.left_out.append((choice.item.name, choice.reason))
             elif choice.item.state == "validated":
                 contents.validated += 1
+            elif choice.item.state == "generated":
+                contents.generated += 1
             else:
                 contents.unvalidated += 1
                 if choice.draft:
@@ -133,14 +147,32 @@ def snapshot(
                 dataset.guideline,
                 dataset.licence,
                 contents.size,
+                guidelines.pictures(tx, dataset.id, dataset.guideline),
             ),
             contents,
         )
 
 
+def _filter(workspace: Workspace, selection: Selection) -> listing.Filter | None:
+    if not selection.criteria:
+        return None
+    dataset = workspace.store.at_once(lambda tx: datasets.load(tx, selection.dataset_id))
+    chosen = filters.resolved(workspace, dataset, selection.criteria, selection.member_id or 0)
+    return replace(chosen, masked=False)
+
+
 class _Samples:
-    def __init__(self, workspace: Workspace, tx: Transaction, dataset: Dataset, selection: Selection) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        tx: Transaction,
+        dataset: Dataset,
+        selection: Selection,
+        among: frozenset[int] | None,
+    ) -> None:
+        self._among = among
         self._workspace, self._tx, self._dataset, self._selection = workspace, tx, dataset, selection
+        self._overturned = stored_recipes.overturned(tx, dataset.id)
         self._names = {member.id: member.name for member in members.all_members(tx)}
 
     def __iter__(self) -> Iterator[Sample]:
@@ -154,8 +186,11 @@ class _Samples:
 
     def choices(self) -> Iterator[_Choice]:
         member_id = self._selection.member_id if self._selection.include_unvalidated else None
-        for batch in items.batches(self._tx, self._dataset.id):
+        for whole in items.batches(self._tx, self._dataset.id):
+            batch = [item for item in whole if self._among is None or item.id in self._among]
             ids = [item.id for item in batch]
+            if not ids:
+                continue
             recorded, tagged = history.of_items(self._tx, ids), tags.of_items(self._tx, ids)
             own = drafts.of_member(self._tx, member_id, ids) if member_id else []
             current = {draft.item_id: draft for draft in own if not draft.set_aside}
@@ -165,7 +200,7 @@ class _Samples:
                     del current[served.item_id]
             for item in batch:
                 # A leftover draft never takes the place of validated work.
-                draft = None if item.state == "validated" else current.get(item.id)
+                draft = None if item.state in _FINISHED else current.get(item.id)
                 choice = _Choice(item, recorded[item.id], draft, tagged.get(item.id, ()), "")
                 yield choice._replace(reason=self._reason(choice))
 
@@ -180,7 +215,9 @@ class _Samples:
             return "image purged"
         if item.archived:
             return "archived"
-        if item.state != "validated" and not self._selection.include_unvalidated:
+        if item.id in self._overturned and not self._selection.include_unvalidated:
+            return "copied from work that is no longer validated"
+        if item.state not in _FINISHED and not self._selection.include_unvalidated:
             return NOT_VALIDATED[item.state]
         if choice.draft:
             document = self.document(choice)
@@ -192,6 +229,8 @@ class _Samples:
 
 def _provenance(choice: _Choice, member_id: int | None, names: Mapping[int, str]) -> Provenance:
     item, recorded, draft, *_ = choice
+    if item.state == "generated" and recorded.recipe:
+        return recipes.provenance(recipes.read(recorded.recipe))
     author_ids = [author.member_id for author in sorted(recorded.authors, key=lambda author: author.revision)]
     if draft and member_id:
         author_ids += [member_id, *sorted(draft.borrowed)]

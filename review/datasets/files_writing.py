@@ -75,6 +75,9 @@ def write_collection(
             report.tally(item, f"Left out: {reason}")
         if survey.foreign:
             _write_tags(survey, output)
+        # The guideline goes out in Truthmark XML, and in the manifest that `finish` adds.
+        for name, data in collection.pictures.items() if finish or not survey.foreign else ():
+            output.write(name, data)
         output.left_out[:0] = [*left_out, *survey.left_out]
         output.write(REPORT_FILE, _report_file(collection, target, survey, output, report))
         if finish:

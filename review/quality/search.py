@@ -6,26 +6,12 @@ from dataclasses import dataclass
 from annotators.core.document import Document, Element
 from annotators.core.errors import InputError
 from annotators.core.report import Report
-from review.workflow import items, revisions
+from review.workflow import filters, items, revisions
 from review.workflow.datasets import Dataset
+from review.workflow.filters import Criteria
 from review.workflow.workspace import Actor
 from storage import search
-from storage.listing import Filter
-from storage.records import Item, State, folded
-
-
-@dataclass(frozen=True, slots=True)
-class Query:
-    """What is left empty matches everything."""
-
-    label: str = ""
-    text: str = ""
-    author_id: int | None = None
-    state: State | None = None
-    # The code of a finding that the checks gave when the revision was written.
-    finding: str = ""
-    # Only what the member may still judge.
-    judgeable: bool = False
+from storage.records import Item, folded
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,21 +22,14 @@ class Found:
     elements: tuple[Element, ...]
 
 
-def candidates(actor: Actor, dataset: Dataset, query: Query, report: Report) -> list[Item]:
-    known = dataset.labels.get(query.label)
-    names = (known.name, *known.former_names) if known else (query.label,) * bool(query.label)
-    chosen = Filter(
-        *(dataset.id, actor.member_id, query.state),
-        having=("judgeable",) if query.judgeable else (),
-        label=names,
-        author_id=query.author_id,
-    )
+def candidates(actor: Actor, dataset: Dataset, query: Criteria, report: Report) -> list[Item]:
+    chosen = filters.resolved(actor.workspace, dataset, query, actor.member_id)
     with actor.reading() as tx:
-        return search.items_with(tx, chosen, query.text.strip(), query.finding, report.progress.check)
+        return search.items_with(tx, chosen, report.progress.check)
 
 
 def found_in(
-    actor: Actor, dataset: Dataset, query: Query, among: Sequence[Item], report: Report
+    actor: Actor, dataset: Dataset, query: Criteria, among: Sequence[Item], report: Report
 ) -> Iterator[Found]:
     """All conditions must hold for one element, not merely within one item."""
     known, text = dataset.labels.get(query.label), folded(query.text.strip())
@@ -73,7 +52,7 @@ def found_in(
             yield Found(item, document, tuple(elements))
 
 
-def everything(actor: Actor, dataset: Dataset, query: Query, report: Report) -> Iterator[Found]:
+def everything(actor: Actor, dataset: Dataset, query: Criteria, report: Report) -> Iterator[Found]:
     among = candidates(actor, dataset, query, report)
     report.progress.begin("Searching", len(among))
     return found_in(actor, dataset, query, among, report)

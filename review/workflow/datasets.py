@@ -9,8 +9,10 @@ import msgspec
 
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
+from annotators.core.guideline import Pictures
 from annotators.core.labels import Label, LabelSet, colour_for
 from annotators.domains import domain_named
+from review.workflow import guidelines
 from review.workflow.errors import Refused
 from review.workflow.workspace import Actor, Workspace, clean_name, clean_text
 from storage import datasets, history, items
@@ -48,9 +50,13 @@ def with_item(tx: Transaction, item_id: int) -> tuple[Dataset, Item]:
 def _completed(tx: Transaction, row: DatasetRow) -> Dataset:
     return Dataset(
         **{name: getattr(row, name) for name in DatasetRow.__dataclass_fields__},
-        labels=_parse_labels(datasets.body(tx, "label_set", row.id, row.label_set_version)),
+        labels=labels_at(tx, row.id, row.label_set_version),
         guideline=datasets.body(tx, "guideline", row.id, row.guideline_version),
     )
+
+
+def labels_at(tx: Transaction, dataset_id: int, version: int) -> LabelSet:
+    return _parse_labels(datasets.body(tx, "label_set", dataset_id, version))
 
 
 def all_datasets(workspace: Workspace) -> list[Dataset]:
@@ -84,6 +90,7 @@ def create(
     labels: LabelSet | None = None,
     guideline: str | None = None,
     licence: str = "",
+    pictures: Pictures | None = None,
 ) -> Dataset:
     """Without labels or a guideline, it starts with the domain's."""
     name, rules = clean_name(name, "A dataset"), domain_named(domain)
@@ -98,6 +105,7 @@ def create(
         created = datasets.insert(tx, name, rules.key, quorum, clean_text(licence), actor.member_id)
         datasets.add_version(tx, "label_set", created, 1, _encode_labels(labels), actor.member_id)
         datasets.add_version(tx, "guideline", created, 1, clean_text(guideline), actor.member_id)
+        guidelines.store_pictures(tx, created, actor.member_id, guideline, pictures or {})
         history.add_event(tx, "create", actor.member_id, str(quorum), dataset_id=created)
         return load(tx, created)
 
@@ -110,8 +118,12 @@ def revise(
     guideline: str | None = None,
     quorum: int | None = None,
     licence: str | None = None,
+    pictures: Pictures | None = None,
 ) -> Dataset:
-    """An admin's change, on record. A new quorum holds for revisions submitted from now on."""
+    """An admin's change, on record. A new quorum holds for revisions submitted from now on.
+
+    `pictures` are those that the guideline names and the dataset may not have yet.
+    """
     with actor.writing(seen.name) as tx:
         actor.require(tx, "admin")
         now = load_to_change(tx, seen.id)
@@ -125,7 +137,10 @@ def revise(
             _check_names_kept(now.labels, labels)
             _check_grammar(now.rules, labels)
             store_labels(tx, actor, now, labels)
+        if guideline is not None and (new_guideline or pictures):
+            guidelines.store_pictures(tx, now.id, actor.member_id, guideline, pictures or {})
         if new_guideline and guideline is not None:
+            guidelines.check_length(guideline)
             version = now.guideline_version + 1
             datasets.add_version(tx, "guideline", now.id, version, clean_text(guideline), actor.member_id)
             history.add_event(tx, "guideline", actor.member_id, f"version {version}", dataset_id=now.id)

@@ -1,5 +1,6 @@
 """Tags on items, such as their writer. A tag is no part of the ground truth, and makes no revision."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Final
@@ -9,7 +10,7 @@ from review.workflow import datasets
 from review.workflow.errors import Refused
 from review.workflow.workspace import Actor, Workspace, clean_name
 from storage import releases, tags
-from storage.records import folded
+from storage.records import folded, sort_key
 from storage.store import Transaction
 
 # This tag has rules of its own, in review.datasets.splits.
@@ -51,10 +52,28 @@ def of_items(tx: Transaction, item_ids: Collection[int]) -> dict[int, tuple[tupl
     return {one: tuple(tag for tag in own if tag[0] != SPLIT) for one, own in found.items()}
 
 
-def counts(workspace: Workspace, dataset_id: int) -> dict[str, tuple[int, int]]:
+def counts(
+    workspace: Workspace, dataset_id: int, among: Collection[str] | None = None
+) -> dict[str, tuple[int, int]]:
     """For each tag but the split, how many items have it and how many values it takes."""
-    found = workspace.store.at_once(lambda tx: tags.counts(tx, dataset_id))
+    if among is None:
+        found = workspace.store.at_once(lambda tx: tags.counts(tx, dataset_id))
+    else:
+        given = defaultdict(list)
+        for item, name, value in workspace.store.at_once(lambda tx: tags.every(tx, dataset_id)):
+            if item in among:
+                given[name].append(value)
+        found = {name: (len(own), len(set(own))) for name, own in sorted(given.items())}
     return {name: counted for name, counted in found.items() if name != SPLIT}
+
+
+def spread(workspace: Workspace, dataset_id: int) -> dict[str, dict[str, int]]:
+    """For each tag, the split too, how many items have each value. Both are in natural order."""
+    rows = workspace.store.at_once(lambda tx: tags.spread(tx, dataset_id))
+    found: dict[str, dict[str, int]] = {}
+    for name, value, count in sorted(rows, key=lambda row: (row[0], sort_key(row[1]), row[1])):
+        found.setdefault(name, {})[value] = count
+    return found
 
 
 def values(workspace: Workspace, dataset_id: int, name: str) -> dict[str, str]:

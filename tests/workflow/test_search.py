@@ -8,8 +8,8 @@ from annotators.core.errors import InputError
 from annotators.core.report import Report
 from annotators.domains.boxes.shapes import Box
 from review.quality import marking, relabelling, search
-from review.quality.search import Query
 from review.workflow import datasets, items, verdicts
+from review.workflow.filters import Criteria
 from tests.workflow.team import refused
 
 DOOR = Box(10.0, 10.0, 30.0, 30.0, id="d", label="door", text="Straße ÉTÉ")
@@ -26,7 +26,7 @@ def busy(team):
 
 
 def hits(team, actor=None, **query):
-    return list(search.everything(actor or team.lead, team.dataset, Query(**query), Report()))
+    return list(search.everything(actor or team.lead, team.dataset, Criteria(**query), Report()))
 
 
 def names(team, actor=None, **query):
@@ -36,8 +36,8 @@ def names(team, actor=None, **query):
 def test_every_condition_must_hold_for_one_element(busy):
     assert names(busy) == ["p1d", "p1w", "p2d", "p10d"]
     assert names(busy, text="STRASSE été") == ["p1d", "p10d"]
-    assert names(busy, label="door", text="exit") == names(busy, author_id=busy.both.member_id) == ["p2d"]
-    assert names(busy, text="%") == names(busy, busy.first, judgeable=True) == []
+    assert names(busy, label="door", text="exit") == names(busy, author="both") == ["p2d"]
+    assert names(busy, text="%") == names(busy, busy.first, marks=("judgeable",)) == []
     assert names(busy, state="returned") == ["p10d"]
     assert names(busy, finding="overshoot") == ["p1w"]
     assert search.finding_codes(busy.lead, busy.dataset) == ["overshoot"]

@@ -9,6 +9,7 @@ from typing import Final
 REPORT_FILE: Final = "truthmark-report.json"
 MANIFEST_FILE: Final = "truthmark-manifest.json"
 TAGS_FILE: Final = "truthmark-tags.csv"
+GUIDELINE_FOLDER: Final = "truthmark-guideline"
 SPLITS_FOLDER: Final = "truthmark-splits"
 IMAGE_FOLDERS: Final = frozenset({"images", "image", "imgs", "img", "jpegimages"})
 ANNOTATION_FOLDERS: Final = frozenset({"annotations", "annotation", "anns", "ann", "labels", "label"})
@@ -54,7 +55,8 @@ def is_clutter(part: str) -> bool:
 def is_about_export(name: str) -> bool:
     """A file that describes an export, and holds no annotations."""
     is_list = name.endswith(".txt") and base_of(folder_of(name)) == SPLITS_FOLDER
-    return is_list or name.endswith((REPORT_FILE, MANIFEST_FILE, TAGS_FILE))
+    is_picture = f"{GUIDELINE_FOLDER}/" in name and base_of(folder_of(name)) == GUIDELINE_FOLDER
+    return is_list or is_picture or name.endswith((REPORT_FILE, MANIFEST_FILE, TAGS_FILE))
 
 
 def folder_of(name: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
+from annotators.core import guideline
 from annotators.core.document import Element
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
@@ -68,7 +69,24 @@ def read(domains: Mapping[str, Domain], tree: Tree, options: ReadOptions, report
     assemble = InkSamples if domain and domain.source == "ink" else Samples
     samples = assemble(tree, entries, options, report)
     key = domain.key if domain else ""
-    return Collection(key, samples, labels, first.name, first.guideline, first.licence, samples.size)
+    pictures = _pictures(tree, next(iter(datasets), ""), first.guideline, report)
+    return Collection(
+        key, samples, labels, first.name, first.guideline, first.licence, samples.size, pictures
+    )
+
+
+def _pictures(tree: Tree, folder: str, text: str, report: Report) -> dict[str, bytes]:
+    pictures = {}
+    for name in guideline.picture_names(text)[: guideline.MAX_PICTURES]:
+        try:
+            if not (file := tree.find(names.under(folder, name))):
+                raise InputError("The file was not found.")
+            data = tree.first_bytes(file, guideline.MAX_PICTURE_BYTES + 1)
+            guideline.check_picture(name, data)
+            pictures[name] = data
+        except InputError as error:
+            report.warn(names.under(folder, name), f"The guideline will lack this picture. {error.message}")
+    return pictures
 
 
 @contextmanager

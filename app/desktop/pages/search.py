@@ -26,6 +26,7 @@ from app.desktop.widgets import button, confirm
 from app.wording import counted, relabelling_summary
 from review.quality import marking, relabelling, search
 from review.workflow.batches import Batch
+from review.workflow.filters import Criteria
 from review.workflow.threads import QUICK_REASONS
 from storage.records import Item
 
@@ -87,13 +88,15 @@ class SearchPage(QWidget):
         desk.tallied.connect(self._on_tally)
 
     @property
-    def query(self) -> search.Query:
+    def query(self) -> Criteria:
         state = self.state.currentData()
-        return search.Query(
-            *(self.label.currentData() or "", self.text.text(), self.author.currentData()),
+        return Criteria(
             state=None if state == _JUDGEABLE else state,
+            marks=(_JUDGEABLE,) * (state == _JUDGEABLE),
+            label=self.label.currentData() or "",
+            author=self.author.currentData() or "",
+            text=self.text.text().strip(),
             finding=self.finding.currentData() or "",
-            judgeable=state == _JUDGEABLE,
         )
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -115,7 +118,7 @@ class SearchPage(QWidget):
         states = [(look.words, state) for state, look in LOOKS.items()]
         fill = partial(_fill, keep=not moved)
         fill(self.label, [("Any label", None), *((name, name) for name in names)])
-        fill(self.author, [("Any author", None), *((one.name, one.id) for one in desk.overview.members)])
+        fill(self.author, [("Any author", None), *((one.name, one.name) for one in desk.overview.members)])
         fill(self.state, [("Any state", None), ("Waiting for me", _JUDGEABLE), *states])
         fill(self.new_label, [(name, name) for name in offered])
         if moved:
@@ -229,7 +232,7 @@ class SearchPage(QWidget):
         def hits(report: Report) -> Iterator[search.Found]:
             if not marked:
                 return search.everything(actor, dataset, query, report)
-            whole = search.found_in(actor, dataset, search.Query(), list(marked), report)
+            whole = search.found_in(actor, dataset, Criteria(), list(marked), report)
             return (replace(one, elements=tuple(one.document.pick(marked[one.item]))) for one in whole)
 
         def ask(plan: relabelling.Plan, _: Report) -> None:
