@@ -29,6 +29,10 @@ def build() -> App:
     for module in (members, datasets, work, blind, comments, search, releases, backup, files, installation):
         module.register(program)
     program.command("app.cli.figures:figures", name="figures")
+    program.command("app.cli.tags:group", name="tag")
+    program.command("app.cli.filters:group", name="filter")
+    for name in ("guideline", "label", "news"):
+        program.command(f"app.cli.rules:{name}", name=name)
     program.command("app.cli.score:score", name="score")
     program.command("app.cli.versions:diff", name="diff")
     program.command("app.cli.versions:restore_revision", name="restore-revision")

@@ -1,4 +1,4 @@
-"""release, releases, withdraw-release, split and tag."""
+"""release, releases, withdraw-release and split."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -8,17 +8,16 @@ from typing import Annotated, Any, TypeAlias
 from cyclopts import App, Parameter
 
 from annotators.core.report import Report
-from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
-from app.cli.work import All
+from app.cli.common import NO_OPTIONS, Common, followed, table
+from app.cli.where import ANYWHERE, All, Where
 from app.wording import counted
 from app.wording_releases import plan_summary, sizes_summary, splits_summary, state_of
 from review.datasets import releases, splits, splits_files, splits_setting
 from review.datasets.releases import Release
 from review.datasets.releases_choosing import stamp
-from review.workflow import datasets, items, queue, tags
+from review.workflow import datasets, tags
 from review.workflow.datasets import Dataset
-from review.workflow.workspace import Actor, Workspace
-from storage.listing import Filter
+from review.workflow.workspace import Workspace
 
 Text: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
@@ -33,11 +32,6 @@ def register(program: App) -> None:
     split.command(draw)
     split.command(import_splits, name="import")
     program.command(split)
-    tag = App(name="tag", help="List, set and import tags on items, such as their writer.")
-    tag.command(list_tags, name="list")
-    tag.command(set_tag, name="set")
-    tag.command(import_tags, name="import")
-    program.command(tag)
 
 
 def release(
@@ -126,12 +120,19 @@ def list_splits(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
 
 
 def set_split(
-    dataset: str, split: str, /, *item: str, every: All = False, common: Common = NO_OPTIONS
+    dataset: str,
+    split: str,
+    /,
+    *item: str,
+    every: All = False,
+    where: Where = ANYWHERE,
+    common: Common = NO_OPTIONS,
 ) -> int:
     """Put items in train, validation or test, or in none."""
+    where.whole(item, every)
     with common.actor() as actor:
         found = datasets.named(actor.workspace, dataset)
-        chosen = _chosen(actor, found, item, every)
+        chosen = [one.id for one in where.chosen(actor, found, item)]
         splits_setting.tag_items(actor, found.id, chosen, tags.SPLIT, split)
         return _finish(common, actor.workspace, found, "Set", len(chosen), Report())
 
@@ -176,47 +177,6 @@ def import_splits(dataset: str, path: Path | None = None, /, *, common: Common =
         with followed() as report:
             done = splits_files.import_splits(actor, found.id, path, report)
         return _finish(common, actor.workspace, found, "Imported", done, report)
-
-
-def list_tags(dataset: str, name: str | None = None, /, *, common: Common = NO_OPTIONS) -> int:
-    """List a dataset's tags or, if one is named, each item's value."""
-    with common.workspace() as workspace:
-        found = datasets.named(workspace, dataset)
-        if name is not None:
-            values = tags.values(workspace, found.id, name)
-            return common.finish(table([list(pair) for pair in values.items()]), {"items": values})
-        counts = tags.counts(workspace, found.id)
-    rows = [[tag, counted(size, "item"), counted(kinds, "value")] for tag, (size, kinds) in counts.items()]
-    listed = [{"name": tag, "items": size, "values": kinds} for tag, (size, kinds) in counts.items()]
-    return common.finish(table(rows) or "No tags yet.", {"tags": listed})
-
-
-def set_tag(
-    dataset: str, name: str, value: str, /, *item: str, every: All = False, common: Common = NO_OPTIONS
-) -> int:
-    """Give items a tag. The value '' takes it off. This makes no revision."""
-    with common.actor() as actor:
-        found = datasets.named(actor.workspace, dataset)
-        chosen = _chosen(actor, found, item, every)
-        splits_setting.tag_items(actor, found.id, chosen, name, value)
-    text = f"{'Tagged' if value.strip() else 'Untagged'} {counted(len(chosen), 'item')}."
-    return common.finish(text, {"tagged": {tags.tag_name(name): len(chosen)}})
-
-
-def import_tags(dataset: str, file: Path, /, *, common: Common = NO_OPTIONS) -> int:
-    """Take tags from a CSV file whose first row names the columns, such as item,writer."""
-    with common.actor() as actor, followed() as report:
-        done = splits_files.import_tags(actor, datasets.named(actor.workspace, dataset).id, file, report)
-    text = "\n".join(f"Set {tag} for {counted(count, 'item')}." for tag, count in done.items())
-    return common.finish(text, {"tagged": done}, report)
-
-
-def _chosen(actor: Actor, dataset: Dataset, names: tuple[str, ...], every: bool) -> set[int]:
-    if bool(names) == every:
-        raise UsageError("Name the items, or give --all.")
-    if every:
-        return set(queue.matching(actor, Filter(dataset.id, actor.member_id)))
-    return {items.named(actor.workspace, dataset, name).id for name in names}
 
 
 def _finish(

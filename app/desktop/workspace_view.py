@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -25,8 +25,10 @@ from review.workflow.workspace import Actor
 from storage.records import Item
 
 if TYPE_CHECKING:
+    from app.desktop.pages.export import ExportPage
     from review.datasets.files import ReadRequest
     from review.datasets.importing import ImportRequest, ImportResult
+    from review.workflow.filters import Criteria
 
 _IMPORT_REFRESH_SECONDS = 0.7
 
@@ -116,7 +118,10 @@ class WorkspaceView(QWidget):
             elif name == "search":
                 from app.desktop.pages.search import SearchPage
 
-                self._made[name] = SearchPage(self.desk, self.bench.pictures.decode, self._show_element)
+                page = self._made[name] = SearchPage(
+                    self.desk, self.bench.pictures.decode, self._show_element
+                )
+                page.export_wanted.connect(self._export_from)
             else:
                 from app.desktop.pages.export import ExportPage
 
@@ -128,6 +133,10 @@ class WorkspaceView(QWidget):
         judges = item.state == "in-review" and self.desk.holds("validator")
         self.show_page("review" if judges or not self.desk.holds("designer") else "annotate")
         self.bench_page.open_at(item.id, element_id)
+
+    def _export_from(self, criteria: "Criteria") -> None:
+        self.show_page("export")
+        cast("ExportPage", self._page("export")).offer(criteria)
 
     def _show_items(self, view: str) -> None:
         self.show_page("annotate")

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -25,7 +25,7 @@ from review.datasets.manifest import Approval, File, Gap, Item, Made, Manifest, 
 from review.datasets.release_hiding import Pseudonyms, without_truth, without_writer
 from review.datasets.releases import Changes, Entry, Release
 from review.datasets.releases_choosing import stamp
-from review.workflow import datasets
+from review.workflow import datasets, guidelines
 from review.workflow.workspace import Workspace
 
 PURGED: Final = "its image was purged after the release was made."
@@ -66,8 +66,11 @@ def export_release(
     try:
         with releases.opened(workspace, release) as entries:
             people = Pseudonyms() if pseudonyms else None
+            pictures = workspace.store.at_once(
+                lambda tx: guidelines.pictures(tx, release.dataset_id, release.guideline)
+            )
             export = _Export(release, changes, entries, format_key, options, people, without_test_truth, own)
-            return export.write(out)
+            return export.write(out, pictures)
     finally:
         for finding in own.findings:
             (report.error if finding.severity == "error" else report.warn)(finding.where, finding.message)
@@ -87,7 +90,7 @@ class _Export:
     report: Report
     _result: Exported = field(init=False)
 
-    def write(self, out: Path) -> Exported:
+    def write(self, out: Path, pictures: Mapping[str, bytes]) -> Exported:
         release, report = self.release, self.report
         if release.purged == release.size:
             raise InputError("There is nothing to export: all its images were purged.", release.name)
@@ -102,7 +105,9 @@ class _Export:
                     purged.append((entry.sample.name, PURGED))
                     report.tally(entry.sample.name, f"Left out: {PURGED}")
         about = (release.labels, release.dataset, release.guideline, release.licence)
-        collection = Collection(release.domain, self, *about, release.size - release.purged)
+        collection = Collection(
+            release.domain, self, *about, release.size - release.purged, pictures=pictures
+        )
         write_collection(collection, out, self.format_key, self.options, report, purged, self._finish)
         return self._result
 
