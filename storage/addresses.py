@@ -49,6 +49,29 @@ def with_login(url: str, login: str) -> str:
     return parts._replace(login=quote(login, safe=""), options=kept).joined()
 
 
+def options_of(url: str) -> dict[str, str]:
+    pairs = (option.partition("=") for option in _parts(url).options)
+    return {unquote(name): unquote(value) for name, _, value in pairs}
+
+
+def with_options(url: str, options: dict[str, str]) -> str:
+    """In place of those that it had, and without a password."""
+    written = [f"{quote(name, safe='')}={quote(value, safe='')}" for name, value in options.items()]
+    return _parts(url)._replace(options=written).joined()
+
+
+def host_of(url: str) -> str:
+    return unquote(re.sub(r":\d*$", "", _parts(url).place.partition("/")[0]))
+
+
+def with_host(url: str, host: str) -> str:
+    """The port stays, unless `host` has one."""
+    parts = _parts(url)
+    before, slash, database = parts.place.partition("/")
+    port = None if re.search(r":\d+$", host) else re.search(r":\d+$", before)
+    return parts._replace(place=f"{host}{port[0] if port else ''}{slash}{database}").joined()
+
+
 def _parts(url: str) -> _Parts:
     scheme, _, rest = url.partition("://")
     # People paste passwords unescaped, so all up to the last "@" before the options counts as one.

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from storage.history import pack, unpack
 from storage.records import State
 from storage.store import Transaction
-from storage.tables import Now, attempt, item, sampling, serving, skip
+from storage.tables import Now, attempt, barred, item, parked, sampling, serving, skip
 
 Kind: TypeAlias = Literal["duplicate", "gold"]
 
@@ -59,6 +59,8 @@ class Pending(NamedTuple):
     age: timedelta
     # The member has had it before them. Otherwise it was only fetched ahead.
     shown: bool
+    # It is parked, or the member is no longer one of the dataset's designers.
+    held_back: bool
 
 
 class Outcome(NamedTuple):
@@ -108,13 +110,16 @@ def pending(tx: Transaction, dataset_id: int, member_id: int) -> list[Pending]:
     if not ids:
         return []
     shown = sa.exists().where(skip.c.item_id == item.c.id, skip.c.member_id == member_id).correlate(item)
-    query = sa.select(item.c.id, item.c.name, item.c.state, serving.c.created_at, Now(), shown).where(
-        item.c.id.in_(ids), item.c.dataset_id + 0 == dataset_id, ~item.c.archived
+    is_parked = sa.exists().where(parked.c.item_id == item.c.id).correlate(item)
+    is_barred = sa.exists().where(
+        barred.c.dataset_id == dataset_id, barred.c.role == "designer", barred.c.member_id == member_id
     )
+    facts = (item.c.id, item.c.name, item.c.state, serving.c.created_at, Now(), shown, is_parked | is_barred)
+    query = sa.select(*facts).where(item.c.id.in_(ids), item.c.dataset_id + 0 == dataset_id, ~item.c.archived)
     mine = query.where(serving.c.item_id == item.c.id, serving.c.member_id == member_id)
     return [
-        Pending(item_id, name, state, now - since, bool(seen))
-        for item_id, name, state, since, now, seen in tx.execute(mine)
+        Pending(item_id, name, state, now - since, bool(seen), bool(held_back))
+        for item_id, name, state, since, now, seen, held_back in tx.execute(mine)
     ]
 
 

@@ -20,7 +20,13 @@ def _none(rows: str) -> str:
     return f"(SELECT 1 FROM {rows} LIMIT 1) IS NULL"
 
 
-_UNSEEN: Final = " AND ".join(
+def _in_crew(role: str, member_id: str) -> str:
+    return _none(
+        f"barred b WHERE b.dataset_id = :dataset AND b.role = '{role}' AND b.member_id = {member_id}"
+    )
+
+
+_UNKNOWN: Final = " AND ".join(
     _none(f"{table} x WHERE x.item_id = i.id AND x.{column} = :me")
     for table, column in (
         *((table, "member_id") for table in ("author", "serving", "draft", "skip", "item_comment")),
@@ -28,12 +34,17 @@ _UNSEEN: Final = " AND ".join(
         ("verdict", "validator_id"),
     )
 )
+# Every member can read questions and their answers, which may give the truth away.
+_UNSEEN: Final = f"""{_in_crew("designer", ":me")} AND {_UNKNOWN}
+    AND {_none("question x WHERE x.item_id = i.id")}"""
 _OTHERS_DUPLICATE: Final = """serving s WHERE s.item_id = i.id AND s.kind = 'duplicate' AND s.member_id <> :me
     AND coalesce((SELECT NOT t.abandoned FROM attempt t
         WHERE t.item_id = s.item_id AND t.member_id = s.member_id), s.created_at > :since)"""
 # A second designer becomes an author, and so is lost as a validator.
-_LEAVES_JUDGES: Final = f"""(NOT (SELECT validator FROM member WHERE id = :me) OR i.quorum <=
+_LEAVES_JUDGES: Final = f"""(NOT (SELECT validator FROM member WHERE id = :me)
+    OR NOT {_in_crew("validator", ":me")} OR i.quorum <=
     (SELECT count(*) FROM member m WHERE m.active AND m.validator AND m.id <> :me
+        AND {_in_crew("validator", "m.id")}
         AND {_none("author a WHERE a.item_id = i.id AND a.member_id = m.id")}))"""
 _IN_STATE: Final = "FROM item i WHERE i.dataset_id = :dataset AND i.archived = false AND i.state = :state"
 _ORDER: Final = "ORDER BY i.sort_key, i.id"

@@ -12,8 +12,11 @@ Outcome: TypeAlias = Literal["accepted", "failed", "undecided", "later"]
 Sequel: TypeAlias = Literal["rejected", "judged", "last"]
 
 _ITEMS: Final = "i.dataset_id = :dataset AND i.archived = false"
+# Nobody judged a submission that was recalled, so the next is still the first.
 _IS_FIRST: Final = """(r.number = 1 OR NOT EXISTS
-    (SELECT 1 FROM revision e WHERE e.item_id = r.item_id AND e.number < r.number AND e.submitted))"""
+    (SELECT 1 FROM revision e WHERE e.item_id = r.item_id AND e.number < r.number AND e.submitted
+        AND (SELECT origin FROM revision WHERE item_id = e.item_id AND number = e.number + 1)
+            <> 'recalled'))"""
 _ON_IT: Final = "v.item_id = r.item_id AND v.revision = r.number"
 
 
@@ -62,8 +65,10 @@ def validated_by_day(tx: Transaction, dataset_id: int) -> dict[date, int]:
 
 
 def waiting_by_day(tx: Transaction, dataset_id: int) -> dict[date, int]:
-    """The items in review, each on the day when it was submitted or sent for a second look."""
+    """The items in review, each on the day when it was submitted, reopened, or lost an approval."""
     since = """coalesce(
+        (SELECT max(o.created_at) FROM voiding o JOIN verdict v ON v.id = o.verdict_id
+            WHERE o.item_id = i.id AND v.revision = i.head AND v.round = i.round),
         (SELECT created_at FROM reopening WHERE item_id = i.id AND round = i.round AND revision = i.head),
         (SELECT created_at FROM revision WHERE item_id = i.id AND number = i.head))"""
     return _by_day(tx, dataset_id, since, "i.state = 'in-review'")
@@ -100,18 +105,20 @@ def drawn(tx: Transaction, dataset_id: int) -> list[Drawn]:
 
 
 def judged(tx: Transaction, dataset_id: int) -> list[Judged]:
-    """Each validator's last word in a round."""
+    """Each validator's last word in a round. An approval that was set aside has the decision "set-aside"."""
     last_word = """w.id = (SELECT max(id) FROM verdict WHERE item_id = w.item_id AND revision = w.revision
         AND round = w.round AND validator_id = w.validator_id)"""
     sequel = f"""SELECT max(CASE
             WHEN w.validator_id = v.validator_id THEN CASE WHEN w.round = v.round THEN 3 ELSE 0 END
+            WHEN {_any("voiding WHERE verdict_id = w.id")} THEN 0
             WHEN w.decision <> 'reject' THEN 1 WHEN {last_word} THEN 2 ELSE 1 END)
         FROM verdict w WHERE w.item_id = v.item_id AND w.revision = v.revision AND w.id > v.id"""
     reworked = _any(
         "reopening o WHERE o.item_id = v.item_id AND o.revision = v.revision AND o.round > v.round"
         " AND o.kind = 'rework'"
     )
-    query = f"""SELECT v.validator_id, v.decision, coalesce(({sequel}), 0),
+    decision = f"CASE WHEN {_any('voiding WHERE verdict_id = v.id')} THEN 'set-aside' ELSE v.decision END"
+    query = f"""SELECT v.validator_id, {decision}, coalesce(({sequel}), 0),
         i.round > v.round AND {reworked}, count(*)
         FROM item i JOIN verdict v ON v.item_id = i.id
         WHERE {_ITEMS} AND v.decision <> 'withdraw' GROUP BY 1, 2, 3, 4"""

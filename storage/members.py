@@ -7,14 +7,23 @@ import sqlalchemy as sa
 from storage import procedures
 from storage.records import ROLES, Member, Role, folded
 from storage.store import Transaction
-from storage.tables import member
+from storage.tables import barred, member
 
-_ALL = sa.select(member).order_by(member.c.id)
+# In the same statement, since each costs a round trip to a server.
+_BARRED = sa.select(
+    sa.func.aggregate_strings(sa.cast(barred.c.dataset_id, sa.Text) + ":" + barred.c.role, " ")
+)
+_ALL = sa.select(
+    member, _BARRED.where(barred.c.member_id == member.c.id).scalar_subquery().label("barred")
+).order_by(member.c.id)
 
 
 def all_members(tx: Transaction) -> list[Member]:
     return [
-        Member(row.id, row.name, frozenset(r for r in ROLES if getattr(row, r)), row.active, row.enrolled_by)
+        Member(
+            *(row.id, row.name, frozenset(r for r in ROLES if getattr(row, r)), row.active, row.enrolled_by),
+            barred=_pairs(row.barred or ""),
+        )
         for row in tx.execute(_ALL)
     ]
 
@@ -36,6 +45,10 @@ def set_roles(tx: Transaction, admin_id: int, member_id: int, roles: Collection[
 
 def set_active(tx: Transaction, admin_id: int, member_id: int, active: bool) -> None:
     procedures.SET_ACTIVE.run(tx, admin_id, {"member": member_id, "active": active})
+
+
+def _pairs(listed: str) -> frozenset[tuple[int, str]]:
+    return frozenset((int(at), role) for at, _, role in (pair.partition(":") for pair in listed.split()))
 
 
 def _flags(roles: Collection[Role]) -> dict[str, bool]:

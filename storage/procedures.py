@@ -117,6 +117,8 @@ HAND_OVER: Final = Procedure(
             JOIN member m ON m.id = d.member_id
         WHERE {_DRAFT} AND d.base = i.head AND i.state IN ('open', 'returned')
             AND NOT i.archived AND NOT s.archived AND m.active AND m.designer
+            AND NOT EXISTS (SELECT 1 FROM barred b
+                WHERE b.dataset_id = s.id AND b.role = 'designer' AND b.member_id = m.id)
             AND NOT {works_blind("d.member_id", "i.id")}""",
         f"""INSERT INTO author (item_id, member_id, revision, cause)
         SELECT d.item_id, m.id, d.base + 1, 'pasted' FROM draft d JOIN member m

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Final
 from cyclopts import Parameter
 
 from annotators.core.report import Finding, Report
-from review.workflow import journal, outbox
+from review.workflow import connections, journal, members, outbox
 from review.workflow.workspace import Actor, Workspace
 
 DONE: Final = 0
@@ -28,7 +28,10 @@ class UsageError(Exception):
 @dataclass(frozen=True)
 class Common:
     db: Annotated[
-        str | None, Parameter(env_var="TRUTHMARK_DB", help="The workspace: a file or a postgresql:// URL.")
+        str | None,
+        Parameter(
+            env_var="TRUTHMARK_DB", help="The workspace: a file, a postgresql:// URL or a connection file."
+        ),
     ] = None
     member: Annotated[
         str | None,
@@ -42,7 +45,7 @@ class Common:
     def location(self) -> str:
         if not self.db:
             raise UsageError("Name the workspace with --db PATH|URL or TRUTHMARK_DB.")
-        return self.db
+        return connections.resolved(self.db).location
 
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
@@ -61,10 +64,15 @@ class Common:
     @contextmanager
     def actor(self) -> Iterator[Actor]:
         with self.workspace() as workspace:
+            if members.must_change_password(workspace):
+                say(
+                    "warning",
+                    "You still have your first password. Change it with `truthmark member password`.",
+                )
             yield self.acting_in(workspace)
 
     def acting_in(self, workspace: Workspace) -> Actor:
-        if name := self.member or workspace.login:
+        if name := self.member or workspace.login or connections.resolved(self.db or "").member:
             return workspace.acting_as(name)
         active = [member for member in workspace.members() if member.active]
         if len(active) > 1:

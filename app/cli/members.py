@@ -8,6 +8,7 @@ from cyclopts import App
 
 from annotators.core.errors import InputError
 from app.cli.common import NO_OPTIONS, Common, UsageError, say, table
+from app.wording_people import HANDING_OUT
 from review.workflow import members
 from review.workflow.workspace import Workspace
 from storage.addresses import is_server
@@ -19,6 +20,8 @@ def register(program: App) -> None:
     member = App(name="member", help="List and enrol members, and set their roles and passwords.")
     for command in (add, roles, deactivate, activate, reset, password):
         member.command(command)
+    member.command("app.cli.enrolling:enrol", name="enrol")
+    member.command("app.cli.enrolling:connection", name="connection")
     member.command(list_members, name="list")
     program.command(member)
 
@@ -49,6 +52,7 @@ def add(
     /,
     *,
     roles: str = "designer",
+    first_password: bool = False,
     password_stdin: bool = False,
     existing_login: bool = False,
     common: Common = NO_OPTIONS,
@@ -59,6 +63,8 @@ def add(
     ----------
     roles
         Any of admin, contributor, designer and validator, parted by commas. The default is designer.
+    first_password
+        On a server: make and print a password that the window has the member change.
     password_stdin
         On a server: read the password of the member's new login from standard input.
     existing_login
@@ -66,6 +72,10 @@ def add(
     """
     with common.actor() as actor:
         wanted = _roles(roles)
+        if first_password:
+            _one_way(password_stdin)
+            made = members.add_newcomer(actor, name, wanted, existing_login=existing_login)
+            return _hand_out(common, actor.workspace.member_named(name), made)
         secret = _first_password(common, name, password_stdin, existing_login)
         members.add_member(actor, name, wanted, password=secret, existing_login=existing_login)
         if actor.workspace.login and secret is None and not existing_login:
@@ -73,10 +83,21 @@ def add(
         return _show(common, actor.workspace, name)
 
 
-def reset(name: str, /, *, password_stdin: bool = False, common: Common = NO_OPTIONS) -> int:
-    """Set the password of a member's login, as an admin or as the database's owner."""
+def reset(
+    name: str, /, *, first_password: bool = False, password_stdin: bool = False, common: Common = NO_OPTIONS
+) -> int:
+    """Set the password of a member's login, as an admin or as the database's owner.
+
+    Parameters
+    ----------
+    first_password
+        As an admin: make and print a password that the window has the member change.
+    """
     with common.workspace() as workspace:
         member = workspace.member_named(name)
+        if first_password:
+            _one_way(password_stdin)
+            return _hand_out(common, member, members.new_first_password(common.acting_in(workspace), member))
         secret = _needed_password(member.name, password_stdin)
         if workspace.is_owner:
             members.reset_as_owner(workspace, member, secret)
@@ -87,7 +108,8 @@ def reset(name: str, /, *, password_stdin: bool = False, common: Common = NO_OPT
 
 def password(*, password_stdin: bool = False, common: Common = NO_OPTIONS) -> int:
     """Change the password of your own login."""
-    with common.actor() as actor:
+    with common.workspace() as workspace:
+        actor = common.acting_in(workspace)
         member = actor.at_once(actor.member)
         members.change_password(actor, _needed_password(member.name, password_stdin))
         return common.finish("Changed your password.", {"member": _as_json(member)})
@@ -97,8 +119,10 @@ def list_members(*, common: Common = NO_OPTIONS) -> int:
     """List the members."""
     with common.workspace() as workspace:
         everyone = workspace.members()
-        listed = [_as_json(one) for one in everyone]
-    return common.finish(table([_as_row(one) for one in everyone]), {"members": listed})
+        waiting = members.with_first_password(workspace)
+    listed = [_as_json(one) | ({"has_first_password": True} if one.id in waiting else {}) for one in everyone]
+    rows = [[*_as_row(one), "has not changed the first password" * (one.id in waiting)] for one in everyone]
+    return common.finish(table(rows), {"members": listed})
 
 
 def roles(name: str, /, roles: str | None = None, *, common: Common = NO_OPTIONS) -> int:
@@ -117,6 +141,20 @@ def deactivate(name: str, /, *, common: Common = NO_OPTIONS) -> int:
 def activate(name: str, /, *, common: Common = NO_OPTIONS) -> int:
     """Let a deactivated member work again."""
     return _set_active(common, name, True)
+
+
+def _one_way(password_stdin: bool) -> None:
+    if password_stdin:
+        raise UsageError("Give either --first-password or --password-stdin.")
+
+
+def _hand_out(common: Common, member: Member, secret: str | None) -> int:
+    say(
+        "note",
+        HANDING_OUT if secret else "No password was made: the login has one, or the workspace is a file.",
+    )
+    text = table([[*_as_row(member)[:2], secret or ""]])
+    return common.finish(text, {"member": _as_json(member), "first_password": secret})
 
 
 def _roles(text: str) -> frozenset[Role]:

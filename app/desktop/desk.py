@@ -11,17 +11,19 @@ from annotators.core.labels import Label, colour_for
 from app.desktop.background import Worker, explain
 from app.desktop.link import DatabaseWorker, Link
 from app.desktop.settings import Place
-from review.workflow import datasets, queue
+from review.workflow import datasets, members, questions, queue
 from review.workflow.datasets import Dataset
 from review.workflow.members import is_alone
 from review.workflow.outbox import Parcel
 from review.workflow.queue import Tally
 from review.workflow.workspace import Actor, Workspace
 from storage.errors import ConnectError
+from storage.questions import Asked
 from storage.records import STATES, Item, Member, Role
 
 T = TypeVar("T")
 
+FIRST_PASSWORD = "This is a first password, which an admin knows too. Choose your own before you begin."
 _NOTHING = Tally(dict.fromkeys(STATES, 0), 0, 0)
 
 
@@ -35,14 +37,22 @@ def overview_of(workspace: Workspace) -> Overview:
     return Overview(workspace.members(), datasets.all_datasets(workspace))
 
 
-def open_as_member(location: str, password: str | None = None) -> Workspace:
+def open_as_member(location: str, password: str | None = None, own_password: str | None = None) -> Workspace:
+    """A first password opens nothing, unless `own_password` replaces it."""
     workspace = Workspace.open(location, password)
-    if workspace.login and workspace.login not in (member.name for member in workspace.members()):
+    try:
+        if workspace.login and workspace.login not in (member.name for member in workspace.members()):
+            raise ConnectError(
+                "member",
+                f"The login “{workspace.login}” owns this workspace, but is no member. Use your own login.",
+            )
+        if workspace.login and own_password is not None:
+            members.change_password(workspace.acting_as(workspace.login), own_password)
+        elif members.must_change_password(workspace):
+            raise ConnectError("password", FIRST_PASSWORD)
+    except BaseException:
         workspace.close()
-        raise ConnectError(
-            "member",
-            f"The login “{workspace.login}” owns this workspace, but is no member. Use your own login.",
-        )
+        raise
     return workspace
 
 
@@ -63,6 +73,8 @@ class Desk(QObject):
         super().__init__(parent)
         self.workspace, self.overview, self.place = workspace, overview, place
         self.tally = _NOTHING
+        # Of all datasets: those that wait, and the answers that the member has yet to act on.
+        self.questions: list[Asked] = []
         self.link = Link(self, workspace, lambda: self.actor)
         # Lists and counts must not hold up writes, and checks must not wait for a server.
         self.worker, self.lister, self.checker = self.link.worker, DatabaseWorker(self.link), Worker(self)
@@ -88,8 +100,17 @@ class Desk(QObject):
     def alone(self) -> bool:
         return is_alone(self.overview.members)
 
+    @property
+    def questions_for_me(self) -> list[Asked]:
+        admin, me = self.holds("admin"), self.place.member_id
+        return [one for one in self.questions if one.answer is not None or (admin and one.asker_id != me)]
+
     def holds(self, *roles: Role) -> bool:
         return self.me.active and not self.me.roles.isdisjoint(roles)
+
+    def may(self, role: Role) -> bool:
+        """In the open dataset, which may name its own designers and validators."""
+        return self.me.may(role, self.place.dataset_id)
 
     def is_ink(self, item: Item) -> bool:
         return any(one.id == item.dataset_id and one.rules.source == "ink" for one in self.overview.datasets)
@@ -162,19 +183,24 @@ class Desk(QObject):
             return
         asked = (self.place.member_id, self.dataset.id)
 
-        def finish(tally: Tally | None) -> None:
+        actor = self.actor
+
+        def count() -> tuple[Tally, list[Asked]]:
+            return queue.tally(actor, asked[1]), questions.current(actor.workspace, actor.member_id)
+
+        def finish(counted: tuple[Tally, list[Asked]] | None) -> None:
             self._counting = False
-            if tally and asked == (self.place.member_id, self.place.dataset_id):
-                self.tally = tally
+            if counted and asked == (self.place.member_id, self.place.dataset_id):
+                self.tally, self.questions = counted
                 self.tallied.emit()
             if self._count_again:
                 self._count()
 
         self._counting = True
-        self.lister.run(partial(queue.tally, self.actor, self.dataset.id), finish, lambda _: finish(None))
+        self.lister.run(count, finish, lambda _: finish(None))
 
     def _arrive(self) -> None:
-        self.tally = _NOTHING
+        self.tally, self.questions = _NOTHING, []
         self.tallied.emit()
         self.changed.emit()
         self.moved.emit()

@@ -79,7 +79,7 @@ class Link(QObject):
         deeds = [
             one.deed
             for one in self.waiting
-            if one.item.id == item_id and one.deed not in ("label", "skip", "comment")
+            if one.item.id == item_id and one.deed not in ("label", "skip", "comment", "park")
         ]
         return bool(deeds) and deeds[-1] != "withdraw"
 

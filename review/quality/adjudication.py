@@ -57,8 +57,10 @@ def why_not(view: ItemView) -> str:
     if view.archived:
         return REASONS["archived"]
     if not _can_revise(view, view.me):
-        if view.me.active and "validator" in view.me.roles:
+        if view.me.may("validator", view.dataset.id):
             return "While it is back with its designers, only a designer can adjudicate."
+        if view.me.active and view.me.roles & {"designer", "validator"}:
+            return REASONS["not-in-crew"]
         return "Only an active designer or validator can adjudicate."
     others = [
         member.name
@@ -125,13 +127,13 @@ def settle(actor: Actor, work: Work) -> list[Finding]:
 
 
 def _can_revise(view: ItemView, member: Member) -> bool:
-    judging = "validator" in member.roles and view.item.state in ("in-review", "validated")
-    return member.active and (judging or "designer" in member.roles)
+    judging = member.may("validator", view.dataset.id) and view.item.state in ("in-review", "validated")
+    return judging or member.may("designer", view.dataset.id)
 
 
 def _judges(view: ItemView, adjudicator: Member) -> int:
     authors = view.author_ids | view.lenders | {adjudicator.id}
-    return sum(m.active and "validator" in m.roles and m.id not in authors for m in view.members.values())
+    return sum(m.may("validator", view.dataset.id) and m.id not in authors for m in view.members.values())
 
 
 def _strands(view: ItemView, adjudicator: Member) -> bool:

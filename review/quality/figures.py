@@ -78,7 +78,7 @@ def forecast(validated: Mapping[date, int], counts: Mapping[State, int], today: 
     """Carries the recent pace on. Idle days count, since there will be more of them."""
     start = max(today - timedelta(RECENT_DAYS - 1), min(validated, default=today))
     recent = [count for day, count in validated.items() if day >= start]
-    remaining = sum(counts.values()) - counts["validated"]
+    remaining = unfinished(counts)
     if len(recent) < LEAST_DAYS or sum(recent) < LEAST_VALIDATED or not remaining:
         return None
     done, days = sum(recent), (today - start).days + 1
@@ -87,9 +87,14 @@ def forecast(validated: Mapping[date, int], counts: Mapping[State, int], today: 
     )
 
 
+def unfinished(counts: Mapping[State, int]) -> int:
+    """Generated items are not validated, but nobody has to work on them either."""
+    return counts["open"] + counts["in-review"] + counts["returned"]
+
+
 def forecast_words(of: Progress) -> str:
     if not (ahead := of.forecast):
-        if of.counts["validated"] == sum(of.counts.values()):
+        if not unfinished(of.counts):
             return "Nothing is left to do."
         return (
             f"No forecast yet. It needs {LEAST_VALIDATED} items validated on {LEAST_DAYS} or more "

@@ -50,6 +50,8 @@ class Validator:
     # compared with like, or whoever tends to judge first would stand out.
     overturned_followed: Rate
     overturned_last: Rate
+    # Approvals that an admin set aside. They count in none of the above.
+    set_aside: int = 0
 
     @property
     def overturned(self) -> Rate:
@@ -89,7 +91,7 @@ def designers(workspace: Workspace, dataset: Dataset) -> list[Designer]:
             gold=gold.get(member.id, Blind()),
         )
         for member in everyone
-        if items[member.id] or (member.active and "designer" in member.roles)
+        if items[member.id] or member.may("designer", dataset.id)
     ]
 
 
@@ -107,10 +109,14 @@ def validators(workspace: Workspace, dataset: Dataset) -> list[Validator]:
     parts = marked(followed, high_is_bad=True), marked(last, high_is_bad=True)
     return [
         Validator(
-            m.name, given[m.id, "approve"], given[m.id, "reject"], *(p.get(m.id, Rate()) for p in parts)
+            *(m.name, given[m.id, "approve"], given[m.id, "reject"]),
+            overturned_followed=parts[0].get(m.id, Rate()),
+            overturned_last=parts[1].get(m.id, Rate()),
+            set_aside=given[m.id, "set-aside"],
         )
         for m in everyone
-        if given[m.id, "approve"] or given[m.id, "reject"] or (m.active and "validator" in m.roles)
+        if any(given[m.id, word] for word in ("approve", "reject", "set-aside"))
+        or m.may("validator", dataset.id)
     ]
 
 

@@ -59,6 +59,7 @@ _VALIDATORS: Final = (
     ),
     Column("overturned_followed", "When another followed", "Of the approvals that another verdict followed"),
     Column("overturned_last", "When they were last", "Of the approvals that no other verdict followed"),
+    Column("set_aside", "Set aside", "Approvals that an admin set aside. They count in no other column"),
 )
 
 
@@ -92,10 +93,18 @@ def reasons(found: Sequence[Designer]) -> Table:
 
 def validators(found: Sequence[Validator]) -> Table:
     rows: list[list[Cell]] = [
-        [v.name, v.approvals, v.rejections, v.overturned, v.overturned_followed, v.overturned_last]
+        [
+            v.name,
+            v.approvals,
+            v.rejections,
+            v.overturned,
+            v.overturned_followed,
+            v.overturned_last,
+            v.set_aside,
+        ]
         for v in found
     ]
-    return Table("validators", _VALIDATORS, rows, ("", 0, 0, Rate(), Rate(), Rate()))
+    return Table("validators", _VALIDATORS, rows, ("", 0, 0, Rate(), Rate(), Rate(), 0))
 
 
 def progress(found: Progress) -> Table:

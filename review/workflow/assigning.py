@@ -25,7 +25,7 @@ def assign(actor: Actor, item_ids: Collection[int], member_id: int | None) -> in
         batch = ordered[start : start + _BATCH]
         with actor.writing() as tx:
             actor.require(tx, "admin")
-            _check_assignee(tx, member_id)
+            _check_assignee(tx, member_id, items.get(tx, batch[0]).dataset_id if batch else 0)
             changed += sum(holder != member_id for holder in items.assignees(tx, batch))
             procedures.ASSIGN.run(tx, actor.member_id, *({"item": one, "member": member_id} for one in batch))
             begun = drafts.begun_on(tx, batch)
@@ -54,7 +54,7 @@ def _is_handed_over(tx: Transaction, item_id: int) -> bool:
     return history.of_items(tx, [item_id])[item_id].revisions[-1].origin == "handed-over"
 
 
-def _check_assignee(tx: Transaction, member_id: int | None) -> None:
+def _check_assignee(tx: Transaction, member_id: int | None, dataset_id: int) -> None:
     if member_id is None:
         return
     member = next((one for one in members.all_members(tx) if one.id == member_id), None)
@@ -64,3 +64,6 @@ def _check_assignee(tx: Transaction, member_id: int | None) -> None:
         raise Refused("inactive", member.name)
     if member.roles.isdisjoint(("designer", "validator")):
         raise InputError("Items can be assigned only to a designer or a validator.", member.name)
+    if not (member.may("designer", dataset_id) or member.may("validator", dataset_id)):
+        message = "This dataset names its own designers and validators, and this member is not among them."
+        raise Refused("not-in-crew", member.name, message)

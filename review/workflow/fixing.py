@@ -5,14 +5,14 @@ from review.workflow.items import ItemView
 
 def may_fix(view: ItemView) -> bool:
     """This is for showing; the database has the last word."""
-    validates = view.me.active and "validator" in view.me.roles
+    validates = view.me.may("validator", view.dataset.id)
     return validates and view.item.state == "in-review" and not view.archived
 
 
 def consequences(view: ItemView) -> str:
     authors, quorum = view.author_ids | view.lenders | {view.me.id}, view.dataset.quorum
     judges = [
-        m.name for m in view.members.values() if m.active and "validator" in m.roles and m.id not in authors
+        m.name for m in view.members.values() if m.may("validator", view.dataset.id) and m.id not in authors
     ]
     lost = " The approvals that it has will be void." if view.item.approvals else ""
     needs = f"It will then need {quorum} {'approval' if quorum == 1 else 'approvals'}"

@@ -1,8 +1,8 @@
 """One item with everything that a member needs to work on it or judge it."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Final
@@ -12,15 +12,22 @@ from annotators.core.errors import InputError
 from review.workflow import datasets
 from review.workflow.datasets import Dataset
 from review.workflow.errors import REASONS
+from review.workflow.origins import origin_of
 from review.workflow.standing import Standing, standing_of
 from review.workflow.threads import Thread, threads_of
 from review.workflow.workspace import Actor, Workspace
 from storage import adjudication, drafts, history, items, listing, members
 from storage.history import History
-from storage.records import Draft, Item, Listed, Member, Verdict, folded
+from storage.records import Draft, Item, Listed, Member, Question, Role, Verdict, Voiding, folded
 from storage.store import Transaction
 
-_ORIGINS: Final = {"imported": "Imported", "handed-over": "Began"}
+_ORIGINS: Final = {"imported": "Imported", "handed-over": "Began", "generated": "Generated"}
+_QUESTIONS: Final = {
+    "ask": ("question", "Parked it with a question"),
+    "answer": ("answer", "Answered the question"),
+    "withdraw": ("unpark", "Withdrew the question"),
+}
+_MOST_NAMED: Final = 5
 _COMMENTS: Final = {"pin": "Added", "reply": "Replied to", "resolve": "Resolved", "unresolve": "Reopened"}
 _EVENTS: Final = {
     "archive": "Archived",
@@ -54,6 +61,8 @@ class ItemView:
     last_seen: tuple[int, Document] | None = None
     # Their work was pasted into its disputed duplicate, so the next revision makes them authors.
     lenders: frozenset[int] = frozenset()
+    # Of a generated item: where it came from.
+    origin: str = ""
 
     @property
     def item(self) -> Item:
@@ -72,6 +81,38 @@ class ItemView:
         return next((v for v in self.standing.verdicts if v.validator_id == self.me.id), None)
 
     @property
+    def question(self) -> Question | None:
+        """The one that it is parked with."""
+        return next((one for one in self.history.questions[-1:] if one.kind == "ask"), None)
+
+    @property
+    def answered(self) -> tuple[Question, Question] | None:
+        """The last question and its answer, until the next submission."""
+        asked = self.history.questions[-2:]
+        if len(asked) < 2 or asked[1].kind != "answer":
+            return None
+        since = any(r.submitted and r.created_at > asked[1].created_at for r in self.history.revisions)
+        return None if since else (asked[0], asked[1])
+
+    @property
+    def voided(self) -> list[tuple[Verdict, Voiding]]:
+        """The approvals of the current revision and round that were set aside."""
+        now = {
+            v.id: v
+            for v in self.history.verdicts
+            if (v.revision, v.round) == (self.item.head, self.item.round)
+        }
+        return [(now[one.verdict_id], one) for one in self.history.voidings if one.verdict_id in now]
+
+    @property
+    def recallable(self) -> bool:
+        """This is for showing; the database has the last word."""
+        if self.item.state != "in-review" or self.why_no_drawing:
+            return False
+        judged = any(verdict.revision == self.item.head for verdict in self.history.verdicts)
+        return self.history.revisions[-1].author_id == self.me.id and not judged
+
+    @property
     def archived(self) -> bool:
         return self.item.archived or self.dataset.archived
 
@@ -88,21 +129,42 @@ class ItemView:
     @property
     def why_no_verdict(self) -> str:
         """Empty if the member may judge. This is for showing; the database has the last word."""
+        if self.item.state == "generated":
+            return REASONS["generated"]
         if self.me.id in self.author_ids:
             return REASONS["own-work"]
         if not (self.me.active and "validator" in self.me.roles):
             return REASONS["not-validator"]
         if self.archived:
             return REASONS["archived"]
+        if not self.me.may("validator", self.dataset.id):
+            return left_out(self.members.values(), "validator", self.dataset)
+        if any(verdict.validator_id == self.me.id for verdict, _ in self.voided):
+            return REASONS["set-aside"]
         return "" if self.item.state == "in-review" or self.own_verdict else REASONS["not-in-review"]
 
     @property
     def why_no_drawing(self) -> str:
         if self.archived:
             return REASONS["archived"]
-        if self.item.state == "validated":
-            return REASONS["validated"]
-        return "" if self.me.active and "designer" in self.me.roles else REASONS["not-designer"]
+        if self.item.state in ("validated", "generated"):
+            return REASONS[self.item.state]
+        if not (self.me.active and "designer" in self.me.roles):
+            return REASONS["not-designer"]
+        if not self.me.may("designer", self.dataset.id):
+            return left_out(self.members.values(), "designer", self.dataset)
+        return ""
+
+
+def left_out(everyone: Iterable[Member], role: Role, dataset: Dataset) -> str:
+    """For a member who holds the role, but not in this dataset."""
+    names = [member.name for member in everyone if member.may(role, dataset.id)]
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    who = f" ({', '.join(names[:_MOST_NAMED])}{more})" if names else ""
+    return (
+        f"“{dataset.name}” names its own {role}s{who}, and you are not among them. "
+        f"You can read it, but not {'draw' if role == 'designer' else 'judge'}. An admin can add you."
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +177,8 @@ class Entry:
     revision: int
     summary: str
     detail: str = ""
+    # Of an approval: it no longer counts.
+    set_aside: bool = False
 
 
 def view(actor: Actor, item_id: int) -> ItemView:
@@ -122,7 +186,9 @@ def view(actor: Actor, item_id: int) -> ItemView:
         listed = listing.one(tx, item_id, actor.member_id)
         dataset = datasets.load(tx, listed.item.dataset_id)
         everyone = {member.id: member for member in members.all_members(tx)}
-        recorded = History() if listed.blind else history.of_items(tx, [item_id])[item_id]
+        recorded = history.of_items(tx, [item_id])[item_id]
+        if listed.blind:
+            recorded = History(questions=_asked_by(recorded.questions, actor.member_id))
         own = [
             OwnDraft(row, read_document(dataset, row.document, listed.item.name))
             for row in drafts.of_member(tx, actor.member_id, [item_id])
@@ -135,7 +201,14 @@ def view(actor: Actor, item_id: int) -> ItemView:
             set_aside=tuple(draft for draft in own if draft.row.set_aside),
             last_seen=(looked, document_at(tx, dataset, listed.item, looked)) if looked else None,
             lenders=adjudication.lenders(tx, item_id) if listed.disputed else frozenset(),
+            origin=origin_of(tx, recorded),
         )
+
+
+def _asked_by(questions: list[Question], member_id: int) -> list[Question]:
+    """Each with the row that settled it, which is the next."""
+    own = [at for at, one in enumerate(questions) if (one.kind, one.member_id) == ("ask", member_id)]
+    return [one for at in own for one in questions[at : at + 2]]
 
 
 def last_looked_at(recorded: History, item: Item, member_id: int) -> int:
@@ -144,6 +217,9 @@ def last_looked_at(recorded: History, item: Item, member_id: int) -> int:
     A pin on the current revision is a review in progress, and so does not count.
     """
     own = [one for one in recorded.verdicts if one.validator_id == member_id]
+    if {one.id for one in own} & {one.verdict_id for one in recorded.voidings}:
+        # A look that an admin does not trust must not spare them the whole item.
+        return 0
     judged = bool(own) and own[-1].revision == item.head and own[-1].decision != "withdraw"
     if judged or item.state != "in-review" or any(a.member_id == member_id for a in recorded.authors):
         return 0
@@ -201,10 +277,11 @@ def set_archived(actor: Actor, chosen: Iterable[Item], archived: bool) -> None:
 def history_of(workspace: Workspace, item: Item) -> list[Entry]:
     with workspace.store.reading() as tx:
         everyone = {member.id: member for member in members.all_members(tx)}
-        return entries(history.of_items(tx, [item.id])[item.id], everyone)
+        recorded = history.of_items(tx, [item.id])[item.id]
+        return entries(recorded, everyone, origin_of(tx, recorded))
 
 
-def entries(recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:
+def entries(recorded: History, everyone: Mapping[int, Member], origin: str = "") -> list[Entry]:
     """Oldest first. The order comes from the records' keys, since clocks can tie or go back."""
     placed: list[tuple[tuple[int, int, int], Entry]] = []
     for r in recorded.revisions:
@@ -215,30 +292,46 @@ def entries(recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:
             for author in recorded.authors
             if author.revision == r.number and author.member_id != r.author_id
         ]
-        detail = "\n".join(
-            filter(None, [f"Includes work by {', '.join(others)}." if others else "", r.notes])
-        )
+        credit = origin or (f"Includes work by {', '.join(others)}." if others else "")
+        detail = "\n".join(filter(None, [credit, r.notes]))
         summary = f"{verb} revision {r.number}{answer}"
+        if r.origin == "recalled":
+            summary = f"Recalled revision {r.number - 1}, as revision {r.number}"
         entry = Entry("revision", everyone[r.author_id].name, r.created_at, r.number, summary, detail)
         placed.append(((r.number, -1, 0), entry))
+    void = {one.verdict_id: one for one in recorded.voidings}
     for v in recorded.verdicts:
         summary = {"approve": "Approved", "reject": "Rejected", "withdraw": "Withdrew the verdict"}[
             v.decision
         ]
         entry = Entry(v.decision, everyone[v.validator_id].name, v.created_at, v.revision, summary, v.reason)
+        if v.id in void:
+            entry = replace(entry, summary="Approved, and since set aside", set_aside=True)
         placed.append(((v.revision, v.round, v.id), entry))
     for o in recorded.reopenings:
         summary = "Reopened for a second look" if o.kind == "second-look" else "Reopened"
         entry = Entry("reopen", everyone[o.member_id].name, o.created_at, o.revision, summary, o.reason)
         placed.append(((o.revision, o.round, 0), entry))
     ordered = [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
-    for e in recorded.events:
-        at = sum(entry.time <= e.created_at for entry in ordered)
-        summary = _EVENTS.get(e.kind, e.kind.capitalize())
-        revision = ordered[at - 1].revision if at else 0
-        who = everyone[e.member_id].name if e.member_id else "The owner"
-        ordered.insert(at, Entry(e.kind, who, e.created_at, revision, summary, e.detail))
+    for entry in _beside(recorded, everyone):
+        at = sum(other.time <= entry.time for other in ordered)
+        ordered.insert(at, replace(entry, revision=entry.revision or (ordered[at - 1].revision if at else 0)))
     return _with_comments(ordered, recorded, everyone)
+
+
+def _beside(recorded: History, everyone: Mapping[int, Member]) -> Iterator[Entry]:
+    """What only the clock can place among the revisions."""
+    for e in recorded.events:
+        who = everyone[e.member_id].name if e.member_id else "The owner"
+        yield Entry(e.kind, who, e.created_at, 0, _EVENTS.get(e.kind, e.kind.capitalize()), e.detail)
+    for q in recorded.questions:
+        kind, summary = _QUESTIONS[q.kind]
+        yield Entry(kind, everyone[q.member_id].name, q.created_at, 0, summary, q.text)
+    verdicts = {one.id: one for one in recorded.verdicts}
+    for o in recorded.voidings:
+        v = verdicts[o.verdict_id]
+        summary = f"Set aside the approval of revision {v.revision} by {everyone[v.validator_id].name}"
+        yield Entry("set-aside", everyone[o.member_id].name, o.created_at, v.revision, summary, o.reason)
 
 
 def _with_comments(ordered: list[Entry], recorded: History, everyone: Mapping[int, Member]) -> list[Entry]:

@@ -1,14 +1,16 @@
 """Enrolling members and changing what they may do."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Final
 
 from annotators.core.errors import InputError
 from review.workflow import assigning, passwords
 from review.workflow.errors import Refused
 from review.workflow.workspace import Actor, Workspace, checked_password, clean_name, refusals
-from storage import datasets, drafts, history, logins, members
-from storage.records import ROLES, Member, Role, folded
+from storage import crews, datasets, drafts, history, logins, members
+from storage.crews import Naming
+from storage.records import ROLES, Event, Member, Role, folded
+from storage.store import Transaction
 
 _DEEDS: Final = {
     "splits": "drew the splits of {dataset}: {detail}",
@@ -17,6 +19,11 @@ _DEEDS: Final = {
     "activate": "activated {detail}",
     "deactivate": "deactivated {detail}",
     "reset": "set the password of {detail}",
+    "first-password": "made a first password for {detail}",
+    "own-password": "chose their own password",
+    "set-aside": "set approvals in {dataset} aside: {detail}",
+    "designer": "named the designers of {dataset}: {detail}",
+    "validator": "named the validators of {dataset}: {detail}",
     "create": "created {dataset} with a quorum of {detail}",
     "labels": "changed the labels of {dataset} ({detail})",
     "guideline": "changed the guideline of {dataset} ({detail})",
@@ -26,6 +33,7 @@ _DEEDS: Final = {
     "restore": "restored {dataset}",
     "purge": "purged the dataset {detail}",
 }
+_SHORTEST_OWN_PASSWORD: Final = 8
 
 
 def record(workspace: Workspace, most: int) -> list[str]:
@@ -33,14 +41,22 @@ def record(workspace: Workspace, most: int) -> list[str]:
     with workspace.store.reading() as tx:
         people = {member.id: member.name for member in members.all_members(tx)}
         names = {dataset.id: dataset.name for dataset in datasets.all_datasets(tx)}
+        events = history.workspace_events(tx)[-most:] + [
+            Event(0, one.role, one.admin_id, one.dataset_id, None, _listed(one, people), one.created_at)
+            for one in crews.namings(tx)[-most:]
+        ]
         return [
             f"{event.created_at.astimezone():%d %b %H:%M}  "
             + (f"{people[event.member_id]} " if event.member_id else "The owner ")
             + _DEEDS.get(event.kind, "{kind}: {detail}").format(
                 kind=event.kind, detail=event.detail, dataset=names.get(event.dataset_id or 0)
             )
-            for event in history.workspace_events(tx)[: -most - 1 : -1]
+            for event in sorted(events, key=lambda one: one.created_at)[: -most - 1 : -1]
         ]
+
+
+def _listed(naming: Naming, people: Mapping[int, str]) -> str:
+    return ", ".join(people[one] for one in sorted(naming.member_ids) if one in people) or "everyone"
 
 
 def parse_roles(text: str) -> frozenset[Role]:
@@ -71,15 +87,58 @@ def add_member(
 
     One that exists already is enrolled only with `existing_login`, and keeps its password.
     """
-    name, on_server = clean_name(name, "A member"), actor.workspace.login is not None
+    name = clean_name(name, "A member")
     with actor.writing(name) as tx:
-        actor.require(tx, "admin")
-        if any(folded(member.name) == folded(name) for member in members.all_members(tx)):
-            raise InputError("There is a member of this name already.", name)
-        member_id = members.enrol(tx, actor.member_id, name, roles)
-        if on_server and logins.ensure_login(tx, name, existing_ok=existing_login) and password is not None:
+        member_id, is_new_login = _enrol(tx, actor, name, roles, existing_login)
+        if is_new_login and password is not None:
             logins.set_password(tx, name, checked_password(password))
         return member_id
+
+
+def add_newcomer(
+    actor: Actor, name: str, roles: Collection[Role], *, existing_login: bool = False
+) -> str | None:
+    """As `add_member`, with a first password, which it returns. A file or an existing login gets none."""
+    name = clean_name(name, "A member")
+    with actor.writing(name) as tx:
+        _, is_new_login = _enrol(tx, actor, name, roles, existing_login)
+        return _first_password(tx, actor, name) if is_new_login else None
+
+
+def _enrol(
+    tx: Transaction, actor: Actor, name: str, roles: Collection[Role], existing_login: bool
+) -> tuple[int, bool]:
+    actor.require(tx, "admin")
+    if any(folded(member.name) == folded(name) for member in members.all_members(tx)):
+        raise InputError("There is a member of this name already.", name)
+    member_id, on_server = members.enrol(tx, actor.member_id, name, roles), actor.workspace.login is not None
+    return member_id, on_server and logins.ensure_login(tx, name, existing_ok=existing_login)
+
+
+def new_first_password(actor: Actor, member: Member) -> str:
+    """In place of the member's password. The window makes them change it."""
+    _need_server(actor.workspace)
+    if member.id == actor.member_id:
+        raise InputError("A first password is for someone else. Change your own instead.", member.name)
+    with actor.writing(member.name) as tx:
+        actor.require(tx, "admin")
+        return _first_password(tx, actor, member.name)
+
+
+def _first_password(tx: Transaction, actor: Actor, name: str) -> str:
+    secret = passwords.generate()
+    logins.set_password(tx, name, secret)
+    history.add_event(tx, "first-password", actor.member_id, name)
+    return secret
+
+
+def with_first_password(workspace: Workspace) -> set[int]:
+    """The members who have yet to choose their own."""
+    return workspace.store.at_once(logins.with_first_password) if workspace.login else set()
+
+
+def must_change_password(workspace: Workspace) -> bool:
+    return workspace.store.member_id in with_first_password(workspace)
 
 
 def set_roles(actor: Actor, member: Member, roles: Collection[Role]) -> None:
@@ -120,6 +179,13 @@ def reset_as_owner(workspace: Workspace, member: Member, password: str) -> None:
 def change_password(actor: Actor, password: str) -> None:
     login = _need_server(actor.workspace)
     with actor.writing(login) as tx:
+        if actor.member_id in logins.with_first_password(tx):
+            if len(password) < _SHORTEST_OWN_PASSWORD or passwords.looks_generated(password):
+                raise InputError(
+                    f"Choose a password of your own, of {_SHORTEST_OWN_PASSWORD} characters or more. "
+                    "The admin knows the first one."
+                )
+            history.add_event(tx, "own-password", actor.member_id)
         logins.set_own_password(tx, login, checked_password(password))
     _go_on_with(actor.workspace, password)
 

@@ -13,7 +13,7 @@ import msgspec
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
-from review.workflow import comments, datasets, queue, revisions, verdicts
+from review.workflow import comments, datasets, questions, queue, revisions, verdicts
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
 from review.workflow.errors import Refused
@@ -22,7 +22,7 @@ from review.workflow.workspace import Actor, Workspace
 from storage.comments import Remark
 from storage.records import Item
 
-Deed: TypeAlias = Literal["submit", "approve", "reject", "withdraw", "skip", "label", "comment"]
+Deed: TypeAlias = Literal["submit", "approve", "reject", "withdraw", "skip", "label", "comment", "park"]
 
 # What the database answers when it has the deed already.
 _ALREADY_DONE: Final = {"approve": "repeated", "reject": "repeated", "withdraw": "no-verdict"}
@@ -33,7 +33,7 @@ class Parcel(msgspec.Struct, frozen=True):
     member_id: int
     # As the member saw it.
     item: Item
-    # A rejection's reason, or a new label's name.
+    # A rejection's reason, a question, or a new label's name.
     text: str = ""
     has_text: bool = False
     # A submission's work, with its document apart because only the domain can read that.
@@ -97,6 +97,8 @@ def describe(parcel: Parcel, refusal: Exception) -> str:
     if parcel.remark:
         typed = f" You wrote: “{parcel.remark.text}”" if parcel.remark.text else ""
         return f"Your comment on {name} was not recorded. {why}{typed}"
+    if parcel.deed == "park":
+        return f"{name} was not parked. {why} You asked: “{parcel.text}”"
     if parcel.deed == "label":
         return f"The label “{parcel.text}” was not created. {why}"
     deed = {"approve": "approval", "reject": "rejection", "withdraw": "withdrawal", "skip": "skip"}[
@@ -129,6 +131,8 @@ def _do(actor: Actor, parcel: Parcel) -> None:
             verdicts.withdraw(actor, item)
         case "skip":
             queue.skip(actor, item)
+        case "park":
+            questions.park(actor, item, parcel.text)
         case "comment" if parcel.remark:
             comments.add(actor, item, parcel.remark)
         case "label":

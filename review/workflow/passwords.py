@@ -1,11 +1,24 @@
 """Passwords for servers, kept in the system's keyring and nowhere else."""
 
+import re
+import secrets
 from contextlib import suppress
 from typing import Final
 
 from storage import addresses
 
 _SERVICE: Final = "Truthmark"
+# Without the signs that are mistaken for each other when read out or copied by hand.
+_SIGNS: Final = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+def generate() -> str:
+    """A first password, of 79 bits."""
+    return "-".join("".join(secrets.choice(_SIGNS) for _ in range(4)) for _ in range(4))
+
+
+def looks_generated(password: str) -> bool:
+    return re.search(f"([{_SIGNS}]{{4}}-){{3}}[{_SIGNS}]{{4}}", password) is not None
 
 
 def without_password(location: str) -> str:

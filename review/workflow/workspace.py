@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Final, Self, TypeVar
 
 from annotators.core.errors import InputError
-from review.workflow import passwords
+from review.workflow import connections, passwords
 from review.workflow.errors import Refused
 from storage import addresses, blobs, logins, members
 from storage.errors import ConnectError, GuardRefusal
@@ -26,8 +26,11 @@ class Workspace:
 
     @classmethod
     def open(cls, location: str | Path, password: str | None = None) -> Self:
-        """A server's password is the argument, or comes from the URL, libpq's places or the keyring."""
-        return cls(_unlocking(location, password, Store.open))
+        """A server's password is the argument, or comes from the URL, libpq's places or the keyring.
+
+        A connection file stands for the workspace that it names.
+        """
+        return cls(_unlocking(connections.resolved(str(location)).location, password, Store.open))
 
     @classmethod
     def create(

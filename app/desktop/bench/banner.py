@@ -88,11 +88,29 @@ class Banner(QFrame):
             )
         if problem := bench.pictures.problem(view.item):
             return Message("bad", "image-broken-variant", f"The image cannot be shown. {problem}")
+        if view.item.state == "generated":
+            return Message("info", "cog-outline", f"{view.origin} It is read-only.")
+        if (question := view.question) and not (item.is_stale and bench.task == "draw"):
+            who = "You" if question.member_id == view.me.id else view.members[question.member_id].name
+            offers = [*self._offer("Answer…", "answer"), *self._offer("Withdraw the question", "unpark")]
+            text = f"Parked until an admin answers. {who} asked: {question.text}"
+            return Message("warn", "help-circle-outline", text, offers)
         if view.item.state == "validated":
             kept = " Your own draft of it is kept, and comes back if it is reopened." if view.draft else ""
             text = f"Validated by {_approvers(view)}. It is read-only.{kept}"
             return Message("good", "check-decagram", text, self._offer("Reopen…", "reopen"))
-        return self._for_review(view) if bench.task == "review" else self._for_drawing(item)
+        message = self._for_review(view) if bench.task == "review" else self._for_drawing(item)
+        if view.answered:
+            (asked, answer), names = view.answered, view.members
+            text = f"{names[answer.member_id].name} answered: {answer.text}"
+            if message:
+                return message._replace(text=f"{message.text}\n{text}")
+            return Message(
+                "info",
+                "comment-check-outline",
+                f"{text}\n{names[asked.member_id].name} had asked: {asked.text}",
+            )
+        return message
 
     def _for_review(self, view: ItemView) -> Message | None:
         if why := view.why_no_verdict:
@@ -104,6 +122,11 @@ class Banner(QFrame):
                 else f"You rejected this: {verdict.reason}"
             )
             return Message("info", "account-check-outline", text, self._offer("Withdraw", "withdraw"))
+        if view.voided and not view.document.answer:
+            verdict, voiding = view.voided[-1]
+            admin, validator = (view.members[one].name for one in (voiding.member_id, verdict.validator_id))
+            text = f"{admin} set aside the approval by {validator}: {voiding.reason}"
+            return Message("info", "account-remove-outline", text)
         if answer := view.document.answer:
             said = "there is nothing to mark here" if answer == "nothing" else "this image is unusable"
             return Message(
@@ -142,6 +165,10 @@ class Banner(QFrame):
             return Message("info", "lock-outline", view.why_no_drawing)
         if item.editor.document.answer == "unusable":
             return Message("warn", "image-off-outline", "Marked unusable: exports will leave this item out.")
+        if view.item.head and (last := view.history.revisions[-1]).origin == "recalled":
+            who = "You" if last.author_id == view.me.id else view.members[last.author_id].name
+            text = f"{who} recalled this from review. Nobody else is offered it until it is submitted again."
+            return Message("info" if who == "You" else "warn", "undo-variant", text)
         if view.listed.assigned_to not in (None, view.me.name):
             return Message(
                 "warn", "account-arrow-right-outline", f"This item is assigned to {view.listed.assigned_to}."
@@ -154,7 +181,9 @@ class Banner(QFrame):
         if not self._bench.is_locked:
             text = "Submitting makes a new revision, with you as an author and no approvals."
             return Message("warn", "pencil-outline", text)
-        offers = [] if view.why_no_drawing else [("Edit again", self._flow.unlock)]
+        offers = self._offer("Recall", "recall")
+        if not view.why_no_drawing:
+            offers.append(("Edit again", self._flow.unlock))
         if view.listed.stuck:
             text = (
                 f"Stuck: too few members may judge this to give it {view.item.quorum} approvals. Enrol a "
@@ -182,11 +211,19 @@ class ReasonBar(QFrame):
         self.field.setAccessibleName("Reason")
         self.field.installEventFilter(self)
         self._first: Callable[[str], object] = len
+        self._if_empty = ""
         styled(self, "bar").setLayout(row(self._question, self.field, self._offers, margins=(12, 5, 8, 5)))
         self.hide()
 
-    def ask(self, question: str, hint: str, answers: Sequence[tuple[str, Callable[[str], object]]]) -> None:
+    def ask(
+        self,
+        question: str,
+        hint: str,
+        answers: Sequence[tuple[str, Callable[[str], object]]],
+        if_empty: str = "This needs a reason.",
+    ) -> None:
         """Enter gives the first answer."""
+        self._if_empty = if_empty
         self._question.setText(question)
         self._first = answers[0][1]
         self._offers.set_offers(
@@ -220,7 +257,7 @@ class ReasonBar(QFrame):
             act(reason)
         else:
             set_tone(self.field, "bad")
-            self.field.setPlaceholderText("This needs a reason.")
+            self.field.setPlaceholderText(self._if_empty)
 
 
 def _approvers(view: ItemView) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ from app.desktop.bench.bench import Bench, Past
 from app.desktop.link import Landed
 from app.desktop.notice import Notice
 from app.desktop.widgets import Offer
-from review.workflow import drafts, items, outbox, revisions, verdicts
+from review.workflow import drafts, items, outbox, questions, recalling, revisions, verdicts
 from review.workflow.items import OwnDraft
 from review.workflow.outbox import Deed, Parcel
 from storage.records import Item
@@ -77,9 +78,9 @@ class Flow(QObject):
                 return
             self._warned = (0, frozenset())
             parcel = outbox.submission(actor, dataset, view.item, work)
-            self._post(
-                parcel, "" if self._desk.alone else f"Submitted {view.item.name} for review.", landed=landed
-            )
+            news = "" if self._desk.alone else f"Submitted {view.item.name} for review."
+            recall: Offer = ("Recall", partial(self.recall, replace(view.item, head=work.base + 1)))
+            self._post(parcel, news, offers=[] if bench.fixing else [recall], landed=landed)
             # The parcel holds the work from here on.
             autosave.settle(item, work.serial)
             if parcel.name not in self._desk.link.at_risk:
@@ -96,6 +97,34 @@ class Flow(QObject):
     def skip(self) -> None:
         if item := self._current:
             self._post(Parcel("skip", self._desk.place.member_id, item), "", then=self._bench.go_next)
+
+    def park(self, question: str) -> None:
+        if item := self._current:
+            self._bench.leaving.emit()
+            self._bench.autosave.save()
+            parcel = Parcel("park", self._desk.place.member_id, item, question)
+            self._post(parcel, f"Parked {item.name} until an admin answers.")
+
+    def answer(self, question_id: int, text: str) -> None:
+        if item := self._current:
+            act = partial(questions.answer, self._desk.actor, item, text, question_id=question_id)
+            self._act(act, lambda _: self._notice.tell(f"Answered. {item.name} is back in the queues."))
+
+    def unpark(self) -> None:
+        if item := self._current:
+            self._act(partial(questions.withdraw, self._desk.actor, item))
+
+    def recall(self, submitted: Item | None = None) -> None:
+        """The item on the bench, unless another is named."""
+        if item := submitted or self._current:
+
+            def done(_: Item) -> None:
+                self._notice.tell(f"Recalled {item.name}. It is yours again, until you submit it.")
+                self._bench.go(lambda: item.id)
+
+            self._bench.leaving.emit()
+            self._bench.autosave.save()
+            self._act(partial(recalling.recall, self._desk.actor, item), done)
 
     def approve(self) -> None:
         self._judge("approve", "Approved")
@@ -224,7 +253,7 @@ class Flow(QObject):
             desk.recount()
 
         bench.leaving.emit()
-        if parcel.deed != "skip" and (known := bench.autosave.known(parcel.item.id)):
+        if parcel.deed not in ("skip", "park") and (known := bench.autosave.known(parcel.item.id)):
             known.sent = parcel.deed != "withdraw"
         bench.stock.finished(parcel.item.id)
         desk.link.post(parcel, answered)

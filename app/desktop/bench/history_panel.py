@@ -15,7 +15,13 @@ from app.desktop.bench.flow import Flow
 from app.desktop.theme import colour
 from review.workflow import items
 
-_TONES: Final = {"approve": "good", "reject": "bad", "reopen": "warn"}
+_TONES: Final = {
+    "approve": "good",
+    "reject": "bad",
+    "reopen": "warn",
+    "set-aside": "warn",
+    "question": "warn",
+}
 
 
 class HistoryPanel(QTextBrowser):
@@ -55,12 +61,12 @@ class HistoryPanel(QTextBrowser):
                     )
                 )
             several = len(old_revisions.comparable(item)) > 1
-            for entry in reversed(items.entries(view.history, view.members)):
+            for entry in reversed(items.entries(view.history, view.members, view.origin)):
                 links = self._links(entry.revision, several) if entry.kind == "revision" else {}
                 parts.append(
                     _entry(
                         entry.summary,
-                        _TONES.get(entry.kind, "text"),
+                        "muted" if entry.set_aside else _TONES.get(entry.kind, "text"),
                         entry.member,
                         entry.time,
                         entry.detail,

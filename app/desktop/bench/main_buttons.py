@@ -19,14 +19,33 @@ class MainButtons(QWidget):
         self.submit = commands.button("submit", "Submit", "send", "primary")
         self.reject = commands.button("reject", "Reject", "close", "")
         self.approve = commands.button("approve", "Approve", "check", "primary")
+        self.questions = commands.button("questions", "0", "help-circle-outline")
+        bench.desk.tallied.connect(self._show_questions)
+        self._show_questions()
         steps = row(
             commands.button("previous", icon="chevron-left"),
             commands.button("next", icon="chevron-right"),
             spacing=0,
         )
         self.setLayout(
-            row(self.state, steps, self.skip, self.reject, self.approve, self.submit, self.next, spacing=6)
+            row(
+                self.questions,
+                self.state,
+                steps,
+                self.skip,
+                self.reject,
+                self.approve,
+                self.submit,
+                self.next,
+                spacing=6,
+            )
         )
+
+    def _show_questions(self) -> None:
+        count = len(self._bench.desk.questions_for_me)
+        self.questions.setText(f"{count:,}")
+        self.questions.setAccessibleName(f"Questions and answers for you: {count:,}")
+        self.questions.setVisible(bool(count))
 
     def refresh(self, *, despite_warnings: bool) -> None:
         bench, item = self._bench, self._bench.item

@@ -20,6 +20,7 @@ from app.desktop.bench.flow import Flow
 from app.desktop.bench.inspector import Inspector
 from app.desktop.bench.item_list import ItemList
 from app.desktop.bench.main_buttons import MainButtons
+from app.desktop.bench.parking import Parking
 from app.desktop.bench.reviewing import Reviewing
 from app.desktop.bench.status_bar import StatusBar
 from app.desktop.bench.tool_bar import ToolBar
@@ -81,6 +82,7 @@ class BenchPage(QWidget):
         self.reviewing = Reviewing(
             self, bench, self.flow, canvas, self.drawing.stepper, self.reason, commands, notice
         )
+        self._parking = Parking(bench, self.flow, self.reason, commands)
         self.reviewing.pins.changed.connect(self._follow_editor)
         self.reviewing.pins.changed.connect(self._show_left)
         self.main_buttons, self.vacancy = MainButtons(bench, commands), EmptyState()
@@ -268,6 +270,7 @@ class BenchPage(QWidget):
                 "tagging": self._active and self._desk.holds("admin", "contributor", "designer"),
                 "assigning": self._active and self._desk.holds("admin") and not self._desk.alone,
                 **self.reviewing.facts(),
+                **self._parking.facts(),
                 "item": item is not None,
                 "editable": editable,
                 "selection": item is not None and bool(editor.selection),
@@ -287,7 +290,9 @@ class BenchPage(QWidget):
                 "reopenable": bool(
                     view
                     and view.item.state == "validated"
-                    and self._desk.holds("designer", "validator", "admin")
+                    and (
+                        self._desk.holds("admin") or self._desk.may("designer") or self._desk.may("validator")
+                    )
                 ),
                 "archivable": item is not None and self._desk.holds("contributor", "admin"),
                 **{f"tool.{tool.name}": editable for tool in self.drawing.tools},

@@ -1,11 +1,14 @@
 """What the bench says when no item is on it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from app.desktop.bench.bench import Bench
 from app.desktop.commands import Commands
 from app.desktop.widgets import EmptyState, Offer
 from app.wording import counted
+from review.workflow.items import left_out
+from storage.records import Role
 
 
 def explain_vacancy(
@@ -18,6 +21,8 @@ def explain_vacancy(
 ) -> None:
     desk = bench.desk
     counts = desk.tally.states
+    role: Role = "validator" if bench.task == "review" else "designer"
+    parked = sum(one.answer is None and one.dataset_id == desk.place.dataset_id for one in desk.questions)
 
     def offer(text: str, command_id: str) -> Offer:
         return (text, commands[command_id].trigger)
@@ -58,10 +63,27 @@ def explain_vacancy(
         state.present(
             "image-off-outline", "No images yet", "A member with the contributor role can import them."
         )
-    elif not desk.holds("validator" if bench.task == "review" else "designer"):
-        role = "validator" if bench.task == "review" else "designer"
+    elif counts.get("generated") == sum(counts.values()):
+        text = "Its truth came from a recipe. It is read-only, and there is nothing to draw or judge."
+        state.present(
+            "cog-outline", "This dataset is generated", text, [browse, offer("Export", "page.export")]
+        )
+    elif not desk.holds(role):
         text = f"{desk.me.name} lacks the {role} role. An admin can give it."
         state.present("account-lock-outline", f"This page is for {role}s", text, [browse])
+    elif desk.dataset and not desk.may(role):
+        text = left_out(desk.overview.members, role, desk.dataset)
+        own = [one for one in desk.overview.datasets if desk.me.may(role, one.id) and not one.archived]
+        offers = [(f"Go to {one.name[:30]}", partial(desk.open_dataset, one.id)) for one in own[:1]]
+        state.present("account-lock-outline", f"This dataset has its own {role}s", text, [*offers, browse])
+    elif (
+        parked
+        and not (desk.tally.judgeable if bench.task == "review" else counts["open"] > parked)
+        and (counts["in-review"] if bench.task == "review" else counts["open"] + counts["returned"])
+    ):
+        text = f"{counted(parked, 'item')} parked, until an admin answers. Nothing else waits for you."
+        offers = [offer("Show the questions", "questions"), browse]
+        state.present("help-circle-outline", "Waiting for answers", text, offers)
     elif desk.tally.judgeable if bench.task == "review" else counts["open"] and not desk.alone:
         text = "What is left is with other members, or assigned to them. It appears here if they let it go."
         state.present("account-clock-outline", "Others have the rest", text, [browse])

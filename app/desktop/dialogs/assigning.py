@@ -25,8 +25,9 @@ class AssignDialog(Dialog):
         """`find` runs in the background, and lists the `count` items in order."""
         super().__init__(parent, "Assign items")
         self._desk, self._find, self._told = desk, find, told
+        here = desk.place.dataset_id
         workers = [
-            one for one in desk.overview.members if one.active and one.roles & {"designer", "validator"}
+            one for one in desk.overview.members if one.may("designer", here) or one.may("validator", here)
         ]
         self.member = choice(*((one.name, one.id) for one in workers), ("Nobody: anyone may take them", None))
         self.count = QSpinBox(minimum=1, maximum=count)

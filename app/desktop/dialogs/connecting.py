@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from annotators.canvas.parts import frame, label, row
 from app.desktop.background import Worker, explain
-from app.desktop.desk import open_as_member
+from app.desktop.desk import FIRST_PASSWORD, open_as_member
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, form
 from app.desktop.server_fields import ServerFields, password_field
@@ -40,14 +40,23 @@ class ConnectDialog(Dialog):
         self.founder.setAccessibleName("First admin")
         self._founding = frame(founding)
         self._founding.hide()
+        self.own, self.once_more = password_field(), password_field()
+        choosing = form()
+        add_row(choosing, "", label(FIRST_PASSWORD, wrap=True))
+        add_row(choosing, "New password", self.own)
+        add_row(choosing, "Once more", self.once_more)
+        self._choosing = frame(choosing)
+        self._choosing.hide()
         self.go = button("Connect", self._connect, role="primary")
-        self.lay_out(self.server, options, self._founding, None, buttons=[self.go])
+        self.lay_out(self.server, self._choosing, options, self._founding, None, buttons=[self.go])
         self.setMinimumWidth(640)
         self.problem.setText(_without_address(problem))
         self.setting_up.toggled.connect(self._follow_mode)
         self.existing_login.toggled.connect(self.founder_password.setDisabled)
         if location:
             self.server.password.setFocus()
+        if problem == FIRST_PASSWORD:
+            self._ask_own_password()
 
     def done(self, result: int) -> None:
         # An attempt ends by itself within seconds, and its answer needs this dialog.
@@ -59,8 +68,17 @@ class ConnectDialog(Dialog):
         self._founding.setVisible(setting_up)
         self.go.setText("Set up" if setting_up else "Connect")
 
+    def _ask_own_password(self) -> None:
+        self.problem.clear()
+        self.setting_up.hide()
+        self._choosing.show()
+        self.go.setText("Change it and connect")
+        self.own.setFocus()
+
     def _connect(self) -> None:
-        self.problem.setText(self.server.lacking())
+        chosen = None if self._choosing.isHidden() else self.own.text()
+        differs = chosen is not None and chosen != self.once_more.text()
+        self.problem.setText(self.server.lacking() or "The two new passwords differ." * differs)
         if self.problem.text():
             return
         location, password = self.server.location(), self.server.password.text() or None
@@ -81,8 +99,9 @@ class ConnectDialog(Dialog):
                     founder_password=new_password,
                     existing_login=existing,
                 ).close()
-            workspace = open_as_member(own_location, own_password)
-            if not (remember and own_password) or passwords.remember(own_location, own_password):
+            workspace = open_as_member(own_location, own_password, chosen)
+            kept = chosen or own_password
+            if not (remember and kept) or passwords.remember(own_location, kept):
                 return workspace, ""
             return workspace, "This computer has no keyring, so the password will be asked for again."
 
@@ -105,7 +124,9 @@ class ConnectDialog(Dialog):
             "database": server.database,
             "member": server.login,
         }
-        if isinstance(error, ConnectError) and error.kind in fields:
+        if str(error) == FIRST_PASSWORD:
+            self._ask_own_password()
+        elif isinstance(error, ConnectError) and error.kind in fields:
             fields[error.kind].setFocus()
             fields[error.kind].selectAll()
 

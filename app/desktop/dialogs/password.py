@@ -14,14 +14,26 @@ from app.desktop.widgets import button
 
 
 class PasswordDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, title: str, change: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        desk: Desk,
+        title: str,
+        change: Callable[[str], object],
+        generate: Callable[[], object] | None = None,
+    ) -> None:
+        """`generate` offers a first password in place of a typed one."""
         super().__init__(parent, title)
         self._desk, self._change = desk, change
         self.first, self.second = password_field(), password_field()
         fields = form()
         add_row(fields, "New password", self.first)
         add_row(fields, "Once more", self.second)
-        self.lay_out(fields, buttons=[button("Change", self._save, role="primary")])
+        buttons = [button("Change", self._save, role="primary")]
+        if generate:
+            buttons.insert(0, button("Make a first password", self.accept))
+            buttons[0].clicked.connect(lambda: generate())
+        self.lay_out(fields, buttons=buttons)
         self.setMinimumWidth(480)
 
     def _save(self) -> None:

@@ -58,7 +58,10 @@ class StartPage(QWidget):
         purpose = row(label("Open a folder for", "muted"), self.domain, None)
         self._recent = column(spacing=2)
         heading = row(
-            label("Recent workspaces", "section"), None, commands.button("open_workspace", "Open another…")
+            label("Recent workspaces", "section"),
+            None,
+            commands.button("open_connection", "Open a connection file…"),
+            commands.button("open_workspace", "Open another…"),
         )
         content = frame(
             column(row(logo, name, None, spacing=16), 22, tiles, 4, purpose, 14, heading, self._recent)

@@ -17,7 +17,8 @@ from app.desktop.states import LOOKS
 from app.desktop.widgets import button, card, check_box, confirm, empty, icon_label, scrolling
 from app.wording import counted
 from review.workflow import members
-from storage.records import ROLES, Member, Role
+from review.workflow.workspace import clean_name
+from storage.records import ROLES, STATES, Member, Role
 
 _ROLE_HINTS: Final[dict[Role, str]] = {
     "admin": "Enrols members, and changes labels, guidelines and quorums",
@@ -45,7 +46,7 @@ class TeamPage(QWidget):
             password_field("First password"),
             QCheckBox("The login exists already"),
         )
-        self.password.setPlaceholderText("Their first password")
+        self.password.setPlaceholderText("A password, or empty for a generated first one")
         self.password.returnPressed.connect(self._enrol)
         self.existing_login.toggled.connect(self.password.setDisabled)
         login = frame(row(self.password, self.existing_login, spacing=12))
@@ -59,13 +60,18 @@ class TeamPage(QWidget):
                     spacing=12,
                 ),
                 login,
+                row(commands.button("enrol", "Enrol from a CSV…", "account-multiple-plus-outline", ""), None),
             )
         )
         self._note = label(role="muted", wrap=True)
-        self._counts = {state: label(role="title") for state in LOOKS}
-        self._count_names = {state: label(look.words, "muted") for state, look in LOOKS.items()}
+        self._counts = {state: label(role="title") for state in STATES}
+        self._count_names = {state: label(LOOKS[state].words, "muted") for state in STATES}
+        self.generated, self.crew = label(wrap=True), label(role="muted", wrap=True)
+        self.waiting = label(wrap=True)
+        # The members who have yet to choose their own password.
+        self._first_passwords: set[int] = set()
         figures = row(spacing=12)
-        for state, look in LOOKS.items():
+        for state, look in ((state, LOOKS[state]) for state in STATES):
             name = row(icon_label(look.icon, look.tone, 16), self._count_names[state], None, spacing=4)
             figures.addLayout(column(self._counts[state], name, spacing=0), 1)
         self._rules, self.stuck = label(role="muted", wrap=True), label(wrap=True)
@@ -79,10 +85,31 @@ class TeamPage(QWidget):
             None,
         )
         self._events = label(role="muted", wrap=True)
-        auditing = row(commands.button("audit", "Audit the workspace", "shield-check-outline", ""), None)
+        auditing = row(
+            commands.button("audit", "Audit the workspace", "shield-check-outline", ""),
+            commands.button("set_aside", "Set approvals aside…", role=""),
+            None,
+        )
+        self._crew_part = frame(
+            column(
+                rule(), self.crew, row(commands.button("crew", "Designers and validators…", role=""), None)
+            )
+        )
+        asked = row(self.waiting, commands.button("questions", "Show questions…", role=""))
+        asked.setStretch(0, 1)
+        self._questions = card("Questions", asked)
         left = column(card("Members", self._grid, rule(), self._enrolling, self._note), None)
         right = column(
-            card("This dataset", figures, self._rules, settings, self._stuck_part),
+            card(
+                "This dataset",
+                figures,
+                self.generated,
+                self._rules,
+                settings,
+                self._crew_part,
+                self._stuck_part,
+            ),
+            self._questions,
             card("On record", self._events, auditing),
             None,
             spacing=16,
@@ -131,6 +158,7 @@ class TeamPage(QWidget):
     def _add_member(self, line: int, member: Member, admin: bool) -> None:
         desk = self._desk
         remark = " (you)" if member == desk.me else "" if member.active else " (deactivated)"
+        remark += " (has a first password)" * (member.id in self._first_passwords)
         self._grid.addWidget(ElidedLabel(member.name + remark, "" if member.active else "muted"), line, 0)
         for at, role in enumerate(ROLES, start=1):
             box = check_box(checked=role in member.roles)
@@ -147,6 +175,12 @@ class TeamPage(QWidget):
         switch = button("Deactivate" if member.active else "Activate", act, role="flat")
         switch.setEnabled(admin and not (desk.alone and member.active))
         self._grid.addWidget(switch, line, len(ROLES) + 1)
+        about = f"Save a connection file for {member.name}"
+        file = button(
+            "", partial(self._hand_out, member.name), icon="file-link-outline", role="flat", about=about
+        )
+        file.setEnabled(member.active)
+        self._grid.addWidget(file, line, len(ROLES) + 2)
         if desk.link.remote:
             reset = button(
                 "",
@@ -156,11 +190,22 @@ class TeamPage(QWidget):
                 about=f"Reset the password of {member.name}",
             )
             reset.setEnabled(admin and member.active)
-            self._grid.addWidget(reset, line, len(ROLES) + 2)
+            self._grid.addWidget(reset, line, len(ROLES) + 3)
 
     def _reset(self, member: Member) -> None:
-        change = partial(members.reset_password, self._desk.actor, member)
-        PasswordDialog(self, self._desk, f"Reset the password of {member.name}", change).open()
+        desk = self._desk
+        change = partial(members.reset_password, desk.actor, member)
+        make = partial(members.new_first_password, desk.actor, member)
+        generate = (
+            None if member == desk.me else partial(desk.change, make, partial(self._hand_out, member.name))
+        )
+        PasswordDialog(self, desk, f"Reset the password of {member.name}", change, generate).open()
+
+    def _hand_out(self, name: str, password: str | None = None) -> None:
+        from app.desktop.dialogs.handing_out import HandOutDialog
+
+        member = next(one for one in self._desk.overview.members if one.name == name)
+        HandOutDialog(self, self._desk, member, password).open()
 
     def _refresh(self) -> None:
         desk, dataset = self._desk, self._desk.dataset
@@ -180,7 +225,33 @@ class TeamPage(QWidget):
             f"{counted(desk.tally.stuck, 'item')} stuck: too few members may judge. Enrol a validator, "
             "or lower the quorum and have an author submit again."
         )
+        generated = desk.tally.states.get("generated", 0)
+        self.generated.setText(f"{counted(generated, 'item')} generated: read-only, and judged by nobody.")
+        self.generated.setVisible(bool(generated))
+        self._crew_part.setVisible(dataset is not None and not desk.alone)
+        self.crew.setText("\n".join(self._crew_line(role) for role in ("designer", "validator")))
+        waiting = sum(one.answer is None for one in desk.questions)
+        answers = len(desk.questions) - waiting
+        self.waiting.setText(
+            (f"{counted(waiting, 'item')} parked for an admin." if waiting else "No item is parked.")
+            + f" {counted(answers, 'answer')} for you." * bool(answers)
+        )
+        self._questions.setVisible(not desk.alone)
         desk.lister.run(partial(members.record, desk.workspace, _MOST_EVENTS), self._show_events)
+        desk.lister.run(partial(members.with_first_password, desk.workspace), self._show_first_passwords)
+
+    def _crew_line(self, role: Role) -> str:
+        here = self._desk.place.dataset_id
+        holders = [one for one in self._desk.overview.members if one.active and role in one.roles]
+        names = [one.name for one in holders if one.may(role, here)]
+        if len(names) == len(holders):
+            return f"Every {role} may {'draw' if role == 'designer' else 'judge'}."
+        return f"Its own {role}s: {', '.join(names) or 'none who is active'}."
+
+    def _show_first_passwords(self, member_ids: set[int]) -> None:
+        if member_ids != self._first_passwords:
+            self._first_passwords = member_ids
+            self._rebuild()
 
     def _show_events(self, lines: list[str]) -> None:
         self._events.setText("\n".join(lines) or "Changes to members and datasets are listed here.")
@@ -189,16 +260,22 @@ class TeamPage(QWidget):
         roles = [role for role, box in self.new_roles.items() if box.isChecked()]
         existing = self.existing_login.isChecked()
         password = None if existing else self.password.text() or None
-        enrol = partial(members.add_member, self._desk.actor, self.name.text(), roles)
-        typed = self.name.text()
+        actor, typed = self._desk.actor, self.name.text()
         self.name.clear()
+
+        def enrol() -> str | None:
+            if password is None:
+                return members.add_newcomer(actor, typed, roles, existing_login=existing)
+            members.add_member(actor, typed, roles, password=password)
+            return None
+
+        def done(first_password: str | None) -> None:
+            self.password.clear()
+            if first_password:
+                self._hand_out(clean_name(typed, "A member"), first_password)
 
         def failed(error: Exception) -> None:
             self.name.setText(self.name.text() or typed)
             self._desk.report(error)
 
-        self._desk.change(
-            partial(enrol, password=password, existing_login=existing),
-            lambda _: self.password.clear(),
-            failed,
-        )
+        self._desk.change(enrol, done, failed)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from app.desktop.theme import colour
-from review.quality.figures import Day, Progress
+from review.quality.figures import Day, Progress, unfinished
 
 _MIDDLE: Final = Qt.AlignmentFlag.AlignVCenter
 _RIGHT: Final = Qt.AlignmentFlag.AlignRight | _MIDDLE
@@ -67,7 +67,8 @@ class ProgressChart(QWidget):
         self._total = 0
 
     def present(self, progress: Progress | None) -> None:
-        self.days, self._total = [], sum(progress.counts.values()) if progress else 0
+        self.days = []
+        self._total = unfinished(progress.counts) + progress.counts["validated"] if progress else 0
         if progress:
             last = Day((progress.days[0].day if progress.days else progress.today) - timedelta(1), 0, 0)
             self.days.append(last)

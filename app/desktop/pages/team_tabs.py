@@ -23,5 +23,5 @@ class TeamTabs(QTabWidget):
         self.setStyleSheet("QTabWidget::tab-bar { left: 24px; }")
         for title, tab in (("Members", self.members), ("Progress", self.progress), ("Quality", self.quality)):
             self.addTab(tab, title)
-        if not desk.alone and sum(desk.tally.states.values()) > desk.tally.states["open"]:
+        if not desk.alone and any(desk.tally.states[one] for one in ("in-review", "returned", "validated")):
             self.setCurrentWidget(self.progress)
