@@ -33,6 +33,8 @@ def build() -> App:
     program.command("app.cli.filters:group", name="filter")
     for name in ("guideline", "label", "news"):
         program.command(f"app.cli.rules:{name}", name=name)
+    for name in ("crew", "park", "unpark", "answer", "questions", "recall", "set-aside"):
+        program.command(f"app.cli.people:{name.replace('-', '_')}", name=name)
     program.command("app.cli.score:score", name="score")
     program.command("app.cli.versions:diff", name="diff")
     program.command("app.cli.versions:restore_revision", name="restore-revision")

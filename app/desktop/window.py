@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
+from annotators.core.errors import InputError
 from app.desktop.background import Worker, explain
 from app.desktop.commands import Commands
 from app.desktop.desk import Desk, Overview, open_as_member, overview_of
@@ -24,7 +25,7 @@ from app.desktop.workspace_view import WorkspaceView
 from app.wording import counted
 from resources import FOLDER
 from review.home import SUFFIX, unused_workspace_path
-from review.workflow import journal, outbox
+from review.workflow import connections, journal, outbox
 from review.workflow.workspace import Workspace, is_workspace
 from storage.errors import ConnectError
 
@@ -66,7 +67,12 @@ class MainWindow(QMainWindow):
 
     def open_path(self, path: Path, member: str | None = None) -> None:
         """A workspace is opened. Anything else is imported, into a workspace of its own if none is open."""
-        if path.suffix == SUFFIX or not path.exists() or is_workspace(path):
+        if (
+            path.suffix == SUFFIX
+            or not path.exists()
+            or is_workspace(path)
+            or connections.is_connection_file(path)
+        ):
             self.open_workspace(str(path), member)
         elif self.view:
             self.view.ask_import(path)
@@ -75,7 +81,14 @@ class MainWindow(QMainWindow):
 
     def open_workspace(self, location: str, member: str | None = None) -> None:
         """A server that does not let the member in at once gets the dialog, filled in."""
-        self._open(partial(open_as_member, location), member, refused=partial(self._ask_server, location))
+        try:
+            location, named = connections.resolved(location)
+        except InputError as error:
+            self.notice.complain(explain(error))
+            return
+        self._open(
+            partial(open_as_member, location), member or named, refused=partial(self._ask_server, location)
+        )
 
     def open_folder(self, path: Path, member: str | None = None) -> None:
         from review.datasets.files import ReadRequest
@@ -126,6 +139,7 @@ class MainWindow(QMainWindow):
         bind("new_workspace", self._ask_new_workspace)
         bind("close_workspace", partial(self._unless_work_is_lost, self._leave))
         bind("connect", self._ask_server)
+        bind("open_connection", self._ask_connection)
         bind("upkeep", self._upkeep)
         bind("convert", self._convert)
         bind("verify", self._verify)
@@ -235,6 +249,11 @@ class MainWindow(QMainWindow):
     def _ask_workspace(self) -> None:
         kinds = f"Workspaces (*{SUFFIX} *.db *.sqlite);;All files (*)"
         if chosen := QFileDialog.getOpenFileName(self, "Open a workspace", filter=kinds)[0]:
+            self.open_workspace(chosen)
+
+    def _ask_connection(self) -> None:
+        kinds = f"Connection files (*{connections.SUFFIX});;All files (*)"
+        if chosen := QFileDialog.getOpenFileName(self, "Open a connection file", filter=kinds)[0]:
             self.open_workspace(chosen)
 
     def _ask_new_workspace(self) -> None:

@@ -15,6 +15,7 @@ from app.desktop.commands import Commands
 from app.desktop.desk import Desk
 from app.desktop.jobs import JobStrip
 from app.desktop.notice import Notice
+from app.desktop.people import People
 from app.desktop.settings import Settings
 from app.desktop.top_bar import TopBar
 from app.desktop.widgets import confirm
@@ -65,6 +66,7 @@ class WorkspaceView(QWidget):
         self.strip.bar.ticked.connect(self._follow_import)
         self.bench.moved_on.connect(self.strip.retire)
         self.strip.ended.connect(self._job_ended)
+        People(self, desk, commands, notice, self._show_element)
         self._follow_desk()
         self.show_page(self._landing_page())
         desk.recount()
@@ -130,8 +132,8 @@ class WorkspaceView(QWidget):
         return self._made[name]
 
     def _show_element(self, item: Item, element_id: str) -> None:
-        judges = item.state == "in-review" and self.desk.holds("validator")
-        self.show_page("review" if judges or not self.desk.holds("designer") else "annotate")
+        judges = item.state == "in-review" and self.desk.may("validator")
+        self.show_page("review" if judges or not self.desk.may("designer") else "annotate")
         self.bench_page.open_at(item.id, element_id)
 
     def _export_from(self, criteria: "Criteria") -> None:
@@ -165,7 +167,7 @@ class WorkspaceView(QWidget):
 
     def _landing_page(self) -> str:
         """Someone who can only judge, or only draw, lands on that page."""
-        draws, judges, page = self.desk.holds("designer"), self.desk.holds("validator"), self.desk.place.page
+        draws, judges, page = self.desk.may("designer"), self.desk.may("validator"), self.desk.place.page
         if page in ("annotate", "review") and draws != judges:
             return "annotate" if draws else "review"
         return page

@@ -8,7 +8,15 @@ from annotators.core.document import Document
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains import all_domains
-from review.datasets import demo_adjudication, demo_blind, demo_changes, demo_flags, demo_pins, demo_releases
+from review.datasets import (
+    demo_adjudication,
+    demo_blind,
+    demo_changes,
+    demo_flags,
+    demo_pins,
+    demo_questions,
+    demo_releases,
+)
 from review.datasets.demo_team import stage_team
 from review.datasets.importing import ImportRequest, import_collection
 from review.home import unused_workspace_path
@@ -29,6 +37,7 @@ def create_demo(path: Path | None = None) -> Path:
         for domain in all_domains().values():
             for examples in (domain.examples, *domain.more_examples):
                 _stage(workspace, examples(_ITEMS))
+        demo_questions.park_one(workspace.acting_as("Designer"), datasets.all_datasets(workspace)[-1])
         stage_team(workspace)
         return Path(workspace.location)
 
