@@ -61,6 +61,13 @@ class WorkspaceView(QWidget):
         commands.bind("audit", self._audit)
         commands.bind("password", self._change_password)
         commands.bind("archive_dataset", self._archive_dataset)
+        items, inspector = self.bench_page.items, self.bench_page.inspector
+        commands.bind("rule_versions", inspector.show_versions)
+        commands.bind("save_filter", items.save_filter)
+        commands.bind("export_listed", items.export_listed)
+        commands.bind("reopen_listed", items.reopen_listed)
+        items.export_wanted.connect(self._export_from)
+        inspector.list_wanted.connect(self._list_items)
         desk.changed.connect(self._follow_desk)
         desk.moved.connect(self._follow_member)
         self.strip.bar.ticked.connect(self._follow_import)
@@ -139,6 +146,12 @@ class WorkspaceView(QWidget):
     def _export_from(self, criteria: "Criteria") -> None:
         self.show_page("export")
         cast("ExportPage", self._page("export")).offer(criteria)
+
+    def _list_items(self, criteria: "Criteria") -> None:
+        if self.pages.currentWidget() is not self.bench_page:
+            self.show_page("annotate")
+        self.bench_page.items.apply(criteria)
+        self.bench.open_first()
 
     def _show_items(self, view: str) -> None:
         self.show_page("annotate")
