@@ -233,6 +233,7 @@ def history(dataset: str, item: str, /, *, common: Common = NO_OPTIONS) -> int:
             "revision": entry.revision,
             "summary": entry.summary,
             "detail": entry.detail,
+            "set_aside": entry.set_aside,
         }
         for entry in entries
     ]

@@ -57,7 +57,7 @@ def plan(actor: Actor, dataset: Dataset, hits: Iterable[Found], label: str) -> P
     sent = [target.item for target in targets if target.is_submitted]
     with actor.reading() as tx:
         everyone, stuck = members.all_members(tx), 0
-        judges = {one.id for one in everyone if one.active and "validator" in one.roles} - {actor.member_id}
+        judges = {one.id for one in everyone if one.may("validator", dataset.id)} - {actor.member_id}
         for start in range(0, 0 if is_alone(everyone) else len(sent), _BATCH):
             for recorded in history.of_items(tx, [item.id for item in sent[start : start + _BATCH]]).values():
                 stuck += len(judges - {author.member_id for author in recorded.authors}) < dataset.quorum

@@ -58,6 +58,13 @@ def everything(actor: Actor, dataset: Dataset, query: Criteria, report: Report) 
     return found_in(actor, dataset, query, among, report)
 
 
+def item_ids(actor: Actor, dataset: Dataset, query: Criteria, report: Report) -> list[int]:
+    """Of the items with a hit. Documents are opened only where two conditions must meet in one element."""
+    if sum(map(bool, (query.label, query.text, query.finding))) > 1:
+        return [one.item.id for one in everything(actor, dataset, query, report)]
+    return [item.id for item in candidates(actor, dataset, query, report)]
+
+
 def finding_codes(actor: Actor, dataset: Dataset) -> list[str]:
     with actor.reading() as tx:
         return search.finding_codes(tx, dataset.id)

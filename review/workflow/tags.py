@@ -52,6 +52,11 @@ def of_items(tx: Transaction, item_ids: Collection[int]) -> dict[int, tuple[tupl
     return {one: tuple(tag for tag in own if tag[0] != SPLIT) for one, own in found.items()}
 
 
+def of_item(workspace: Workspace, item_id: int) -> dict[str, str]:
+    """The split too."""
+    return dict(workspace.store.at_once(lambda tx: tags.of_items(tx, [item_id])).get(item_id, ()))
+
+
 def counts(
     workspace: Workspace, dataset_id: int, among: Collection[str] | None = None
 ) -> dict[str, tuple[int, int]]:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Final, Literal, NamedTuple, TypeAlias
 
-from rapidfuzz.distance import Indel
-
 Piece: TypeAlias = tuple[str, bool]
 
 _WORDS: Final = re.compile(r"\s+|\S+")
@@ -54,6 +52,8 @@ def as_text(lines: Sequence[Line]) -> str:
 
 def _differing(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
     """The ranges of both between the parts that they share."""
+    from rapidfuzz.distance import Indel
+
     numbers = {text: number for number, text in enumerate((*old, *new))}
     coded = [[numbers[text] for text in side] for side in (old, new)]
     shared = Indel.editops(*coded).as_matching_blocks() if len(old) * len(new) <= _MOST_PAIRS else []

@@ -1,10 +1,9 @@
 """The right panel: labels; elements, checks, history and guideline; the selection's fields."""
 
-from typing import Any
+from functools import partial
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QFrame, QTabWidget, QTextBrowser, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from annotators.canvas.parts import column, frame, rule, styled
 from annotators.canvas.widget import Canvas
@@ -17,10 +16,14 @@ from app.desktop.bench.fields_panel import FieldsPanel
 from app.desktop.bench.flow import Flow
 from app.desktop.bench.history_panel import HistoryPanel
 from app.desktop.bench.labels_panel import LabelsPanel
+from app.desktop.bench.rules_panel import GuidelinePanel, News, NewsBar
 from app.desktop.commands import Commands
 
 
 class Inspector(QFrame):
+    # With the criteria of the items.
+    list_wanted = Signal(object)
+
     def __init__(
         self, bench: Bench, flow: Flow, drawing: Drawing, canvas: Canvas, commands: Commands
     ) -> None:
@@ -31,7 +34,9 @@ class Inspector(QFrame):
         self.checks = ChecksPanel(bench, drawing, commands)
         self.history = HistoryPanel(bench, flow)
         self.changes = ChangesPanel(drawing.changes)
-        self.guideline = _Guideline()
+        self._rules = GuidelinePanel(bench.desk, partial(self.show_versions, in_full=True))
+        self.guideline, self.news = self._rules.view, News(bench.desk)
+        self.news_bar: NewsBar | None = None
         self.fields = FieldsPanel(bench, drawing)
         self.tabs = styled(QTabWidget(usesScrollButtons=False), "tight")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -43,14 +48,14 @@ class Inspector(QFrame):
             "Shapes": self.elements,
             "Checks": self.checks,
             "History": self.history,
-            "Guideline": self.guideline,
+            "Guideline": self._rules,
         }
         for title, page in pages.items():
             self.tabs.addTab(page, title)
         # Nothing can be labelled while changes are listed, and a small screen has no room for both.
         palette = frame(column(self.labels, rule(), spacing=0))
         drawing.changes.changed.connect(lambda: palette.setVisible(not drawing.changes.listed))
-        layout = column(palette, self.changes, self.tabs, self.fields, spacing=0)
+        layout = self._layout = column(palette, self.changes, self.tabs, self.fields, spacing=0)
         layout.setStretchFactor(self.tabs, 1)
         styled(self, "side").setLayout(layout)
         self.setMinimumWidth(250)
@@ -58,13 +63,31 @@ class Inspector(QFrame):
         self.checks.changed.connect(self._count_findings)
         self.fields.finished.connect(canvas.setFocus)
         bench.desk.changed.connect(self._on_tab)
+        self.news.changed.connect(self._follow_news)
+        self.news.look()
+
+    def show_versions(self, *, in_full: bool = False) -> None:
+        from app.desktop.dialogs.rule_versions import RuleVersionsDialog
+
+        for shown in self.findChildren(RuleVersionsDialog):
+            shown.reject()
+        desk = self._bench.desk
+        if desk.dataset:
+            RuleVersionsDialog(
+                self, desk, desk.dataset, self.news, self.list_wanted.emit, in_full=in_full
+            ).show()
+
+    def _follow_news(self) -> None:
+        if self.news_bar is None:
+            self.news_bar = NewsBar(self.show_versions)
+            self._layout.insertWidget(self._layout.indexOf(self.tabs), self.news_bar)
+        self.news_bar.follow(self.news)
 
     def _on_tab(self) -> None:
         self.history.refresh()
         self.checks.check()
-        if self.guideline.isVisible():
-            dataset = self._bench.desk.dataset
-            self.guideline.present(dataset.guideline if dataset else "")
+        if self.tabs.currentWidget() is self._rules:
+            self._rules.refresh()
 
     def _count_findings(self) -> None:
         # A blank item is not yet at fault.
@@ -72,25 +95,3 @@ class Inspector(QFrame):
         self.tabs.setTabText(
             self.tabs.indexOf(self.checks), f"Checks {count if count < 100 else '99+'}" if count else "Checks"
         )
-
-
-class _Guideline(QTextBrowser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Guideline")
-        self.setOpenLinks(False)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.document().setIndentWidth(16)
-
-    def present(self, markdown: str) -> None:
-        features = QTextDocument.MarkdownFeature
-        text = (
-            markdown
-            or "This dataset has no guideline. An admin writes it under *Dataset, Guideline and quorum*."
-        )
-        self.document().setMarkdown(text, features.MarkdownDialectGitHub | features.MarkdownNoHTML)
-        self.document().setDocumentMargin(12)
-
-    def loadResource(self, kind: int, name: QUrl | str) -> Any:
-        """A guideline may come from an imported file, and must not read files from this computer."""
-        return b""

@@ -1,12 +1,13 @@
 """The left panel: search, filters, and the items with their thumbnails and states."""
 
+import dataclasses
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import Any, Final
+from typing import Final
 
-from PySide6.QtCore import QModelIndex, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from msgspec.structs import replace
+from PySide6.QtCore import QModelIndex, QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QComboBox,
@@ -16,70 +17,48 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
+    QToolTip,
 )
 
-from annotators.canvas.parts import ElidedLabel, column, row, styled
+from annotators.canvas.parts import ElidedLabel, column, row, styled, tip
+from app.desktop.bench import item_views
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.flow import Flow
 from app.desktop.bench.item_model import Index, ItemModel
+from app.desktop.bench.item_views import FOR_DUTY, VIEWS
 from app.desktop.bench.rows import RowList, paint_ground, paint_text
 from app.desktop.icons import glyph, set_icon
 from app.desktop.states import UNSENT, look_of
-from app.desktop.widgets import Choice, button, caption
+from app.desktop.widgets import Choice, button
 from app.wording import counted
-from review.workflow import queue
+from review.workflow import filters, queue, tags
+from review.workflow.filters import EVERYTHING, Criteria
 from storage.listing import Filter
 
-_VIEWS: Final[dict[str, tuple[str, dict[str, Any]]]] = {
-    "all": ("All items", {}),
-    "open": ("Open", {"state": "open"}),
-    "returned": ("Returned", {"state": "returned"}),
-    "in-review": ("In review", {"state": "in-review"}),
-    "validated": ("Validated", {"state": "validated"}),
-    "drafts": ("My drafts", {"having": ("drafted",)}),
-    "skipped": ("Skipped", {"having": ("skipped",)}),
-    "stuck": ("Stuck", {"state": "in-review", "having": ("stuck",)}),
-    "disputed": ("To adjudicate", {"having": ("disputed",)}),
-    "archived": ("Archived", {"archived": True}),
-    "judgeable": ("To review", {"state": "in-review", "having": ("judgeable",)}),
-    "flagged": ("Flagged", {"state": "in-review"}),
-    "assigned": ("Assigned to me", {}),
-    "judged": ("My verdicts", {"having": ("judged",)}),
-}
-_FOR_DRAWING: Final = (
-    "all",
-    "open",
-    "returned",
-    "in-review",
-    "validated",
-    "drafts",
-    "assigned",
-    "skipped",
-    "stuck",
-    "disputed",
-    "archived",
-)
-_FOR_REVIEW: Final = ("judgeable", "flagged", "judged", "in-review", "stuck", "disputed", "validated", "all")
-_TITLES_ALONE: Final = {"open": "To do", "in-review": "Done"}
 _THUMBNAIL: Final = QSize(52, 42)
 
 
 class ItemList(QFrame):
     # The member has finished with the search field, and wants the canvas back.
     done = Signal()
+    # With the criteria.
+    export_wanted = Signal(object)
 
     def __init__(self, bench: Bench, flow: Flow) -> None:
         super().__init__()
         self._bench, self._desk, self._flow = bench, bench.desk, flow
-        self._label, self._author_id, self._followed = "", 0, 0
+        # What the filter asks beyond the chosen view and the search field.
+        self._narrowing, self._followed = EVERYTHING, 0
         self.search = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
         self.views = Choice()
         self.views.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.views.setMaxVisibleItems(len(_VIEWS))
+        self.views.setMaxVisibleItems(len(VIEWS))
         self.views.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.search.setAccessibleName("Search by name")
         self.views.setAccessibleName("Which items to list")
-        self.more = button("", icon="filter-variant", role="flat", about="Filter by label or author")
+        self.more = button(
+            "", icon="filter-variant", role="flat", about="Filter by label, author, tag or version"
+        )
         self._menu = QMenu(self.more)
         self.more.setMenu(self._menu)
         self.model = ItemModel(self._desk)
@@ -87,15 +66,15 @@ class ItemList(QFrame):
         self.rows.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.rows.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.count = ElidedLabel()
-        filters = row(self.views, self.more, spacing=2)
-        filters.setStretchFactor(self.views, 1)
-        head = column(self.search, filters, self.count, margins=(8, 8, 8, 4), spacing=6)
+        choices = row(self.views, self.more, spacing=2)
+        choices.setStretchFactor(self.views, 1)
+        head = column(self.search, choices, self.count, margins=(8, 8, 8, 4), spacing=6)
         styled(self, "side").setLayout(column(head, self.rows, spacing=0))
         self.setMinimumWidth(180)
 
         self.search.textChanged.connect(self._refilter)
         self.search.returnPressed.connect(self._open_first)
-        self.views.activated.connect(self._refilter)
+        self.views.activated.connect(self._choose_view)
         self._menu.aboutToShow.connect(self._fill_menu)
         self.rows.clicked.connect(self._open_row)
         self.rows.activated.connect(self._open_row)
@@ -104,16 +83,44 @@ class ItemList(QFrame):
         self._desk.items_changed.connect(self._reload)
         self._desk.tallied.connect(self._fill_views)
         self._desk.changed.connect(self._fill_views)
+        self._desk.changed.connect(self._follow_rules)
         bench.changed.connect(self._follow_item)
         bench.flags.norms_changed.connect(self._follow_norms)
         self._desk.link.changed.connect(self.rows.viewport().update)
         bench.pictures.thumbnail_ready.connect(self.rows.viewport().update)
 
+    @property
+    def criteria(self) -> Criteria:
+        view = VIEWS[self.views.currentData() or "all"][1]
+        return view.narrowed(replace(self._narrowing, name=self.search.text().strip()))
+
     def reset(self, view: str = "") -> None:
-        self._label, self._author_id = "", 0
-        self.search.clear()
-        self._fill_views(view or (_FOR_REVIEW if self._bench.duty == "review" else _FOR_DRAWING)[0])
-        self._refilter()
+        self._show(view or FOR_DUTY[self._bench.duty][0], EVERYTHING)
+
+    def apply(self, criteria: Criteria) -> None:
+        """What a view or the search field can say goes there."""
+        kind = Criteria(criteria.state, criteria.marks, criteria.archived)
+        view = next((key for key in FOR_DUTY[self._bench.duty] if VIEWS[key][1] == kind), None)
+        self._show(view or "all", _without_view(criteria) if view else criteria)
+
+    def save_filter(self) -> None:
+        from app.desktop.dialogs.saved_filters import SavedFiltersDialog
+
+        if dataset := self._desk.dataset:
+            SavedFiltersDialog(self, self._desk, dataset, self.criteria, self._bench.told.emit).open()
+
+    def export_listed(self) -> None:
+        self.export_wanted.emit(self.criteria)
+
+    def reopen_listed(self) -> None:
+        self._reopen(self.criteria.words or "all of the dataset", self._bench.filter)
+
+    def _reopen(self, words: str, chosen: Filter) -> None:
+        from app.desktop.dialogs.reopening import ReopenDialog
+
+        dialog = ReopenDialog(self, self._desk, words, lambda _: chosen, self._bench.told.emit)
+        dialog.finished.connect(lambda: self._bench.refresh())
+        dialog.open()
 
     def assign_listed(self) -> None:
         self._assign(self.model.rowCount(), partial(queue.matching, self._desk.actor, self._bench.filter))
@@ -125,7 +132,9 @@ class ItemList(QFrame):
         from app.desktop.dialogs.tagging import TagDialog
 
         if count:
-            TagDialog(self, self._desk, count, find, self._bench.told.emit).open()
+            TagDialog(
+                self, self._desk, counted(count, "item"), lambda _: find(), self._bench.told.emit
+            ).open()
 
     def _assign(self, count: int, find: Callable[[], list[int]]) -> None:
         from app.desktop.dialogs.assigning import AssignDialog
@@ -133,76 +142,71 @@ class ItemList(QFrame):
         if count:
             AssignDialog(self, self._desk, count, find, self._bench.told.emit).open()
 
+    def _show(self, view: str, narrowing: Criteria) -> None:
+        self._narrowing = narrowing
+        with QSignalBlocker(self.search):
+            self.search.setText(narrowing.name)
+        self._fill_views(view)
+        self._refilter()
+
+    def _choose_view(self) -> None:
+        self._narrowing = _without_view(self._narrowing)
+        self._refilter()
+
     def _fill_views(self, wanted: str = "") -> None:
-        desk, wanted = self._desk, wanted or self.views.currentData()
-        states = desk.tally.states
-        counts = {"all": sum(states.values()), "stuck": desk.tally.stuck, "judgeable": desk.tally.judgeable}
-        counts |= {str(state): count for state, count in states.items()}
-        keys = [
-            key
-            for key in (_FOR_REVIEW if self._bench.duty == "review" else _FOR_DRAWING)
-            if not desk.alone
-            or key == wanted
-            or key not in ("returned", "validated", "stuck", "disputed", "assigned")
-            or counts.get(key)
-        ]
-        if keys != [self.views.itemData(at) for at in range(self.views.count())]:
+        wanted = wanted or self.views.currentData()
+        titles = item_views.offered(self._desk, self._bench.duty, wanted)
+        if list(titles) != [self.views.itemData(at) for at in range(self.views.count())]:
             self.views.clear()
-            for key in keys:
+            for key in titles:
                 self.views.addItem("", key)
-        for at, key in enumerate(keys):
-            title = (desk.alone and _TITLES_ALONE.get(key)) or _VIEWS[key][0]
-            self.views.setItemText(at, f"{title} ({counts[key]:,})" if key in counts else title)
+        for at, title in enumerate(titles.values()):
+            self.views.setItemText(at, title)
         self.views.setCurrentIndex(max(self.views.findData(wanted), 0))
 
     def _fill_menu(self) -> None:
-        self._menu.clear()
-        dataset = self._desk.dataset
-        labels = [(label.name, label.name) for label in dataset.labels] if dataset else []
-        authors = [(member.name, member.id) for member in self._desk.overview.members]
-        for title, choices, field, anything in (
-            ("Label", labels, "_label", ""),
-            ("Author", authors, "_author_id", 0),
-        ):
-            menu = self._menu.addMenu(title)
-            for text, value in [("Any", anything), *choices]:
-                action = menu.addAction(caption(text), partial(self._choose, field, value))
-                action.setCheckable(True)
-                action.setChecked(getattr(self, field) == value)
+        from app.desktop import filter_menu
 
-    def _choose(self, field: str, value: object) -> None:
-        setattr(self, field, value)
-        self._refilter()
+        filter_menu.fill(self._menu, self._desk, self, with_label_and_author=True)
+
+    def _as_filter(self) -> Filter:
+        desk, dataset = self._desk, self._desk.dataset
+        if dataset is None:
+            return Filter(desk.place.dataset_id, desk.place.member_id)
+        odd_rows = self._bench.flags.norms.odd_rows
+        return filters.as_filter(
+            self.criteria, dataset, desk.place.member_id, desk.overview.members, odd_rows
+        )
 
     def _refilter(self) -> None:
-        place, dataset = self._desk.place, self._desk.dataset
-        label = dataset.labels.get(self._label) if dataset else None
-        chosen = Filter(
-            place.dataset_id, place.member_id, text=self.search.text(), author_id=self._author_id or None
-        )
-        chosen = replace(chosen, label=(label.name, *label.former_names) if label else ())
-        if self.views.currentData() == "assigned":
-            chosen = replace(chosen, assignee_id=place.member_id)
-        if self.views.currentData() == "flagged":
+        if "flagged" in self.criteria.marks:
             self._bench.flags.renew()
-            chosen = replace(chosen, flagged=self._bench.flags.norms.odd_rows)
-        self._bench.filter = replace(chosen, **_VIEWS[self.views.currentData() or "all"][1])
-        narrowed = bool(self._label or self._author_id)
+        self._bench.filter = self._as_filter()
+        narrowed = bool(self._words)
         set_icon(self.more, "filter" if narrowed else "filter-variant", "accent" if narrowed else "muted")
         self._followed = 0
         self.model.reload(self._bench.filter, 0)
 
+    @property
+    def _words(self) -> str:
+        """For the conditions that no field shows."""
+        return replace(self._narrowing, name="").words
+
     def _follow_norms(self) -> None:
-        if self.views.currentData() == "flagged":
+        if "flagged" in self.criteria.marks:
+            self._refilter()
+
+    def _follow_rules(self) -> None:
+        """A merged label, or a new version, changes what the same filter means."""
+        if self._words and self._bench.filter != self._as_filter():
             self._refilter()
 
     def _reload(self) -> None:
         self.model.reload(self._bench.filter, max(self.rows.rowAt(0), 0))
 
     def _on_reloaded(self) -> None:
-        authors = [member.name for member in self._desk.overview.members if member.id == self._author_id]
-        narrowing = f" with {self._label}" * bool(self._label) + "".join(f" by {name}" for name in authors)
-        self.count.setText(f" {counted(self.model.rowCount(), 'item')}{narrowing}")
+        self.count.setText(f" {counted(self.model.rowCount(), 'item')} {self._words}".rstrip())
+        self.count.setToolTip(tip(self._words))
         self.rows.viewport().update()
         self._follow_item()
 
@@ -259,13 +263,39 @@ class ItemList(QFrame):
             menu.addAction(f"Split or tag for {counted(len(chosen), 'item')}…", tag).setEnabled(
                 self._desk.holds("admin", "contributor", "designer")
             )
+            listed = dataclasses.replace(self._bench.filter, among=frozenset(item.id for item in chosen))
+            reopen = partial(self._reopen, f"the {counted(len(chosen), 'selected item')}", listed)
+            menu.addAction(f"Reopen {counted(len(chosen), 'item')}…", reopen).setEnabled(
+                self._desk.holds("admin", "designer", "validator")
+                and any(item.state == "validated" for item in chosen)
+            )
             menu.popup(self.rows.viewport().mapToGlobal(at))
+
+
+def _without_view(criteria: Criteria) -> Criteria:
+    return replace(criteria, state=None, marks=(), archived=False)
 
 
 class _ItemDelegate(QStyledItemDelegate):
     def __init__(self, bench: Bench, model: ItemModel) -> None:
         super().__init__()
         self._bench, self._model = bench, model
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        """An item's tags are fetched only when someone asks."""
+        listed, at, desk = self._model.listed(index.row()), event.globalPos(), self._bench.desk
+        if listed is None:
+            return False
+
+        def show(own: dict[str, str]) -> None:
+            if view.underMouse():
+                lines = [listed.item.name, *(f"{name}: {value}" for name, value in own.items())]
+                QToolTip.showText(at, tip("\n".join(lines)), view)
+
+        desk.lister.run(partial(tags.of_item, desk.workspace, listed.item.id), show, lambda _: show({}))
+        return True
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         bench, listed = self._bench, self._model.listed(index.row())
@@ -299,8 +329,7 @@ class _ItemDelegate(QStyledItemDelegate):
         line.translate(0, 19)
         painter.drawPixmap(line.left(), line.top() + 3, glyph(look.icon, look.tone, 14))
         holder = listed.held_by or (listed.assigned_to if listed.item.state != "validated" else None)
-        words = (
-            f"{'With' if listed.held_by else 'For'} {holder}" if holder and look is not UNSENT else look.words
-        )
+        shows_holder = holder and look is not UNSENT and not listed.parked
+        words = f"{'With' if listed.held_by else 'For'} {holder}" if shows_holder else look.words
         paint_text(painter, line.adjusted(18, 0, 0, 0), words, look.tone)
         painter.restore()

@@ -5,7 +5,6 @@ from typing import Any, Final, TypeAlias
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
-from annotators.canvas.parts import tip
 from app.desktop.desk import Desk
 from review.workflow import queue
 from review.workflow.workspace import Actor
@@ -37,13 +36,9 @@ class ItemModel(QAbstractListModel):
         return 0 if parent.isValid() else self._count
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole) and (
-            row := self.listed(index.row())
-        ):
+        if role == Qt.ItemDataRole.AccessibleTextRole and (row := self.listed(index.row())):
             return (
-                tip(row.item.name)
-                if role == Qt.ItemDataRole.ToolTipRole
-                else f"{row.item.name}, {row.item.state}"
+                f"{row.item.name}, {row.item.state}{', parked' * row.parked}{', predicted' * row.predicted}"
             )
         return None
 

@@ -18,6 +18,7 @@ from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.blind_shares import BlindShares
+from app.desktop.dialogs.guideline_editor import GuidelineEditor
 from app.desktop.dialogs.label_editor import LabelEditor
 from app.desktop.file_fields import add_row, choice, form
 from app.desktop.widgets import button
@@ -42,11 +43,8 @@ class DatasetDialog(Dialog):
         self.quorum.setAccessibleName("Quorum")
         self.quorum.setFixedWidth(70)
         self.licence = QLineEdit(dataset.licence if dataset else "", placeholderText="Such as CC BY 4.0")
-        self.guideline = QPlainTextEdit(
-            placeholderText="What to mark, and how. Designers and validators see it beside the image."
-        )
-        self.guideline.setPlainText(dataset.guideline if dataset else "")
-        self.guideline.setTabChangesFocus(True)
+        self.writing = GuidelineEditor(desk, dataset)
+        self.guideline = self.writing.text
         self.labels = LabelEditor(dataset.labels if dataset else LabelSet())
         self.language = QLineEdit(self.labels.language, placeholderText="Of the text, such as hi, ta or ur")
         fields = form()
@@ -60,9 +58,10 @@ class DatasetDialog(Dialog):
             self.shares.add_to(fields)
         add_row(fields, "Licence", self.licence)
         add_row(fields, "Language", self.language)
-        add_row(fields, "Guideline", self.guideline)
         self.tabs = QTabWidget()
-        self.tabs.addTab(frame(column(fields, margins=(0, 12, 0, 0))), "Guideline and quorum")
+        rules = column(fields, self.writing, margins=(0, 12, 0, 0))
+        rules.setStretchFactor(self.writing, 1)
+        self.tabs.addTab(frame(rules), "Guideline and quorum")
         self._from_list = button(
             "Replace from a list…", self._ask_list, about="A text file with a label on each line"
         )
@@ -84,7 +83,9 @@ class DatasetDialog(Dialog):
         self.tabs.setCurrentIndex(int(labels_first))
         self.save = button("Save" if dataset else "Create", self._save, role="primary")
         self.lay_out(self.tabs, buttons=[self.save])
-        self.resize(780, 540)
+        self.resize(940, 660)
+        self.writing.problem.connect(self.problem.setText)
+        self.writing.busy.connect(self.save.setDisabled)
         self._domain_before = self._domain
         self.domain.currentIndexChanged.connect(self._follow_domain)
         self._follow_grammar()
@@ -94,7 +95,7 @@ class DatasetDialog(Dialog):
             for part in (self.save, self.quorum, self.licence, self.language, self._from_list, self._grammar):
                 part.setEnabled(False)
             self._from_models.setEnabled(False)
-            self.guideline.setReadOnly(True)
+            self.writing.make_read_only()
             self.labels.make_read_only()
             self.problem.setText("Only an admin can change these.")
 
@@ -185,6 +186,7 @@ class DatasetDialog(Dialog):
             task = partial(datasets.revise, desk.actor, self._dataset)
         else:
             task = partial(datasets.create, desk.actor, self.name.text(), self.domain.currentData())
+        task = partial(task, pictures=dict(self.writing.pictures))
         self.setEnabled(False)
         desk.change(
             self.shares.after(

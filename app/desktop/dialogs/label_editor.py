@@ -17,9 +17,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from annotators.canvas.parts import column, frame, label, row, styled
+from annotators.canvas.parts import ElidedLabel, column, frame, label, row, styled
+from annotators.core import label_changes
 from annotators.core.label_models import with_model, with_models
 from annotators.core.labels import Attribute, Label, LabelSet, Tag, colour_for
+from app.desktop.dialogs.label_merging import MergeDialog
 from app.desktop.dialogs.label_rows import SUGGESTED_TAGS, AttributeRow, TagRow
 from app.desktop.file_fields import add_row, form
 from app.desktop.label_pictures import tile
@@ -57,6 +59,11 @@ class LabelEditor(QWidget):
         add_row(fields, "Picture", row(self.picture, choose, self._no_picture, None))
         add_row(fields, "", self.has_text)
         add_row(fields, "", self.retired)
+        self.merge_button = button("Merge into another label…", self._ask_merge)
+        self.former = ElidedLabel()
+        merging = row(self.merge_button, self.former)
+        merging.setStretchFactor(self.former, 1)
+        add_row(fields, "", merging)
         adding = row(
             label("Attributes", "section"), None, button("Add attribute", self._add_attribute, icon="plus")
         )
@@ -94,7 +101,9 @@ class LabelEditor(QWidget):
 
     def labels(self) -> LabelSet:
         def finished(stored: str, one: Label) -> Label:
-            former = [name for name in (*one.former_names, stored) if name and name != one.name]
+            former = [
+                name for name in dict.fromkeys((*one.former_names, stored)) if name and name != one.name
+            ]
             tags = tuple(tag for tag in one.tags if tag.name or tag.value)
             return replace(one, former_names=tuple(former), tags=tags)
 
@@ -157,6 +166,8 @@ class LabelEditor(QWidget):
         self.colour.setIcon(_swatch(one.colour))
         self.has_text.setChecked(one.has_text)
         self.retired.setChecked(one.retired)
+        self.merge_button.setEnabled(bool(stored) and len(self._labels) > 1 and not self._read_only)
+        self.former.setText(f"Also stands for: {', '.join(one.former_names)}" if one.former_names else "")
         self.picture.setVisible(bool(one.picture))
         self.picture.setPixmap(tile(one, _PREVIEW, self.devicePixelRatioF()))
         self._no_picture.setVisible(bool(one.picture))
@@ -218,6 +229,18 @@ class LabelEditor(QWidget):
         at = self.list.currentRow()
         del self._labels[at]
         self._relist(at)
+
+    def _ask_merge(self) -> None:
+        at = self.list.currentRow()
+        others = [(one.name, row) for row, (_, one) in enumerate(self._labels) if row != at and one.name]
+        MergeDialog(self, self._labels[at][1].name, others, partial(self._merge, at)).open()
+
+    def _merge(self, at: int, into: int) -> None:
+        """It is stored with the rest of the changes, so Cancel still takes it back."""
+        stored, heir = self._labels[into]
+        self._labels[into] = (stored, label_changes.absorbing(heir, self.labels().labels[at]))
+        del self._labels[at]
+        self._relist(into - (into > at))
 
     def _move(self, step: int) -> None:
         at = self.list.currentRow()

@@ -1,5 +1,6 @@
 """Takes ground truth out: says beforehand what goes and what is lost, and afterwards what went."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, QUrl
@@ -20,8 +21,12 @@ from review.datasets import exporting
 from review.datasets.exporting import Contents, Selection
 from review.datasets.files import all_formats
 from review.datasets.releases import Release
+from review.workflow import saved_filters
+from review.workflow.filters import EVERYTHING, Criteria
+from review.workflow.saved_filters import Saved
 
 _CURRENT_WORK = ("Current work", None)
+_ALL_ITEMS = ("All items", None)
 
 
 class ExportPage(QWidget):
@@ -41,6 +46,12 @@ class ExportPage(QWidget):
         self.without_test_truth = QCheckBox("Leave out the truth of the test split")
         self._which = form()
         add_row(self._which, "Items", self.what)
+        self.only, self._words = choice(_ALL_ITEMS), label(role="muted", wrap=True)
+        # A filter that another page handed over, and those that the dataset has saved.
+        self._handed: Criteria = EVERYTHING
+        self._filters: list[Criteria] = [EVERYTHING]
+        add_row(self._which, "Filter", self.only)
+        add_row(self._which, "", self._words)
         for box in (self.unvalidated, self.pseudonyms, self.without_test_truth):
             add_row(self._which, "", box)
         choices = card("Export", self._which, self.target, 4, row(None, self.export_button))
@@ -63,17 +74,57 @@ class ExportPage(QWidget):
         self.what.activated.connect(self._follow)
         self.releases.listed.connect(self._offer_releases)
         self.releases.chosen.connect(self._choose)
+        self.only.activated.connect(self._follow)
+        desk.leaving.connect(self._forget_filters)
+        desk.moved.connect(self._fetch_filters)
         desk.moved.connect(self._follow)
+
+    def offer(self, criteria: Criteria) -> None:
+        """The filter of a list or a search, to export from."""
+        self._handed = criteria
+        self.what.setCurrentIndex(0)
+        self._offer_filters([], criteria)
+        self._fetch_filters()
+        self._follow()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.releases.refresh()
+            self._fetch_filters()
             self._follow()
 
     @property
     def _release(self) -> Release | None:
         chosen = (self._desk.place.dataset_id, self.what.currentData())
         return next((one for one in self.releases.releases if (one.dataset_id, one.name) == chosen), None)
+
+    @property
+    def _criteria(self) -> Criteria:
+        return self._filters[max(self.only.currentIndex(), 0)]
+
+    def _forget_filters(self) -> None:
+        self._handed = EVERYTHING
+        self._offer_filters([], EVERYTHING)
+
+    def _fetch_filters(self) -> None:
+        def arrive(saved: list[Saved]) -> None:
+            if dataset_id == self._desk.place.dataset_id:
+                self._offer_filters(saved, self._criteria)
+
+        dataset_id = self._desk.place.dataset_id
+        if self.isVisible():
+            self._desk.lister.run(partial(saved_filters.all_of, self._desk.workspace, dataset_id), arrive)
+
+    def _offer_filters(self, saved: list[Saved], chosen: Criteria) -> None:
+        """The choice stays, also if its saved filter has changed meanwhile: the preview is of that."""
+        offered = [(_ALL_ITEMS[0], EVERYTHING), *((one.name, one.criteria) for one in saved)]
+        for unsaved in (self._handed, chosen):
+            if all(unsaved != criteria for _, criteria in offered):
+                offered.append(("Not saved", unsaved))
+        self._filters = [criteria for _, criteria in offered]
+        self.only.clear()
+        self.only.addItems([name for name, _ in offered])
+        self.only.setCurrentIndex(self._filters.index(chosen))
 
     def _offer_releases(self) -> None:
         name = self.what.currentData()
@@ -92,6 +143,9 @@ class ExportPage(QWidget):
         desk, release = self._desk, self._release
         self.releases.select(release.name if release else None)
         self._which.setRowVisible(self.unvalidated, release is None)
+        self._which.setRowVisible(self.only, release is None)
+        self._which.setRowVisible(self._words, release is None and bool(self._criteria))
+        self._words.setText(f"Only items {self._criteria.words}.")
         self._which.setRowVisible(self.pseudonyms, release is not None)
         self._which.setRowVisible(self.without_test_truth, release is not None and "test" in release.splits)
         self.target.allow_split(release is None)
@@ -112,7 +166,10 @@ class ExportPage(QWidget):
 
     def _selection(self) -> Selection:
         return Selection(
-            self._desk.place.dataset_id, self.unvalidated.isChecked(), self._desk.place.member_id
+            self._desk.place.dataset_id,
+            self.unvalidated.isChecked(),
+            self._desk.place.member_id,
+            self._criteria,
         )
 
     def _preview(self) -> None:

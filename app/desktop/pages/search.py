@@ -7,17 +7,20 @@ from functools import partial
 from itertools import islice
 from typing import Final
 
-from PySide6.QtCore import QTimer
+from msgspec import structs
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QMenu, QWidget
 
 from annotators.canvas.content import Backdrop
-from annotators.canvas.parts import ElidedLabel, column, frame, label, row
+from annotators.canvas.parts import ElidedLabel, column, frame, label, row, tip
 from annotators.core.errors import Cancelled
 from annotators.core.report import Report
+from app.desktop import filter_menu
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.file_fields import choice
+from app.desktop.icons import set_icon
 from app.desktop.jobs import JobBar, show_report
 from app.desktop.pages.search_crops import Crop, crops_of
 from app.desktop.pages.search_grid import CropGrid
@@ -26,8 +29,9 @@ from app.desktop.widgets import button, confirm
 from app.wording import counted, relabelling_summary
 from review.quality import marking, relabelling, search
 from review.workflow.batches import Batch
-from review.workflow.filters import Criteria
+from review.workflow.filters import EVERYTHING, Criteria
 from review.workflow.threads import QUICK_REASONS
+from storage.listing import Filter
 from storage.records import Item
 
 _CROPS_AT_ONCE: Final = 300
@@ -39,12 +43,17 @@ _HINT: Final = (
 
 
 class SearchPage(QWidget):
+    # With the criteria.
+    export_wanted = Signal(object)
+
     def __init__(
         self, desk: Desk, decode: Callable[[Item], Backdrop], open_item: Callable[[Item, str], object]
     ) -> None:
         super().__init__()
         self._desk, self._decode = desk, decode
         self._for: object = None
+        # What the search asks beyond its fields.
+        self._narrowing = EVERYTHING
         # The first state to search depends on a count that may come after the dataset.
         self._awaits_tally = False
         # The rest of the hits, with the report that their search writes to.
@@ -62,7 +71,7 @@ class SearchPage(QWidget):
         }
         for name, field in {**fields, "Reason": self.reason, "New label": self.new_label}.items():
             field.setAccessibleName(name)
-            field.setFixedWidth(164)
+            field.setFixedWidth(148 if name in fields else 164)
         self.grid, self.job, self.acting = CropGrid(), JobBar(), JobBar()
         self.count, self.news = label(role="muted"), ElidedLabel(_HINT)
         self.more = button("Show more", self._load)
@@ -71,7 +80,22 @@ class SearchPage(QWidget):
         self._unmark = button("Unmark all", self._forget_marks, role="flat")
         for bar in (self.job, self.acting):
             bar.make_compact()
-        head = row(*fields.values(), None, self.job, self.count, self.more, margins=(16, 8, 12, 8))
+        self.narrow = button("", icon="filter-variant", role="flat", about="Filter by tag or version")
+        self._menu, self.narrowed = QMenu(self.narrow), ElidedLabel()
+        self.narrow.setMenu(self._menu)
+        self._menu.aboutToShow.connect(
+            partial(filter_menu.fill, self._menu, desk, self, with_label_and_author=False)
+        )
+        head = row(
+            *fields.values(),
+            self.narrow,
+            self.narrowed,
+            self.job,
+            self.count,
+            self.more,
+            margins=(16, 8, 12, 8),
+        )
+        head.setStretchFactor(self.narrowed, 1)
         returning, relabel = (self.reason, self.return_button), (self.new_label, self.relabel_button)
         foot = row(self.news, self.acting, self._unmark, *relabel, 8, *returning, margins=(16, 6, 12, 6))
         foot.setStretchFactor(self.news, 1)
@@ -88,9 +112,9 @@ class SearchPage(QWidget):
         desk.tallied.connect(self._on_tally)
 
     @property
-    def query(self) -> Criteria:
+    def criteria(self) -> Criteria:
         state = self.state.currentData()
-        return Criteria(
+        own = Criteria(
             state=None if state == _JUDGEABLE else state,
             marks=(_JUDGEABLE,) * (state == _JUDGEABLE),
             label=self.label.currentData() or "",
@@ -98,6 +122,65 @@ class SearchPage(QWidget):
             text=self.text.text().strip(),
             finding=self.finding.currentData() or "",
         )
+        return own.narrowed(self._narrowing)
+
+    def apply(self, criteria: Criteria) -> None:
+        """What a field can say goes there."""
+        known = self._desk.dataset.labels.get(criteria.label) if self._desk.dataset else None
+        waiting = criteria.marks == (_JUDGEABLE,) and criteria.state in (None, "in-review")
+        rest = structs.replace(criteria, text="", **({"state": None, "marks": ()} if waiting else {}))
+        for box, field, value in (
+            (self.label, "label", known.name if known else criteria.label),
+            (self.author, "author", criteria.author),
+            (self.finding, "finding", criteria.finding),
+            (self.state, "state", _JUDGEABLE if waiting else criteria.state),
+        ):
+            box.setCurrentIndex(max(box.findData(value), 0))
+            rest = (
+                structs.replace(rest, **{field: getattr(EVERYTHING, field)}) if box.currentIndex() else rest
+            )
+        self._narrowing = rest
+        self.text.setText(criteria.text)
+        self._search()
+
+    def save_filter(self) -> None:
+        from app.desktop.dialogs.saved_filters import SavedFiltersDialog
+
+        if dataset := self._desk.dataset:
+            SavedFiltersDialog(self, self._desk, dataset, self.criteria, self.news.setText).open()
+
+    def export_listed(self) -> None:
+        self.export_wanted.emit(self.criteria)
+
+    def reopen_listed(self) -> None:
+        from app.desktop.dialogs.reopening import ReopenDialog
+
+        place, find = self._desk.place, self._finder()
+        everything = Filter(place.dataset_id, place.member_id)
+        words = f"those with a hit {self.criteria.words}"
+        self._open(
+            ReopenDialog(
+                self,
+                self._desk,
+                words,
+                lambda report: replace(everything, among=frozenset(find(report))),
+                self.news.setText,
+            )
+        )
+
+    def tag_listed(self) -> None:
+        from app.desktop.dialogs.tagging import TagDialog
+
+        self._open(TagDialog(self, self._desk, "the items with a hit", self._finder(), self.news.setText))
+
+    def _open(self, dialog: QDialog) -> None:
+        dialog.finished.connect(lambda: self._search(keep_place=True))
+        dialog.open()
+
+    def _finder(self) -> Callable[[Report], list[int]]:
+        """All items with a hit, also those whose crops are not shown yet."""
+        actor, dataset, criteria = self._desk.actor, self._desk.dataset, self.criteria
+        return lambda report: search.item_ids(actor, dataset, criteria, report) if dataset else []
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
@@ -122,6 +205,7 @@ class SearchPage(QWidget):
         fill(self.state, [("Any state", None), ("Waiting for me", _JUDGEABLE), *states])
         fill(self.new_label, [(name, name) for name in offered])
         if moved:
+            self._narrowing = EVERYTHING
             self.grid.marked.clear()
             self.text.clear()
             _fill(self.finding, [("Any finding, or none", None)], keep=False)
@@ -148,8 +232,12 @@ class SearchPage(QWidget):
     def _search(self, *_: object, keep_place: bool = False) -> None:
         self._pause.stop()
         self._awaits_tally = False
-        actor, dataset, query, report = self._desk.actor, self._desk.dataset, self.query, Report()
+        actor, dataset, query, report = self._desk.actor, self._desk.dataset, self.criteria, Report()
         wanted, ratio = max(len(self.grid.crops) * keep_place, _CROPS_AT_ONCE), self.devicePixelRatio()
+        words = self._narrowing.words
+        self.narrowed.setText(words)
+        self.narrowed.setToolTip(tip(words))
+        set_icon(self.narrow, "filter" if words else "filter-variant", "accent" if words else "muted")
         if not keep_place:
             self.grid.present([], "Searching…" if dataset else "Import some images first.")
 
@@ -206,9 +294,9 @@ class SearchPage(QWidget):
     def _show_actions(self) -> None:
         desk, marked, idle = self._desk, self._marked(), not self.acting.running
         for part in (self.reason, self.return_button):
-            part.setVisible(desk.holds("validator") and not desk.alone)
+            part.setVisible(desk.may("validator") and not desk.alone)
         for part in (self.new_label, self.relabel_button):
-            part.setVisible(desk.holds("designer") and bool(self.new_label.count()))
+            part.setVisible(desk.may("designer") and bool(self.new_label.count()))
         self._unmark.setVisible(bool(marked))
         self.return_button.setText(
             f"Return {counted(len(marked), 'item')}" if marked else "Return the marked"
@@ -224,7 +312,7 @@ class SearchPage(QWidget):
         self._act(task, "Pinned and returned", "Pinned the marked ones of")
 
     def _plan(self) -> None:
-        actor, dataset, query, marked = self._desk.actor, self._desk.dataset, self.query, self._marked()
+        actor, dataset, query, marked = self._desk.actor, self._desk.dataset, self.criteria, self._marked()
         name = self.new_label.currentData()
         if dataset is None:
             return
