@@ -178,7 +178,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("next", "Next in the list", ("D",), "bench", repeats=True),
         Command("next_to_do", "Next to do", ("N", "Ctrl+Shift+D"), "bench"),
         Command("skip", "Skip", ("S",), "skippable"),
-        Command("park", "Park with a question for an admin…", ("Shift+S",), "parkable"),
+        Command("park", "Park with a question for an admin…", ("Shift+Q",), "parkable"),
         Command("search", "Search by name", ("/",), "bench"),
         None,
         Command("submit", "Submit", ("Ctrl+Return",), "submittable", "draw"),
