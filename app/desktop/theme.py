@@ -7,7 +7,7 @@ from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from resources import FOLDER
 
@@ -30,13 +30,22 @@ def application() -> QApplication:
     return running
 
 
-def apply_theme(choice: str) -> None:
-    """`choice` is "light", "dark" or "system"."""
+def apply_theme(choice: str, window: QWidget | None = None) -> None:
+    """`choice` is "light", "dark" or "system".
+
+    The style sheet goes on `window`, and holds for all that descends from it. One on the application
+    makes Qt style a new widget again each time that it, or anything around it, is put into a layout.
+    """
     app = application()
     if choice not in ("light", "dark"):
         choice = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
-    if app.property("theme") == choice:
-        return
+    if app.property("theme") != choice:
+        _set_palette(app, choice)
+    if (window or app).styleSheet() != _sheet(choice):
+        (window or app).setStyleSheet(_sheet(choice))
+
+
+def _set_palette(app: QApplication, choice: str) -> None:
     if app.property("theme") is None:
         app.setStyle("Fusion")
         font = app.font()
@@ -51,8 +60,12 @@ def apply_theme(choice: str) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, role, colour("faint"))
     palette.setColor(QPalette.ColorRole.HighlightedText, QColor("white"))
     app.setPalette(palette)
+
+
+@cache
+def _sheet(theme: str) -> str:
     sheet = Template((FOLDER / "themes" / "window.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.safe_substitute(_colours(choice), icons=(FOLDER / "icons").as_posix()))
+    return sheet.safe_substitute(_colours(theme), icons=(FOLDER / "icons").as_posix())
 
 
 def colour(name: str) -> QColor:
