@@ -42,7 +42,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.settings = Settings.load()
-        apply_theme(self.settings.theme)
+        apply_theme(self.settings.theme, self)
         self.commands = Commands(self, self.settings)
         self.view: WorkspaceView | None = None
         self.start_page = StartPage(self.commands, self.open_workspace)
@@ -317,7 +317,7 @@ class MainWindow(QMainWindow):
     def _set_theme(self, name: str) -> None:
         self.settings.theme = name
         self.settings.save()
-        apply_theme(name)
+        apply_theme(name, self)
         recolour_icons()
         if self.view:
             self.view.bench_page.follow_theme()
