@@ -17,6 +17,7 @@ from review.workflow.members import is_alone
 from review.workflow.outbox import Parcel
 from review.workflow.queue import Tally
 from review.workflow.workspace import Actor, Workspace
+from storage import addresses
 from storage.errors import ConnectError
 from storage.questions import Asked
 from storage.records import STATES, Item, Member, Role
@@ -39,7 +40,13 @@ def overview_of(workspace: Workspace) -> Overview:
 
 def open_as_member(location: str, password: str | None = None, own_password: str | None = None) -> Workspace:
     """A first password opens nothing, unless `own_password` replaces it."""
-    workspace = Workspace.open(location, password)
+    try:
+        workspace = Workspace.open(location, password)
+    except ConnectError as error:
+        if error.kind != "password" or password or addresses.split(location).secrets:
+            raise
+        # Such as a newcomer who has only opened their connection file, and got nothing wrong.
+        raise ConnectError("password", "Type your password. An admin can replace a lost one.") from error
     try:
         if workspace.login and workspace.login not in (member.name for member in workspace.members()):
             raise ConnectError(
@@ -235,5 +242,12 @@ class Desk(QObject):
         elif self.place.member_id not in active:
             self.place.member_id = active[0]
         if self.dataset is None:
-            by_preference = sorted(self.overview.datasets, key=lambda one: one.archived)
+            me = self.me
+            by_preference = sorted(
+                self.overview.datasets,
+                key=lambda one: (
+                    one.archived,
+                    not (me.may("designer", one.id) or me.may("validator", one.id)),
+                ),
+            )
             self.place.dataset_id, self.place.item_id = by_preference[0].id if by_preference else 0, 0

@@ -3,12 +3,14 @@
 import hashlib
 import json
 import re
+import unicodedata
+from itertools import count
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from annotators.core.errors import InputError
 from annotators.core.report import Report
-from review.home import home, unused_path
+from review.home import home
 from storage import addresses
 
 SUFFIX: Final = ".truthmark-connection"
@@ -83,16 +85,24 @@ def write(site: Site, member: str, folder: Path) -> Path:
         **({"certificate": site.certificate} if site.certificate else {}),
     }
     data = (json.dumps(content, ensure_ascii=False, indent=2) + "\n").encode()
-    # A file's name is limited in bytes, and Windows keeps some names for itself.
-    stem = ("_" * bool(_DEVICES.fullmatch(member)) + member).encode()[:120].decode(errors="ignore")
     folder.mkdir(parents=True, exist_ok=True)
-    for path in folder.glob(f"*{SUFFIX}"):
-        if path.name[:1] == stem[:1] and path.stat().st_size == len(data) and path.read_bytes() == data:
-            return path
-    path = unused_path(folder, stem, SUFFIX)
-    with path.open("xb") as file:
-        file.write(data)
+    stem = _stem(member)
+    names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
+    paths = (folder / f"{name}{SUFFIX}" for name in names)
+    path = next(one for one in paths if not one.exists() or (one.is_file() and one.read_bytes() == data))
+    if not path.exists():
+        written = path.with_suffix(".part")
+        written.write_bytes(data)
+        written.replace(path)
     return path
+
+
+def _stem(member: str) -> str:
+    """A file's name is limited in bytes, and Windows keeps some names for itself."""
+    stem = (
+        re.sub(r'[<>:"/\\|?*]', "-", member).encode()[:120].decode(errors="ignore").strip(". -") or "member"
+    )
+    return f"_{stem}" if _DEVICES.fullmatch(stem) else stem
 
 
 def is_connection_file(location: str | Path) -> bool:
@@ -137,6 +147,7 @@ def read(path: Path) -> Connection:
     if content[_KEY] > _VERSION:
         raise InputError("A newer Truthmark wrote this connection file. Update the program.", where)
     location, member = (_text(content, key, where) for key in ("workspace", "member"))
+    member = unicodedata.normalize("NFC", member)
     if not addresses.is_server(location):
         if "://" in location:
             raise InputError(f"The workspace is neither a file nor a postgresql:// address. {again}", where)

@@ -54,7 +54,13 @@ def preview(
             namesakes[folded(row.name)].append(row)
     entries = []
     for row in rows:
-        entry = Entry(row.line, row.name, row.roles or frozenset(roles), "new")
+        entry = Entry(
+            row.line,
+            row.name,
+            row.roles or frozenset(roles),
+            "new",
+            "" if row.roles else "Its row names no role.",
+        )
         if problem := row.problem or _repetition(row, namesakes[folded(row.name)]):
             entry = replace(entry, roles=row.roles, fate="refused", note=problem)
         elif member := known.get(folded(row.name)):

@@ -105,6 +105,11 @@ class ItemView:
         return [(now[one.verdict_id], one) for one in self.history.voidings if one.verdict_id in now]
 
     @property
+    def recalled_by(self) -> Member | None:
+        last = self.history.revisions[-1:]
+        return next((self.members[one.author_id] for one in last if one.origin == "recalled"), None)
+
+    @property
     def recallable(self) -> bool:
         """This is for showing; the database has the last word."""
         if self.item.state != "in-review" or self.why_no_drawing:
@@ -330,7 +335,7 @@ def _beside(recorded: History, everyone: Mapping[int, Member]) -> Iterator[Entry
     verdicts = {one.id: one for one in recorded.verdicts}
     for o in recorded.voidings:
         v = verdicts[o.verdict_id]
-        summary = f"Set aside the approval of revision {v.revision} by {everyone[v.validator_id].name}"
+        summary = f"Set aside {everyone[v.validator_id].name}’s approval of revision {v.revision}"
         yield Entry("set-aside", everyone[o.member_id].name, o.created_at, v.revision, summary, o.reason)
 
 

@@ -147,6 +147,8 @@ def _row(line: int, cells: list[str], layout: _Layout) -> Row:
             raise InputError("This is a spreadsheet's formula, error or rounded number, and no name.")
         if "\ufffd" in name or "??" in name:
             raise InputError("Letters of this name were lost in saving. Save the list as CSV UTF-8.")
+        if not any(map(str.isalnum, name)):
+            raise InputError("A name needs a letter or a digit.")
         # Roles typed without quotes spill into further cells.
         if beyond and not (layout.roles == layout.width - 1 and _are_roles(beyond)):
             raise InputError("This row has more cells than there are columns. Put quotes around commas.")

@@ -91,7 +91,7 @@ class Banner(QFrame):
         if view.item.state == "generated":
             return Message("info", "cog-outline", f"{view.origin} It is read-only.")
         if (question := view.question) and not (item.is_stale and bench.task == "draw"):
-            who = "You" if question.member_id == view.me.id else view.members[question.member_id].name
+            who = _named(view, question.member_id)
             offers = [*self._offer("Answer…", "answer"), *self._offer("Withdraw the question", "unpark")]
             text = f"Parked until an admin answers. {who} asked: {question.text}"
             return Message("warn", "help-circle-outline", text, offers)
@@ -101,14 +101,14 @@ class Banner(QFrame):
             return Message("good", "check-decagram", text, self._offer("Reopen…", "reopen"))
         message = self._for_review(view) if bench.task == "review" else self._for_drawing(item)
         if view.answered:
-            (asked, answer), names = view.answered, view.members
-            text = f"{names[answer.member_id].name} answered: {answer.text}"
+            asked, answer = view.answered
+            text = f"{_named(view, answer.member_id)} answered: {answer.text}"
             if message:
                 return message._replace(text=f"{message.text}\n{text}")
             return Message(
                 "info",
                 "comment-check-outline",
-                f"{text}\n{names[asked.member_id].name} had asked: {asked.text}",
+                f"{text}\n{_named(view, asked.member_id)} had asked: {asked.text}",
             )
         return message
 
@@ -156,19 +156,18 @@ class Banner(QFrame):
             offers = [("Keep mine", self._flow.keep_mine), ("Take theirs", self._flow.set_draft_aside)]
             return Message("warn", "source-branch", text, offers)
         if reasons := view.return_reasons:
-            return Message(
-                "bad", "arrow-u-left-top", "\n".join(f"Returned by {who}: {why}" for who, why in reasons)
-            )
+            lines = [f"Returned by {who}: {why}" for who, why in reasons]
+            return Message("bad", "arrow-u-left-top", "\n".join(filter(None, [view.why_no_drawing, *lines])))
         if view.item.state == "in-review" and not bench.desk.alone:
             return self._in_review(view)
         if view.why_no_drawing:
             return Message("info", "lock-outline", view.why_no_drawing)
         if item.editor.document.answer == "unusable":
             return Message("warn", "image-off-outline", "Marked unusable: exports will leave this item out.")
-        if view.item.head and (last := view.history.revisions[-1]).origin == "recalled":
-            who = "You" if last.author_id == view.me.id else view.members[last.author_id].name
+        if author := view.recalled_by:
+            who = _named(view, author.id)
             text = f"{who} recalled this from review. Nobody else is offered it until it is submitted again."
-            return Message("info" if who == "You" else "warn", "undo-variant", text)
+            return Message("info" if author == view.me else "warn", "undo-variant", text)
         if view.listed.assigned_to not in (None, view.me.name):
             return Message(
                 "warn", "account-arrow-right-outline", f"This item is assigned to {view.listed.assigned_to}."
@@ -258,6 +257,10 @@ class ReasonBar(QFrame):
         else:
             set_tone(self.field, "bad")
             self.field.setPlaceholderText(self._if_empty)
+
+
+def _named(view: ItemView, member_id: int) -> str:
+    return "You" if member_id == view.me.id else view.members[member_id].name
 
 
 def _approvers(view: ItemView) -> str:

@@ -53,7 +53,8 @@ class MainButtons(QWidget):
         self.state.setVisible(item is not None)
         if item:
             look = look_of(item.view.listed, bench.desk.alone)
-            self.state.setText(look.words)
+            recalled = item.view.recalled_by and look.words.startswith("Open")
+            self.state.setText("Recalled" if recalled else look.words)
             set_tone(self.state, look.tone)
         if bench.desk.alone:
             self.submit.setText("Done anyway" if despite_warnings else "Done, next")

@@ -56,7 +56,9 @@ class EnrolDialog(Dialog):
         if desk.link.remote:
             add_row(fields, "", self.existing)
         self._fields = frame(column(fields, self.destination))
-        self.rows = styled(QTreeWidget(rootIsDecorated=False, uniformRowHeights=True), "boxed")
+        self.rows = styled(QTreeWidget(), "boxed")
+        self.rows.setRootIsDecorated(False)
+        self.rows.setUniformRowHeights(True)
         self.rows.setAccessibleName("Members in the list")
         self.rows.setHeaderLabels(["Line", "Name", "Roles", "First password", "Outcome"])
         self.report, self.job = ReportView(), JobBar()
@@ -125,9 +127,7 @@ class EnrolDialog(Dialog):
             # The fields have changed since.
             return
         self._present(entries)
-        # The table shows the errors.
-        notes = [one for one in report.findings if one.severity == "warning"]
-        self.report.present(enrolment_summary(entries, done=False), notes)
+        self.report.present(enrolment_summary(entries, done=False), report.findings)
         new = sum(one.fate == "new" for one in entries)
         self.go.setText(f"Enrol {counted(new, 'member')}" if new else "Write the connection files")
         self.go.setEnabled(any(one.fate != "refused" for one in entries))

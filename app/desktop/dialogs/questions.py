@@ -20,7 +20,9 @@ class QuestionsDialog(Dialog):
     def __init__(self, parent: QWidget, desk: Desk, open_item: Callable[[Asked], object]) -> None:
         super().__init__(parent, "Questions and answers")
         self._desk, self._open_item, self._listed = desk, open_item, list[Asked]()
-        self.rows = styled(QTreeWidget(rootIsDecorated=False, uniformRowHeights=True), "boxed")
+        self.rows = styled(QTreeWidget(), "boxed")
+        self.rows.setRootIsDecorated(False)
+        self.rows.setUniformRowHeights(True)
         self.rows.setAccessibleName("Questions")
         self.rows.setHeaderLabels(["State", "Dataset", "Item", "Asked by", "Question"])
         self.text, self._note = ReportView(), label("Looking…", "muted", wrap=True)

@@ -58,6 +58,7 @@ class SetAsideDialog(Dialog):
         for field in (self.first, self.last):
             field.textChanged.connect(self._outdate)
             field.textChanged.connect(lambda: self._pause.start())
+        self.reason.textEdited.connect(self.problem.clear)
         self._look()
 
     def _outdate(self) -> None:

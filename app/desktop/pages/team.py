@@ -68,8 +68,9 @@ class TeamPage(QWidget):
         self._count_names = {state: label(LOOKS[state].words, "muted") for state in STATES}
         self.generated, self.crew = label(wrap=True), label(role="muted", wrap=True)
         self.waiting = label(wrap=True)
-        # The members who have yet to choose their own password.
-        self._first_passwords: set[int] = set()
+        self.first_passwords = label(wrap=True)
+        self.first_passwords.hide()
+        set_tone(self.first_passwords, "warn")
         figures = row(spacing=12)
         for state, look in ((state, LOOKS[state]) for state in STATES):
             name = row(icon_label(look.icon, look.tone, 16), self._count_names[state], None, spacing=4)
@@ -98,7 +99,9 @@ class TeamPage(QWidget):
         asked = row(self.waiting, commands.button("questions", "Show questions…", role=""))
         asked.setStretch(0, 1)
         self._questions = card("Questions", asked)
-        left = column(card("Members", self._grid, rule(), self._enrolling, self._note), None)
+        left = column(
+            card("Members", self._grid, self.first_passwords, rule(), self._enrolling, self._note), None
+        )
         right = column(
             card(
                 "This dataset",
@@ -158,7 +161,6 @@ class TeamPage(QWidget):
     def _add_member(self, line: int, member: Member, admin: bool) -> None:
         desk = self._desk
         remark = " (you)" if member == desk.me else "" if member.active else " (deactivated)"
-        remark += " (has a first password)" * (member.id in self._first_passwords)
         self._grid.addWidget(ElidedLabel(member.name + remark, "" if member.active else "muted"), line, 0)
         for at, role in enumerate(ROLES, start=1):
             box = check_box(checked=role in member.roles)
@@ -249,9 +251,9 @@ class TeamPage(QWidget):
         return f"Its own {role}s: {', '.join(names) or 'none who is active'}."
 
     def _show_first_passwords(self, member_ids: set[int]) -> None:
-        if member_ids != self._first_passwords:
-            self._first_passwords = member_ids
-            self._rebuild()
+        names = [one.name for one in self._desk.overview.members if one.id in member_ids]
+        self.first_passwords.setText(f"Yet to change their first password: {', '.join(names)}.")
+        self.first_passwords.setVisible(bool(names))
 
     def _show_events(self, lines: list[str]) -> None:
         self._events.setText("\n".join(lines) or "Changes to members and datasets are listed here.")
