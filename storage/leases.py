@@ -74,6 +74,10 @@ def hold(tx: Transaction, member_id: int, item_ids: list[int], duration: timedel
     tx.execute(taking.values(lease_by=member_id, lease_until=_in(tx, duration)))
 
 
+def held(tx: Transaction, member_id: int) -> set[int]:
+    return set(tx.execute(sa.select(item.c.id).where(item.c.lease_by == member_id)).scalars())
+
+
 def renew(tx: Transaction, member_id: int, duration: timedelta) -> None:
     if on_server(tx):
         tx.execute(_RENEW, {"me": member_id, "seconds": duration.total_seconds()})

@@ -85,7 +85,7 @@ class Item:
         return (self._sample.width, self._sample.height)
 
     @property
-    def state(self) -> Literal["open", "in-review", "returned", "validated", "draft"] | None:
+    def state(self) -> Literal["open", "in-review", "returned", "validated", "draft", "generated"] | None:
         """None in formats that record no review."""
         return self._sample.provenance.state if self._sample.provenance else None
 

@@ -133,6 +133,10 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
     def transformed(self, matrix: Matrix) -> "Element":
         return self
 
+    def carried(self, matrix: Matrix) -> "Element":
+        """Onto a new source. Unlike a member's move, this tells nothing new about where it lies."""
+        return self.transformed(matrix)
+
     def turned(self, angle_degrees: float) -> "Element":
         """Turned about its own centre, if it is of a kind that turns."""
         return self

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from annotators.core.errors import InputError
@@ -33,6 +34,12 @@ class ReadOptions:
     icdar_variant: Literal["2013", "2015", "mlt"] | None = None
     # Whether a confidence follows the corners in ICDAR files; None decides from the files.
     confidences: bool | None = None
+    # The files are a model's output: lists of COCO results are read, and a label graph's weights.
+    results: bool = False
+    # The COCO file, or a folder with it, whose ids a list of results uses; None looks beside the list.
+    coco_ids: Path | None = None
+    # Tells the size of an image that is missing, by its name.
+    size_of: Callable[[str], tuple[int, int] | None] | None = None
 
 
 @dataclass(frozen=True, slots=True)

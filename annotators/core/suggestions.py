@@ -1,13 +1,13 @@
 """Elements that a program proposed. They look different until a member accepts or changes them."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import Final
 
 from msgspec.structs import asdict, replace
 
 from annotators.core.changes import Change
-from annotators.core.document import Document, E, Former
+from annotators.core.document import Document, E, Element, Former
 from annotators.core.errors import InputError
 from annotators.core.report import Progress
 from annotators.core.tools import Action, Context, Edit
@@ -50,6 +50,20 @@ def dismiss(document: Document, context: Context, progress: Progress) -> Edit:
     return Edit(document.put(*back).remove(ids - kept), context.selection & kept)
 
 
+def as_predicted(document: Document, model: str) -> Document:
+    return document.put(
+        *(replace(e, suggested_by=model, pending=True, former=None) for e in document.elements)
+    )
+
+
+def all_accepted(document: Document) -> Document:
+    return document.put(*(element.accepted() for element in document.elements if element.pending))
+
+
+def lowest_confidence(elements: Iterable[Element]) -> float | None:
+    return min((one.confidence for one in elements if one.confidence is not None), default=None)
+
+
 def credit(document: Document) -> str:
     """For the notes of a revision."""
     counts = Counter(element.suggested_by for element in document.elements if element.suggested_by)
@@ -71,7 +85,14 @@ def _meant(document: Document, context: Context) -> set[str]:
     raise InputError("No suggestion is waiting.")
 
 
-SUGGESTION_ACTIONS: Final = (
-    Action("accept", "Accept the suggestions", ("Y",), accept, fixes=("pending",)),
-    Action("dismiss", "Delete the suggestions", ("Shift+Y",), dismiss),
-)
+def suggestion_actions(
+    keys: tuple[str, str] = ("Y", "Shift+Y"), name: str = "accept_suggestions"
+) -> tuple[Action, Action]:
+    """A domain may have other uses for the usual keys and name."""
+    return (
+        Action(name, "Accept the suggestions", keys[:1], accept, fixes=("pending",)),
+        Action("dismiss", "Delete the suggestions", keys[1:], dismiss),
+    )
+
+
+SUGGESTION_ACTIONS: Final = suggestion_actions(name="accept")

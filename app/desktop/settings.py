@@ -34,6 +34,8 @@ class Settings(msgspec.Struct):
     # For what is transcribed. Empty and 0 are automatic.
     text_font: str = ""
     text_pixels: int = 0
+    # What the Score page was last given, by workspace and dataset.
+    scoring: dict[str, list[str]] = {}
 
     @staticmethod
     def load() -> "Settings":

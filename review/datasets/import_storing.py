@@ -1,19 +1,27 @@
-"""Writes one planned batch of an import: images, items, revisions and their authors."""
+"""Writes one planned batch of an import: images, items, revisions, their authors, and tags."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
 from annotators.core.document import Document
+from annotators.core.errors import InputError
 from annotators.core.report import Finding, Report
 from annotators.core.samples import Sample
+from annotators.core.suggestions import lowest_confidence
+from review.datasets.import_authors import Credit
 from review.datasets.import_planning import Step, content
-from review.workflow import revisions
+from review.datasets.import_request import ImportRequest
+from review.workflow import revisions, tags
 from review.workflow.datasets import Dataset
 from review.workflow.items import document_at
-from review.workflow.workspace import Actor, clean_text
-from storage import blobs, drafts, history, items, members
+from review.workflow.workspace import Actor
+from storage import blobs, history, items, predictions
+from storage import tags as stored_tags
 from storage.items import NewItem
-from storage.records import Item, folded
+from storage.predictions import PREDICTED, Prediction
+from storage.records import Item
 from storage.store import Transaction
 
 
@@ -22,10 +30,10 @@ class Writer:
     tx: Transaction
     actor: Actor
     dataset: Dataset
-    submit: bool
+    request: ImportRequest
     report: Report
 
-    def write(self, steps: list[Step]) -> int:
+    def write(self, steps: list[Step], credits: Mapping[str, Credit]) -> int:
         """Returns how many items it submitted."""
         tx, dataset_id = self.tx, self.dataset.id
         blobs.put(tx, {step.loaded.sha256: step.loaded.data for step in steps if step.brings_image})
@@ -33,91 +41,140 @@ class Writer:
         for step in steps:
             if step.fate == "replaced" and step.known:
                 self._make_way(step.known, step)
-        annotated = [(s, s.document) for s in steps if s.document and (s.changes or s.fate == "unchanged")]
-        stored = items.named(tx, dataset_id, [step.name for step, _ in annotated])
-        return sum(
-            self._annotate(stored[step.name], self.dataset.labels.current(document), step)
-            for step, document in annotated
+        taken = [step for step in steps if step.changes or step.fate == "unchanged"]
+        stored = items.named(
+            tx, dataset_id, [s.name for s in taken if s.document or s.carried or s.sample.tags]
         )
+        submitted = 0
+        for step in taken:
+            if step.carried:
+                self._carry(stored[step.name], step.carried)
+            elif step.document and self.request.model:
+                self._predict(stored[step.name], self.dataset.labels.current(step.document), step)
+            elif step.document:
+                submitted += self._annotate(
+                    stored[step.name], self.dataset.labels.current(step.document), step
+                )
+            if step.document and (credit := credits.get(step.name)):
+                item = stored[step.name]
+                history.add_authors(tx, item.id, item.head + step.changes, credit.members, "named")
+                if credit.outsiders:
+                    history.add_outside_authors(tx, item.id, item.head + step.changes, credit.outsiders)
+        if not self.request.model:
+            self._tag({stored[step.name]: step for step in taken if step.sample.tags})
+        return submitted
 
     def _make_way(self, item: Item, step: Step) -> None:
         tx, me = self.tx, self.actor.member_id
-        if step.brings_image:
+        if change := step.replacement:
             if item.state != "open":
-                reason = "The image was replaced. Check the annotations against the new one."
+                what = "image" if self.dataset.rules.source == "image" else "ink"
+                reason = f"The {what} was replaced. Check the annotations against the new one."
                 history.add_reopening(tx, item.id, item.head, item.round + 1, me, "new-source", reason)
             history.add_event(
-                tx, "new-source", me, f"was {item.source}", dataset_id=item.dataset_id, item_id=item.id
+                tx, "new-source", me, change.detail, dataset_id=item.dataset_id, item_id=item.id
             )
             items.set_source(tx, item.id, _new_item(step))
-            if (item.head and not step.document) or drafts.any_on(tx, item.id):
-                self.report.tally(item.name, "There is work that was drawn on the earlier image. Check it.")
         elif item.state == "validated":
             reason = "An import replaced the annotations."
             history.add_reopening(tx, item.id, item.head, item.round + 1, me, "rework", reason)
 
+    def _carry(self, item: Item, document: Document) -> None:
+        """A prediction that nobody has touched stays one."""
+        earlier = predictions.current(self.tx, [item.id]).get(item.id)
+        notes = f"The elements of revision {item.head}, scaled or turned to fit the new image."
+        self._append(
+            item, document, self._findings(item, document), PREDICTED if earlier else "carried", notes
+        )
+        if earlier:
+            predictions.add(self.tx, self.dataset.id, item.head + 1, self.actor.member_id, earlier)
+
+    def _predict(self, item: Item, document: Document, step: Step) -> None:
+        if not step.changes:
+            return
+        findings = [one for one in self._findings(item, document) if one.code != "pending"]
+        for code in dict.fromkeys(one.code for one in revisions.errors_in(findings)):
+            self.report.tally(item.name, f"A designer will have to mend: {code.replace('-', ' ')}")
+        self._append(item, document, findings, PREDICTED, _notes(step.sample))
+        lowest = lowest_confidence(document.elements)
+        new = Prediction(item.id, self.request.model, 1.0 if lowest is None else lowest)
+        predictions.add(self.tx, self.dataset.id, item.head + 1, self.actor.member_id, new)
+
     def _annotate(self, item: Item, document: Document, step: Step) -> bool:
         """Returns whether the item was submitted."""
-        sample, number, submitted = step.loaded.sample, item.head, False
-        if step.changes or self._awaits_submission(item, document):
-            findings = revisions.check(self.dataset, item, document, partial(blobs.get, self.tx))
-            submitted = self._may_submit(item, sample, findings)
-            if step.changes or submitted:
-                number += 1
-                revisions.append(
-                    *(self.tx, self.actor, self.dataset, item, number, document, findings),
-                    submitted=submitted,
-                    origin="imported",
-                    notes=_notes(sample),
-                )
-        # Also for annotations that were there already: they may have come in a format without authors.
-        if sample.provenance and sample.provenance.authors:
-            self._credit(item, number, sample.provenance.authors)
+        if not (step.changes or self._awaits_submission(item, document)):
+            return False
+        findings = self._findings(item, document)
+        submitted = self._may_submit(item, step.sample, findings)
+        if step.changes or submitted:
+            self._append(item, document, findings, "imported", _notes(step.sample), submitted=submitted)
         return submitted
 
+    def _findings(self, item: Item, document: Document) -> list[Finding]:
+        return revisions.check(self.dataset, item, document, partial(blobs.get, self.tx))
+
+    def _append(
+        self,
+        item: Item,
+        document: Document,
+        findings: list[Finding],
+        origin: str,
+        notes: str,
+        *,
+        submitted: bool = False,
+    ) -> None:
+        revisions.append(
+            *(self.tx, self.actor, self.dataset, item, item.head + 1, document, findings),
+            submitted=submitted,
+            origin=origin,
+            notes=notes,
+        )
+
     def _awaits_submission(self, item: Item, document: Document) -> bool:
-        waiting = self.submit and item.state == "open" and not item.archived
+        waiting = self.request.submit and item.state == "open" and not item.archived
         return waiting and content(document_at(self.tx, self.dataset, item, item.head)) == content(document)
 
     def _may_submit(self, item: Item, sample: Sample, findings: list[Finding]) -> bool:
-        errors = revisions.errors_in(findings)
+        errors, submit = revisions.errors_in(findings), self.request.submit
         for finding in findings:
             if finding.severity == "warning":
                 self.report.tally(item.name, f"The checks warn of: {finding.code.replace('-', ' ')}")
-        if errors and self.submit:
+        if errors and submit:
             self.report.error(item.name, f"Imported, but not submitted. {errors[0].message}")
         elif errors:
             self.report.warn(item.name, errors[0].message)
-        if sample.partial and self.submit:
+        if sample.partial and submit:
             self.report.error(item.name, "Not submitted, because only part of its annotations could be read.")
-        return self.submit and not errors and not sample.partial
+        return submit and not errors and not sample.partial
 
-    def _credit(self, item: Item, number: int, authors: tuple[str, ...]) -> None:
-        ids = {folded(member.name): member.id for member in members.all_members(self.tx)}
-        names = list(filter(None, map(clean_text, authors)))
-        enrolled = {ids[folded(name)]: name for name in names if folded(name) in ids}
-        if number == item.head:
-            recorded = history.of_items(self.tx, [item.id])[item.id]
-            if all(revision.author_id != self.actor.member_id for revision in recorded.revisions):
-                listed = {author.member_id for author in recorded.authors}
-                known = set(map(folded, recorded.outside_authors))
-                if new := [n for n in names if ids.get(folded(n)) not in listed and folded(n) not in known]:
-                    message = f"The file names {', '.join(new)} as authors, who are not recorded here."
-                    self.report.error(item.name, f"{message} Have a writer of the item import it.")
-                return
-            for member_id in {
-                v.validator_id for v in recorded.verdicts if v.revision == number
-            } & enrolled.keys():
-                message = (
-                    f"The file names {enrolled.pop(member_id)} as an author, but they have judged it here."
-                )
-                self.report.error(item.name, f"{message} Have it returned and submitted, then import again.")
-        history.add_authors(self.tx, item.id, number, enrolled, "named")
-        history.add_outside_authors(self.tx, item.id, number, (n for n in names if folded(n) not in ids))
+    def _tag(self, steps: Mapping[Item, Step]) -> None:
+        """A value that the team has given stays, unless the import is to replace things."""
+        if not steps:
+            return
+        had, new = (
+            stored_tags.of_items(self.tx, [one.id for one in steps]),
+            defaultdict[str, dict[int, str]](dict),
+        )
+        for item, step in steps.items():
+            own = dict(had.get(item.id, ()))
+            for stated, text in step.sample.tags:
+                try:
+                    name, value = tags.tag_name(stated), tags.tag_value(text)
+                except InputError as error:
+                    self.report.error(item.name, f"A tag was not imported. {error.message}")
+                    continue
+                if name == tags.SPLIT or own.get(name) == value:
+                    continue
+                if name in own and not self.request.replace:
+                    self.report.tally(item.name, f"The tag “{name}” has another value here, which stays.")
+                else:
+                    new[name][item.id] = value
+        for name, by_item in new.items():
+            tags.put(self.tx, name, by_item)
 
 
 def _new_item(step: Step) -> NewItem:
-    sample = step.loaded.sample
+    sample = step.sample
     page = sample.source.page if sample.source else 0
     return NewItem(step.name, step.loaded.sha256, page, sample.width, sample.height)
 

@@ -1,17 +1,22 @@
 """Brings images and annotations into a dataset, in small transactions so that work can go on beside it."""
 
+import math
 from dataclasses import replace
 
 from annotators.core.errors import InputError
+from annotators.core.files.decoding import decode_start, json_keys
 from annotators.core.inkml import read_ink
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample, Source
 from annotators.domains import domain_named
 from review.datasets.files import ReadRequest, reading
+from review.datasets.import_authors import Authors
 from review.datasets.import_loading import Loaded, batches
-from review.datasets.import_planning import Planner, Step
+from review.datasets.import_matching import Matcher
+from review.datasets.import_planning import Planner, Step, folder_prefix
 from review.datasets.import_request import Fate, ImportRequest, ImportResult
+from review.datasets.import_shaping import Shaper
 from review.datasets.import_storing import Writer
 from review.datasets.splits_files import adopt_imported, is_release
 from review.workflow import datasets, items
@@ -35,14 +40,21 @@ def run_import(
     """
     result = result or ImportResult()
     dataset = datasets.find(actor.workspace, request.dataset)
-    if dataset and files.domain_key is None:
-        files = replace(files, domain_key=dataset.domain)
+    if not request.model and (request.min_confidence is not None or _is_result_list(files)):
+        request = replace(request, model=(files.path.stem or "model").strip()[:200])
+    _check_request(actor, request)
+    matcher = _matcher(actor, dataset, request)
+    if dataset and matcher:
+        options = replace(
+            files.options, size_of=matcher.size_of, results=bool(request.model), wants_images=False
+        )
+        files = replace(files, domain_key=files.domain_key or dataset.domain, options=options)
     report.progress.begin("Looking through the files")
     with reading(files, report) as (result.format, collection):
-        import_collection(actor, request, collection, report, result)
+        import_collection(actor, request, collection, report, result, matcher)
     if not result.fates and not report.failed:
         raise InputError("No images or annotations were found here.", str(files.path))
-    if result.dataset_id is not None:
+    if result.dataset_id is not None and not request.model:
         lists = files.path if result.format == "voc" or is_release(files.path) else None
         result.splits = adopt_imported(actor, result.dataset_id, result.stored_as, lists, report)
     return result
@@ -54,8 +66,12 @@ def import_collection(
     collection: Collection,
     report: Report,
     result: ImportResult | None = None,
+    matcher: Matcher | None = None,
 ) -> None:
-    planner, result = Planner(actor, request, report), result or ImportResult()
+    result = result or ImportResult()
+    _check_request(actor, request)
+    request = replace(request, model=request.model and clean_name(request.model, "A model"))
+    result.model = request.model
     with actor.reading() as tx:
         actor.require(tx, "contributor", "designer")
     dataset = datasets.find(actor.workspace, request.dataset)
@@ -65,14 +81,23 @@ def import_collection(
     else:
         clean_name(request.dataset, "A dataset")
         datasets.check_quorum(quorum)
+    matcher = matcher or _matcher(actor, dataset, request)
+    planner, authors = (
+        Planner(actor, request, matcher, report),
+        Authors(actor, request.authors, result, report),
+    )
+    authors.check(collection.samples)
+    collection = Shaper(request, dataset.labels if dataset else LabelSet(), result, report).shaped(collection)
     labels = dataset.labels if dataset else _first_labels(collection)
     report.progress.begin("Reading" if request.preview else "Importing", collection.size)
     for batch in batches(collection, report):
         if dataset is None and not request.preview and any(loaded.sha256 for loaded in batch):
             dataset = _create(actor, request.dataset, quorum, collection, batch)
+        planner.prepare(batch)
         if dataset is None or request.preview:
             with actor.reading() as tx:
                 steps = planner.plan(tx, dataset, batch)
+                authors.plan(tx, dataset.id if dataset else 0, dataset.quorum if dataset else quorum, steps)
             before, labels = labels, _grown(labels, collection, steps)
         else:
             with actor.writing(dataset.name) as tx:
@@ -80,11 +105,13 @@ def import_collection(
                 steps = planner.plan(tx, dataset, batch)
                 before, labels = dataset.labels, _grown(dataset.labels, collection, steps)
                 dataset = datasets.store_labels(tx, actor, dataset, labels)
-                submitted = Writer(tx, actor, dataset, request.submit, report).write(steps)
+                credits = authors.plan(tx, dataset.id, dataset.quorum, steps)
+                submitted = Writer(tx, actor, dataset, request, report).write(steps, credits)
             result.submitted += submitted
             result.dataset_id = dataset.id
         result.new_labels += [label.name for label in labels.labels[len(before) :]]
         _count(steps, result)
+    authors.finish()
 
 
 def add_ink(actor: Actor, dataset: Dataset, name: str, data: bytes) -> int:
@@ -95,6 +122,39 @@ def add_ink(actor: Actor, dataset: Dataset, name: str, data: bytes) -> int:
     for finding in report.findings:
         raise InputError(finding.message, finding.where)
     return items.named(actor.workspace, dataset, name).id
+
+
+def _matcher(actor: Actor, dataset: Dataset | None, request: ImportRequest) -> Matcher | None:
+    return Matcher(actor.workspace, dataset.id, folder_prefix(request.into)) if dataset else None
+
+
+def _is_result_list(files: ReadRequest) -> bool:
+    """Only a model writes one. Whatever fails here is reported when the file is read."""
+    if files.path.suffix.lower() != ".json" or files.format_key not in (None, "coco"):
+        return False
+    try:
+        with files.path.open("rb") as file:
+            start = decode_start(file.read(16_384))
+    except OSError:
+        return False
+    return start.lstrip("\ufeff \t\r\n").startswith("[") and "image_id" in json_keys(start)
+
+
+def _check_request(actor: Actor, request: ImportRequest) -> None:
+    if (request.scale or request.turn_degrees) and not request.replace:
+        raise InputError("Elements are scaled or turned only where a source is replaced (--replace).")
+    if request.min_confidence is not None and not math.isfinite(request.min_confidence):
+        raise InputError("The least confidence must be a number.")
+    if not request.model:
+        return
+    if request.replace:
+        raise InputError("Predictions never replace human work, so they do not go with --replace.")
+    if request.submit:
+        raise InputError("Predictions are attached for a designer to check, so they do not go with --submit.")
+    if datasets.find(actor.workspace, request.dataset) is None:
+        raise InputError(
+            "Predictions attach to a dataset's items. Import its sources first.", request.dataset
+        )
 
 
 def _check_target(dataset: Dataset, request: ImportRequest, collection: Collection, report: Report) -> None:
@@ -120,6 +180,7 @@ def _create(actor: Actor, name: str, quorum: int, found: Collection, first: list
         labels=_first_labels(found),
         guideline=found.guideline or None,
         licence=found.licence,
+        pictures=found.pictures,
     )
 
 
@@ -137,8 +198,9 @@ def _grown(labels: LabelSet, collection: Collection, steps: list[Step]) -> Label
 def _count(steps: list[Step], result: ImportResult) -> None:
     for step in steps:
         result.fates[step.fate] += 1
+        result.files.append(step.outcome)
         if step.fate not in ("conflict", "skipped"):
             result.stored_as[step.loaded.sample.name] = step.name
-        if step.changes and step.document:
+        if step.changes and (document := step.document or step.carried):
             result.revisions += 1
-            result.elements += len(step.document.elements)
+            result.elements += len(document.elements)

@@ -48,7 +48,7 @@ def mixed_in(actor: Actor, dataset_id: int, after: int | None, real: list[int], 
 
 def _due(tx: Transaction, pending: list[Pending], after: int | None, first: Item | None) -> int | None:
     """One that was fetched ahead is next. One that was passed over has its turn, like any open item."""
-    others = [one for one in pending if one.item_id != after]
+    others = [one for one in pending if one.item_id != after and not one.held_back]
     if not others or (first and first.state == "returned"):
         return None
     here = (sort_key(items.get(tx, after).name), after) if after else ("", 0)

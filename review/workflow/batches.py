@@ -1,7 +1,7 @@
 """One action on many items. Each item is its own transaction, so a refusal stops only that item."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from annotators.core.errors import InputError
@@ -10,6 +10,7 @@ from review.workflow import items, queue, revisions, verdicts
 from review.workflow.datasets import Dataset
 from review.workflow.errors import Refused
 from review.workflow.workspace import Actor
+from storage import predictions
 from storage.listing import Filter
 from storage.records import Item
 
@@ -21,6 +22,7 @@ class Batch:
     done: list[str] = field(default_factory=list)
     refused: list[Refused] = field(default_factory=list)
     failed: list[InputError] = field(default_factory=list)
+    predictions_left: int = 0
 
 
 def run(
@@ -48,18 +50,33 @@ def submit_one(actor: Actor, item: Item, report: Report) -> None:
         report.warn(item.name, warning.message)
 
 
-def submit_all(actor: Actor, dataset: Dataset, report: Report) -> Batch:
-    """The member's drafts, and the unsubmitted revisions that they wrote."""
+def submit_all(
+    actor: Actor, dataset: Dataset, report: Report, among: Filter | None = None, *, predicted: bool = False
+) -> Batch:
+    """The member's drafts, and the unsubmitted revisions that they wrote, but no parked item.
+
+    Predictions that they attached and have not touched count only with `predicted`.
+    """
     with actor.reading() as tx:
         actor.require(tx, "designer")
-    unsent = queue.matching(actor, Filter(dataset.id, actor.member_id, having=("unsent",)))
-    return run(unsent, _finder(actor), lambda item: submit_one(actor, item, report), report)
+        untouched = set() if predicted else predictions.untouched(tx, dataset.id, actor.member_id)
+    among = among or Filter(dataset.id, actor.member_id)
+    unsent = queue.matching(
+        actor, replace(among, having=(*among.having, "unsent"), lacking=(*among.lacking, "parked"))
+    )
+    chosen = [one for one in unsent if one not in untouched]
+    batch = run(chosen, _finder(actor), lambda item: submit_one(actor, item, report), report)
+    batch.predictions_left = len(unsent) - len(chosen)
+    return batch
 
 
-def approve_all(actor: Actor, dataset: Dataset, report: Report) -> Batch:
+def approve_all(actor: Actor, dataset: Dataset, report: Report, among: Filter | None = None) -> Batch:
     """All that the member may judge. Refused if items wait and they may judge none of them."""
-    waiting = Filter(dataset.id, actor.member_id, "in-review")
-    judgeable = queue.matching(actor, Filter(dataset.id, actor.member_id, "in-review", having=("judgeable",)))
+    among = among or Filter(dataset.id, actor.member_id)
+    if among.state not in (None, "in-review"):
+        return Batch()
+    waiting = replace(among, state="in-review")
+    judgeable = queue.matching(actor, replace(waiting, having=(*waiting.having, "judgeable")))
     if not judgeable and (count := queue.count(actor, waiting)):
         why = items.view(actor, queue.page(actor, waiting, 0, 1)[0].item.id).why_no_verdict
         message = f"{count:,} in review, and you may judge none. {why or 'You have given your verdict.'}"

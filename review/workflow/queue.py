@@ -2,20 +2,24 @@
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from typing import Final, TypeAlias
 
 from review.quality import blind, serving
 from review.workflow.members import is_alone
 from review.workflow.workspace import Actor, Workspace
-from storage import attempts, items, leases, listing, members, offers
+from storage import attempts, items, leases, listing, members, offers, predictions
 from storage.listing import Filter
 from storage.records import Item, Listed, State
+from storage.store import Transaction
 
 Task: TypeAlias = offers.Task
 
 LEASE: Final = timedelta(minutes=10)
 # More than the validators of any team hold at one time.
 _MOST_HELD: Final = 100
+# On a server another member may take the least confident item between the search and the lease.
+_MOST_TRIES: Final = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,19 +31,38 @@ class Tally:
     stuck: int
 
 
-def claim_next(actor: Actor, dataset_id: int, task: Task, after: int | None = None) -> int | None:
+@dataclass(frozen=True, slots=True)
+class LeastConfident:
+    """Has "Next" offer predictions by rising confidence, after returned and assigned work."""
+
+    # Those that the member has just looked at, or they would be offered the same two in turn.
+    passed: frozenset[int] = frozenset()
+
+
+def claim_next(
+    actor: Actor, dataset_id: int, task: Task, after: int | None = None, order: LeastConfident | None = None
+) -> int | None:
     """Leases it in place of what the member held. Never offers `after` itself."""
-    return next(iter(_claim(actor, dataset_id, task, after, keep=False, count=1)), None)
+    return next(iter(_claim(actor, dataset_id, task, after, order, keep=False, count=1)), None)
 
 
-def claim_ahead(actor: Actor, dataset_id: int, task: Task, current: int | None, count: int = 3) -> list[int]:
+def claim_ahead(
+    actor: Actor,
+    dataset_id: int,
+    task: Task,
+    current: int | None,
+    count: int = 3,
+    order: LeastConfident | None = None,
+) -> list[int]:
     """Leases `current` and the items that "Next" would offer after it, and hands back all others."""
-    return _claim(actor, dataset_id, task, current, keep=True, count=count)
+    return _claim(actor, dataset_id, task, current, order, keep=True, count=count)
 
 
-def next_for(actor: Actor, dataset_id: int, task: Task, after: int | None = None) -> int | None:
+def next_for(
+    actor: Actor, dataset_id: int, task: Task, after: int | None = None, order: LeastConfident | None = None
+) -> int | None:
     """As `claim_next`. Failing that, a validator may join another on an item that needs them both."""
-    found = claim_next(actor, dataset_id, task, after)
+    found = claim_next(actor, dataset_id, task, after, order)
     if found is not None or task != "review":
         return found
     waiting = page(
@@ -49,9 +72,17 @@ def next_for(actor: Actor, dataset_id: int, task: Task, after: int | None = None
     return next((item.id for item in shared if item.quorum - item.approvals > 1), None)
 
 
-def peek_next(actor: Actor, dataset_id: int, task: Task, after: int | None = None) -> int | None:
-    found = actor.at_once(lambda tx: leases.offered(tx, actor.member_id, dataset_id, task, after, 1))
-    return next(iter(found), None)
+def peek_next(
+    actor: Actor, dataset_id: int, task: Task, after: int | None = None, order: LeastConfident | None = None
+) -> int | None:
+    return next(iter(upcoming(actor, dataset_id, task, after, 1, order)), None)
+
+
+def upcoming(
+    actor: Actor, dataset_id: int, task: Task, after: int | None, count: int, order: LeastConfident | None
+) -> list[int]:
+    """What "Next" would offer, blind work aside. Nothing is leased."""
+    return actor.at_once(lambda tx: _offered(tx, actor.member_id, dataset_id, task, after, count, order))
 
 
 def hold(actor: Actor, item_id: int) -> None:
@@ -126,15 +157,55 @@ def neighbours(
         return [items.get(tx, one) for one in found]
 
 
-def _claim(
-    actor: Actor, dataset_id: int, task: Task, after: int | None, *, keep: bool, count: int
+def _offered(
+    tx: Transaction,
+    me: int,
+    dataset_id: int,
+    task: Task,
+    after: int | None,
+    count: int,
+    order: LeastConfident | None,
 ) -> list[int]:
-    found = actor.at_once(
-        lambda tx: leases.claim(
-            tx, actor.member_id, dataset_id, task, after, keep=keep, count=count, duration=LEASE
-        ),
-        writes=True,
+    usual = leases.offered(tx, me, dataset_id, task, after, count)
+    if order is None or task != "draw":
+        return usual
+    doubtful = partial(predictions.least_confident, tx, me, dataset_id, order.passed | {after or 0}, count)
+    listed = [listing.one(tx, item_id, me) for item_id in usual]
+    fresh = [one for one in listed if not one.skipped]
+    ranked = (
+        *(one.item.id for one in fresh if one.item.state == "returned"),
+        *doubtful(assigned=True),
+        *(one.item.id for one in fresh if items.assignees(tx, [one.item.id]) == [me]),
+        *doubtful(assigned=False),
+        *usual,
     )
+    return list(dict.fromkeys(ranked))[:count]
+
+
+def _claim(
+    actor: Actor,
+    dataset_id: int,
+    task: Task,
+    after: int | None,
+    order: LeastConfident | None,
+    *,
+    keep: bool,
+    count: int,
+) -> list[int]:
+    me = actor.member_id
+
+    def lease(tx: Transaction) -> list[int]:
+        if order is None or task != "draw":
+            return leases.claim(tx, me, dataset_id, task, after, keep=keep, count=count, duration=LEASE)
+        for _ in range(_MOST_TRIES):
+            wanted = _offered(tx, me, dataset_id, task, after, min(count, offers.MOST_LEASES - 1), order)
+            if wanted or keep:
+                leases.hold(tx, me, [*wanted, after] if keep and after else wanted, LEASE)
+            if leases.held(tx, me).issuperset(wanted):
+                return wanted
+        return leases.claim(tx, me, dataset_id, task, after, keep=keep, count=count, duration=LEASE)
+
+    found = actor.at_once(lease, writes=True)
     if task == "draw" and count:
         return serving.mixed_in(actor, dataset_id, after, found, keep=keep)
     return found

@@ -4,18 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from annotators.core.checks import Setting
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.ink import Ink
 from annotators.core.report import Finding
-from annotators.core.suggestions import credit
+from annotators.core.suggestions import all_accepted, credit
 from review.quality import blind
-from review.workflow import datasets, drafts, items, sizes
+from review.workflow import datasets, drafts, items, sizes, sources
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
 from review.workflow.errors import Incomplete, Refused
 from review.workflow.workspace import Actor, clean_text
-from storage import attempts, history
+from storage import attempts, history, predictions
 from storage import drafts as stored_drafts
 from storage.blobs import PURGED
 from storage.history import NewRevision, SummaryRow
@@ -49,8 +50,11 @@ def submit(actor: Actor, work: Work) -> list[Finding]:
     return _submit(actor, *actor.at_once(lambda tx: datasets.with_item(tx, work.item_id)), work)
 
 
-def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Finding]:
+def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work, note: str = "") -> list[Finding]:
     document = dataset.labels.current(work.document)
+    if dataset.rules.placed_on and (ink := ink_of(dataset, item, actor.workspace.source_bytes)):
+        # The ink may have been replaced, and each symbol notes where its strokes lie.
+        document = dataset.rules.placed_on(document, Setting(ink.bounds, dataset.labels, ink))
     findings = check(dataset, item, document, actor.workspace.source_bytes)
     try:
         if errors := errors_in(findings):
@@ -64,7 +68,7 @@ def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Find
             append(
                 *(tx, actor, dataset, item, number, document, findings),
                 active_seconds=work.active_seconds,
-                notes=_restoring_note(tx, dataset, item, work.restored, document),
+                notes=note or _restoring_note(tx, dataset, item, work.restored, document),
             )
             history.add_authors(tx, item.id, number, work.borrowed, "pasted")
             drafts.clear(tx, actor, work)
@@ -76,7 +80,9 @@ def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work) -> list[Find
             # The work began from a revision, so the member has seen it.
             return submit(actor, work)
         if not _is_saved(actor, dataset, item, work.base + 1, document):
-            drafts.save(actor, work)
+            if not note:
+                # Otherwise the member has drawn nothing, and a draft would pass for their work.
+                drafts.save(actor, work)
             raise
     return findings
 
@@ -94,19 +100,27 @@ def _is_saved(actor: Actor, dataset: Dataset, item: Item, number: int, document:
 
 
 def submit_stored(actor: Actor, item_id: int) -> list[Finding]:
-    """Submits the member's draft or, without one, the current revision as it is."""
+    """Submits the member's draft or, without one, the current revision. A prediction is thereby accepted."""
+    notes, said = [], ""
     with actor.reading() as tx:
         dataset, item = datasets.with_item(tx, item_id)
         own = [row for row in stored_drafts.of_member(tx, actor.member_id, [item_id]) if not row.set_aside]
         if own:
             work = drafts.work_on(own[0], items.read_document(dataset, own[0].document, item.name))
+            if sources.replaced_under(history.of_items(tx, [item.id])[item.id], own[0]):
+                notes.append("Your draft was drawn on a source that has since been replaced.")
         elif item.head == 0 or attempts.is_hidden(tx, item.id, actor.member_id):
             raise InputError("There is nothing to submit: nothing was drawn or imported.", item.name)
         elif item.state == "in-review" and item.quorum == dataset.quorum:
             raise InputError("There is nothing to submit: it is in review, and you have no draft.", item.name)
         else:
-            work = Work(item.id, item.head, items.document_at(tx, dataset, item, item.head))
-    return _submit(actor, dataset, item, work)
+            document = items.document_at(tx, dataset, item, item.head)
+            if predicted := predictions.current(tx, [item.id]).get(item.id):
+                document = all_accepted(document)
+                said = f"The prediction of {predicted.model} was accepted unopened, as it is."
+            work = Work(item.id, item.head, document)
+    findings = _submit(actor, dataset, item, work, said)
+    return [*findings, *(Finding("warning", note) for note in notes)]
 
 
 def append(

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from annotators.core.checks import Setting
 from annotators.core.errors import InputError
-from review.workflow import drafts, items
+from review.workflow import drafts, items, sources
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
 from review.workflow.errors import Refused
@@ -47,6 +47,7 @@ def restore(actor: Actor, view: ItemView, number: int) -> Work:
         code = "archived" if view.archived else "validated" if item.state == "validated" else "not-designer"
         raise Refused(code, item.name)
     document = items.revision_document(actor.workspace, view.dataset, item, number)
+    document = sources.carried_to_now(view.history, item, number, document)
     if document == view.document:
         raise InputError(f"There is nothing to restore: the item is as in revision {number}.", item.name)
     work = Work(item.id, item.head, document, restored=number)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from annotators.core.document import Document, new_id
 from annotators.core.errors import InputError
 from annotators.core.report import Progress
+from annotators.core.suggestions import suggestion_actions
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.flowchart import fitting
 from annotators.domains.flowchart.elements import Edge, Node
@@ -76,4 +77,5 @@ ACTIONS: Final = (
     Action("fit_outline", "Fit nodes to their outlines", ("W",), fit, slow=True),
     Action("proposals", "Show proposed edges", ("Shift+P",), needs="item", switch=True),
     Action("tint", "Tint unexplained ink, or not", ("I",), needs="item"),
+    *suggestion_actions(),
 )

@@ -73,6 +73,9 @@ class Node(Element, frozen=True, tag="node"):
         known = "centre" if self.known == "nothing" else self.known
         return replace(self, bounds=enclose(map(matrix.apply, corners(self.bounds))), known=known)
 
+    def carried(self, matrix: Matrix) -> Self:
+        return replace(self.transformed(matrix), known=self.known)
+
     def handles(self, reach: float) -> tuple[Handle, ...]:
         return (
             () if self.label == "point" else tuple(Handle(at, n) for n, at in enumerate(corners(self.bounds)))

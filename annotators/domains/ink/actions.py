@@ -9,6 +9,7 @@ from annotators.core.document import Document, new_id
 from annotators.core.errors import InputError
 from annotators.core.ink import Ink
 from annotators.core.report import Progress
+from annotators.core.suggestions import suggestion_actions
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.ink import grouping
 from annotators.domains.ink.classes import is_math
@@ -94,4 +95,5 @@ ACTIONS: Final = (
     Action("order", "Show the stroke order", ("O",), needs="item", switch=False),
     Action("replay", "Replay the writing", ("Shift+O",), needs="item"),
     Action("write", "Write a new sample…", ("Ctrl+Shift+N",), needs="contributor"),
+    *suggestion_actions(),
 )

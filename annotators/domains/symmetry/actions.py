@@ -10,6 +10,7 @@ from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.geometry import clamp, midpoint, overshoot
 from annotators.core.report import Progress
+from annotators.core.suggestions import suggestion_actions
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.symmetry.elements import CONTINUOUS, MAX_FOLD, UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Frieze, Lattice
@@ -127,4 +128,5 @@ ACTIONS: Final = (
     Action("shorten", "Use the shortest vectors", ("Q",), shorten, fixes=("not-shortest",)),
     Action("preview", "Blend, flicker, difference or none", ("Shift+B",), needs="item"),
     Action("zones", "Tolerance zones in review", ("Shift+Z",), needs="item", switch=True),
+    *suggestion_actions(("Shift+A", "Shift+D")),
 )

@@ -1,5 +1,6 @@
 """What is on the bench: which item, in which version, and how the member gets from one to the next."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -16,11 +17,13 @@ from app.desktop.bench.stock import Stock
 from app.desktop.desk import Desk
 from review.workflow import items, queue
 from review.workflow.items import ItemView, OwnDraft
-from review.workflow.queue import Task
+from review.workflow.queue import LeastConfident, Task
 from storage.errors import Offline
 from storage.listing import Filter
+from storage.records import Item
 
 _OFFLINE = "You are offline. Only items that were fetched ahead can be opened."
+_MOST_PASSED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,8 @@ class Past:
     editor: Editor
     draft: OwnDraft | None = None
     against: Against | None = None
+    # The item with the source that this was drawn on, which may have been replaced since.
+    drawn_on: Item | None = None
 
 
 class Bench(QObject):
@@ -79,6 +84,7 @@ class Bench(QObject):
         self.editor = self._blank = Editor(Document())
         self._autosaves: dict[int, Autosave] = {}
         self._request = self._refreshes = 0
+        self._least_confident, self._passed = False, deque[int](maxlen=_MOST_PASSED)
         # Where the steps asked for so far lead. The worker moves it, so that quick keys all count.
         self._cursor: int | None = None
         desk.leaving.connect(self.clear)
@@ -99,6 +105,21 @@ class Bench(QObject):
             made.status_changed.connect(self.saving_changed)
             made.draft_changed.connect(self.desk.items_changed)
         return self._autosaves[member_id]
+
+    @property
+    def shown(self) -> Item | None:
+        """The item in hand, with the source that belongs under what is shown of it."""
+        return (self.past and self.past.drawn_on) or (self.item.view.item if self.item else None)
+
+    @property
+    def order(self) -> LeastConfident | None:
+        return LeastConfident(frozenset(self._passed)) if self._least_confident else None
+
+    def set_least_confident(self, on: bool) -> None:
+        self._least_confident = on
+        self._passed.clear()
+        self.stock.forget_upcoming()
+        self._replenish()
 
     @property
     def shows_own_work(self) -> bool:
@@ -171,7 +192,7 @@ class Bench(QObject):
     def next_finder(self, after: int | None) -> Callable[[], int | None]:
         task = self._queue_task()
         return (
-            partial(queue.next_for, self.desk.actor, self.desk.place.dataset_id, task, after)
+            partial(queue.next_for, self.desk.actor, self.desk.place.dataset_id, task, after, self.order)
             if task
             else lambda: None
         )
@@ -224,7 +245,7 @@ class Bench(QObject):
 
     def mark_seen(self) -> None:
         """Looking ahead begins only now, so that it never competes with painting this item."""
-        if self.item and not self.seen:
+        if self.item and not self.seen and self.shown == self.item.view.item:
             self.seen = True
             self._replenish()
 
@@ -252,6 +273,7 @@ class Bench(QObject):
             self.desk.worker.run(partial(queue.release, self.desk.actor))
         self._present(None)
         self.stock.clear()
+        self._passed.clear()
         self.desk.worker.run(lambda: setattr(self, "_cursor", None))
 
     def set_busy(self, busy: bool) -> None:
@@ -273,7 +295,7 @@ class Bench(QObject):
         if self.past:
             editor = self.past.editor
         elif item:
-            own = self.task == "draw" and item.view.item.state != "validated"
+            own = self.task == "draw" and item.view.item.state not in ("validated", "generated")
             editor = item.editor if own else item.revision
         else:
             editor = self._blank
@@ -308,6 +330,7 @@ class Bench(QObject):
             self.leaving.emit()
             self.past, self.seen, self.fixing = None, False, False
             if before:
+                self._passed.append(before.id)
                 self.moved_on.emit()
         if view is None:
             self.autosave.leave()
@@ -338,19 +361,21 @@ class Bench(QObject):
 
     def _present_upcoming(self) -> bool:
         here = self.item.view.item.id if self.item else None
-        upcoming = self.stock.upcoming(self.desk.place.dataset_id, self.duty)
+        upcoming = self.stock.upcoming(
+            self.desk.place.dataset_id, self.duty, in_page_order=self.duty == "review" or not self.order
+        )
         return any(self._present_at_hand(one) for one in upcoming if one != here)
 
     def _queue_task(self) -> Task | None:
         dataset = self.desk.dataset
-        may = self.desk.holds("designer" if self.duty == "draw" else "validator")
+        may = self.desk.may("designer" if self.duty == "draw" else "validator")
         return self.duty if self.in_view and may and dataset and not dataset.archived else None
 
     def _replenish(self) -> None:
         if self.item:
             view = self.item.view
             idle = view.why_no_verdict if self.duty == "review" else view.why_no_drawing or self.is_locked
-            self.stock.replenish(view.item, self.filter, None if idle else self._queue_task())
+            self.stock.replenish(view.item, self.filter, None if idle else self._queue_task(), self.order)
 
     def refresh(self) -> None:
         self._look_again = self.loading

@@ -55,7 +55,11 @@ class ChecksPanel(QWidget):
         item, dataset, document = self._bench.item, self._bench.desk.dataset, self._bench.editor.document
         if item and dataset and (self.isVisible() or len(document.elements) <= _MOST_CHECKED_UNASKED):
             task = partial(
-                revisions.check, dataset, item.view.item, document, self._bench.pictures.source_bytes
+                revisions.check,
+                dataset,
+                self._bench.shown or item.view.item,
+                document,
+                self._bench.pictures.source_bytes,
             )
             self._bench.desk.checker.run(task, partial(self._arrive, document), self._failed)
             if self._bench.task == "review" and not item.view.listed.blind:

@@ -10,7 +10,7 @@ from app.desktop.desk import Desk
 from app.desktop.link import DatabaseWorker
 from review.workflow import items, queue
 from review.workflow.items import ItemView
-from review.workflow.queue import Task
+from review.workflow.queue import LeastConfident, Task
 from review.workflow.workspace import Actor
 from storage.listing import Filter
 from storage.records import Item
@@ -48,6 +48,12 @@ class Stock(QObject):
         self.at_work = self._reserved = False
         self._views, self._asked, self._around, self._upcoming = {}, set(), None, []
 
+    def forget_upcoming(self) -> None:
+        """For when the order of the queue changes."""
+        if not self._desk.link.offline:
+            self._generation += 1
+            self._upcoming, self._reserved = [], False
+
     def view(self, item_id: int) -> ItemView | None:
         view = self._views.get(item_id)
         return None if view and self.outdates(view) else view
@@ -64,12 +70,13 @@ class Stock(QObject):
         at = order.index(item_id) + (1 if forward else -1) if item_id in order else -1
         return order[at] if 0 <= at < len(order) else None
 
-    def upcoming(self, dataset_id: int, task: Task) -> list[int]:
+    def upcoming(self, dataset_id: int, task: Task, *, in_page_order: bool = True) -> list[int]:
         """Offline, or before any are leased, the free items that follow in the list will do."""
         link = self._desk.link
         if self._for != (dataset_id, task):
             return []
         following = [item.id for item in self._around.after] if self._around else []
+        following = following if link.offline or in_page_order else []
         views = filter(None, map(self._views.get, following if link.offline or not self._reserved else ()))
         spare = [view.item.id for view in views if _awaits(view, task)]
         return [one for one in (*self._upcoming, *spare) if not link.is_sending(one)]
@@ -79,7 +86,7 @@ class Stock(QObject):
         self._views.pop(item_id, None)
         self._upcoming = [one for one in self._upcoming if one != item_id]
 
-    def replenish(self, here: Item, chosen: Filter, task: Task | None) -> None:
+    def replenish(self, here: Item, chosen: Filter, task: Task | None, order: LeastConfident | None) -> None:
         """`task` is None if the member has no queue here."""
         if self._desk.link.offline:
             return
@@ -104,9 +111,9 @@ class Stock(QObject):
             if generation != self._generation:
                 return None
             if remote:
-                return queue.claim_ahead(actor, here.dataset_id, task, here.id, ahead)
+                return queue.claim_ahead(actor, here.dataset_id, task, here.id, ahead, order)
             # Members of one file take turns at one computer, so nothing needs holding for them.
-            return list(filter(None, [queue.peek_next(actor, here.dataset_id, task, here.id)]))
+            return list(filter(None, [queue.peek_next(actor, here.dataset_id, task, here.id, order)]))
 
         self._fetcher.run(partial(_look_around, actor, chosen, here), take_around)
         if task:
@@ -152,8 +159,10 @@ def _look_around(actor: Actor, chosen: Filter, here: Item) -> _Around:
 
 
 def _awaits(view: ItemView, task: Task) -> bool:
+    if view.question:
+        return False
     if view.listed.skipped or view.listed.held_by or view.listed.assigned_to not in (None, view.me.name):
         return False
     if task == "review":
         return not (view.why_no_verdict or view.own_verdict)
-    return view.item.state == "open" and not view.why_no_drawing
+    return view.item.state == "open" and not view.why_no_drawing and view.recalled_by in (None, view.me)

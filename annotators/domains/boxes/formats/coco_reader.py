@@ -32,7 +32,7 @@ _BBOX_SLACK_PIXELS: Final = 2.0
 _EXACT_SLACK_PIXELS: Final = 0.001
 
 
-def _is_coco(signs: frozenset[str]) -> bool:
+def is_coco(signs: frozenset[str]) -> bool:
     telling = (
         {"images", "file_name"},
         {"images", "annotations"},
@@ -45,28 +45,33 @@ def _is_coco(signs: frozenset[str]) -> bool:
 
 
 def detect(tree: Tree) -> bool:
-    return tree.holds(".json", _is_coco)
+    return tree.holds(".json", is_coco)
 
 
 @dataclass
-class _Image:
+class ImageRecord:
     record: dict[str, Any]
     # Positions in the file's list of annotations.
     annotations: list[int] = field(default_factory=list)
 
 
 def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
+    if options.results:
+        from annotators.domains.boxes.formats import coco_results
+
+        if lists := coco_results.lists_in(tree):
+            return coco_results.read(tree, lists, options, report)
     finder = ImageFinder(tree, report)
     entries: list[Entry] = []
     labels: list[str] = []
     # Where instances and keypoints describe the same images, the first file wins.
-    for file in sorted(tree.claim(".json", _is_coco), key=lambda file: "instances" not in file):
+    for file in sorted(tree.claim(".json", is_coco), key=lambda file: "instances" not in file):
         try:
             parsed = JsonFile(tree.read(file), file, report)
             if _is_captions(parsed):
                 report.warn(file, "Not read: the file holds captions, not objects.")
                 continue
-            categories = _categories(parsed, report)
+            categories = categories_of(parsed, report)
             images, orphans = _images(parsed, report)
         except InputError as error:
             report.error(error.where or file, error.message)
@@ -76,8 +81,8 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
             report.progress.check()
             name = names.inside("", stated) or names.inside("", names.base_of(names.tidy(stated))) or "image"
             size = stated_size(image.record.get("width"), image.record.get("height"))
-            read_image = partial(_read_image, parsed, categories, image, orphans)
-            entries.append(Entry(file, finder.for_path(file, stated), name, read_image, size))
+            gather = partial(read_image, parsed, categories, image, orphans)
+            entries.append(Entry(file, finder.for_path(file, stated), name, gather, size))
     declared = LabelSet.named(labels)
     declared.validate()
     samples = Samples(tree, entries, options, report)
@@ -87,7 +92,8 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 def _is_captions(parsed: JsonFile) -> bool:
     if isinstance(parsed.value, list):
         raise InputError(
-            "This is a list, such as COCO results. Ground truth needs “images” and “categories”."
+            "This is a list, such as COCO results. Ground truth needs “images” and “categories”. "
+            "Import it into a dataset with a model's name (--model) to attach it as predictions."
         )
     if not isinstance(parsed.value, dict) or "images" not in parsed.value:
         raise InputError("This is not COCO: it has no “images”.")
@@ -95,7 +101,7 @@ def _is_captions(parsed: JsonFile) -> bool:
     return isinstance(first, dict) and "caption" in first and "category_id" not in first
 
 
-def _id(record: dict[str, Any], key: str) -> str:
+def id_of(record: dict[str, Any], key: str) -> str:
     """Ids are only keys, and one file may spell the same one 7, 7.0 and "7"."""
     value = record.get(key)
     if value is None or isinstance(value, list | dict):
@@ -109,11 +115,11 @@ def _records(parsed: JsonFile, key: str, report: Report) -> Iterator[tuple[int, 
         yield index, record if isinstance(record, dict) else {}
 
 
-def _categories(parsed: JsonFile, report: Report) -> dict[str, str]:
+def categories_of(parsed: JsonFile, report: Report) -> dict[str, str]:
     categories: dict[str, str] = {}
     for index, record in _records(parsed, "categories", report):
         try:
-            key, name = _id(record, "id"), fields.a_text(record.get("name"), "The name").strip()
+            key, name = id_of(record, "id"), fields.a_text(record.get("name"), "The name").strip()
             check_name(name)
             if not name:
                 raise InputError("It has no name.")
@@ -128,26 +134,26 @@ def _categories(parsed: JsonFile, report: Report) -> dict[str, str]:
     return dict(sorted(categories.items(), key=lambda pair: names.natural_key(pair[0])))
 
 
-def _images(parsed: JsonFile, report: Report) -> tuple[dict[str, _Image], bool]:
+def _images(parsed: JsonFile, report: Report) -> tuple[dict[str, ImageRecord], bool]:
     """By file name, and whether there are annotations of which nobody can tell the image."""
-    by_name: dict[str, _Image] = {}
-    by_id: dict[str, _Image] = {}
+    by_name: dict[str, ImageRecord] = {}
+    by_id: dict[str, ImageRecord] = {}
     for index, record in _records(parsed, "images", report):
         try:
-            key = _id(record, "id")
+            key = id_of(record, "id")
             stated = fields.a_text(record.get("file_name") or record.get("coco_url"), "file_name").strip()
             if not stated:
                 raise InputError("“file_name” is missing.")
         except InputError as error:
             report.error(parsed.place("images", index), f"Image {index + 1}: {error.message}")
             continue
-        image = by_name.setdefault(stated, _Image(record))
+        image = by_name.setdefault(stated, ImageRecord(record))
         if by_id.setdefault(key, image) is not image:
             raise InputError(f"Two images have the id {shortened(key)}.", parsed.place("images", index))
     orphans = False
     for index, record in _records(parsed, "annotations", report):
         try:
-            by_id[_id(record, "image_id")].annotations.append(index)
+            by_id[id_of(record, "image_id")].annotations.append(index)
         except (InputError, KeyError) as error:
             unknown = isinstance(error, KeyError)
             orphans |= not unknown
@@ -156,8 +162,8 @@ def _images(parsed: JsonFile, report: Report) -> tuple[dict[str, _Image], bool]:
     return by_name, orphans
 
 
-def _read_image(
-    parsed: JsonFile, categories: dict[str, str], image: _Image, orphans: bool, found: Gathering
+def read_image(
+    parsed: JsonFile, categories: dict[str, str], image: ImageRecord, orphans: bool, found: Gathering
 ) -> None:
     found.expect(len(image.annotations))
     fields.read_mark(found, image.record.get(fields.UNVALIDATED))
@@ -173,7 +179,7 @@ def _read_image(
         try:
             shape = _shape(record, categories, found)
             keypoints = _keypoints(record)
-            parent = None if record.get("parent_id") is None else _id(record, "parent_id")
+            parent = None if record.get("parent_id") is None else id_of(record, "parent_id")
             fields.add_shape(found, shape)
             ids[shortened(record.get("id"))] = shape.id
             if parent is not None:
@@ -189,7 +195,7 @@ def _read_image(
 
 
 def _shape(record: dict[str, Any], categories: dict[str, str], found: Gathering) -> Shape:
-    category = _id(record, "category_id")
+    category = id_of(record, "category_id")
     if category not in categories:
         raise InputError(f"No category has the id {shortened(category)}.")
     attributes = fields.values_of(record.get("attributes"), "attributes")

@@ -107,6 +107,8 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
             chosen[folder] = _nearest(classes, file, report)
         name, size = sizes.get(file, (expected_image(file, "", "images"), None))
         image = finder.twin(file, name) if file in sizes else finder.for_file(file)
+        if image is None and size is None and options.size_of:
+            size = options.size_of(name)
         if image is None and size is None:
             raise InputError("The image was not found. YOLO's numbers need its size.", file)
         return Entry(file, image, name, partial(_read_file, tree, chosen[folder], whole), size)

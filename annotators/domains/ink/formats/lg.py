@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Final
 
+from msgspec.structs import replace
+
+from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry
@@ -54,7 +57,7 @@ def _read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
         report.progress.check()
         stem = names.graph_stem(file)
         match = _ink_for(stem, by_stem.get(names.folded(names.base_of(stem)), []), file, report)
-        entries.append(Entry(file, match, stem + INK_SUFFIX, partial(_gather, tree)))
+        entries.append(Entry(file, match, stem + INK_SUFFIX, partial(_gather, tree, options.results)))
     samples = InkSamples(tree, entries, options, report)
     return Collection("ink", samples, size=samples.size)
 
@@ -78,16 +81,27 @@ def _differ_in_one(first: list[str], second: list[str]) -> bool:
     return len(first) == len(second) and sum(a != b for a, b in zip(first, second, strict=True)) == 1
 
 
-def _gather(tree: Tree, found: Gathering) -> None:
+def _gather(tree: Tree, weighted: bool, found: Gathering) -> None:
     where, report = found.where, found.report
     text = decode_text(tree.read(where), where, report)
     if not text.strip():
         raise InputError("The file is empty.", where)
-    graph = parse_lg(text, where, report)
+    weights: dict[tuple[str, ...], float] = {}
+    graph = parse_lg(text, where, report, weights=weights if weighted else None)
     document = document_of(graph, found.ink_file.ink if found.ink_file else None, where, report)
     if graph.nodes and not document.elements:
         raise InputError("None of its strokes is in the InkML file of its name.", where)
-    found.take(document)
+    found.take(_with_confidences(document, weights) if weights else document)
+
+
+def _with_confidences(document: Document, weights: Mapping[tuple[str, ...], float]) -> Document:
+    """Each element gets the lowest weight among its strokes."""
+    owner = {stroke: symbol.id for symbol in document.of_kind(Symbol) for stroke in symbol.strokes}
+    lowest: dict[tuple[str | None, ...], float] = {}
+    for strokes, weight in weights.items():
+        key = tuple(dict.fromkeys(map(owner.get, strokes)))
+        lowest[key] = min(weight, lowest.get(key, weight))
+    return document.put(*(replace(e, confidence=lowest.get(e.ends or (e.id,))) for e in document.elements))
 
 
 def _write(

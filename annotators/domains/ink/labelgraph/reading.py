@@ -1,6 +1,7 @@
 """Reads the text of an .lg file, in the primitive style, the object style or a mix of both."""
 
 import csv
+import math
 from typing import Final
 
 from annotators.core.errors import InputError
@@ -19,8 +20,18 @@ _SHAPES: Final = {
 }
 
 
-def parse_lg(text: str, where: str, report: Report, *, rename: bool = True) -> LabelGraph:
-    """Raises InputError at the first bad line. `rename` turns the old R, A, B and I into today's names."""
+def parse_lg(
+    text: str,
+    where: str,
+    report: Report,
+    *,
+    rename: bool = True,
+    weights: dict[tuple[str, ...], float] | None = None,
+) -> LabelGraph:
+    """Raises InputError at the first bad line. `rename` turns the old R, A, B and I into today's names.
+
+    `weights` is filled with the weight of each stroke, and of each pair of strokes.
+    """
     reader = _Reader(where, report, rename)
     for number, line in enumerate(text.split("\n"), 1):
         if not number % 1024:
@@ -28,6 +39,8 @@ def parse_lg(text: str, where: str, report: Report, *, rename: bool = True) -> L
         try:
             if fields := _fields(line):
                 reader.take(fields, number)
+                if weights is not None:
+                    weights.update(reader.weights(fields))
         except InputError as error:
             raise InputError(error.message, f"{where}:{number}") from error
     try:
@@ -75,6 +88,19 @@ class _Reader:
             self.graph.relate(self._objects[fields[1]], self._objects[fields[2]], _label(label))
         else:
             self._warn(line, "A relation names an object that no earlier line defines, so it was left out.")
+
+    def weights(self, fields: list[str]) -> dict[tuple[str, ...], float]:
+        """Of a line that was taken. An object's holds for each stroke, and a relation's for the first two."""
+        kind = fields[0].upper()
+        at = 3 if kind in ("N", "O") else 4
+        if len(fields) <= at or not math.isfinite(weight := float(fields[at])):
+            return {}
+        if kind in ("N", "E"):
+            return {tuple(fields[1 : at - 1]): weight}
+        if kind == "O":
+            return {(stroke,): weight for stroke in fields[4:]}
+        ends = [self._objects[end][0] for end in fields[1:3] if end in self._objects]
+        return {tuple(ends): weight} if len(ends) == 2 else {}
 
     def _edge(self, first: str, second: str, label: str, line: int) -> None:
         if first == second:

@@ -1,0 +1,99 @@
+"""The strip over an item that a model has predicted, or whose source changed under the member's draft."""
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QLabel
+
+from annotators.canvas.parts import ElidedLabel, row, set_tone, styled
+from annotators.core import suggestions
+from annotators.core.geometry import Matrix
+from app.desktop.bench.autosave import OpenItem
+from app.desktop.bench.bench import Bench
+from app.desktop.commands import Commands
+from app.desktop.icons import set_icon
+from app.desktop.settings import Settings
+from app.desktop.widgets import Offer, Offers
+from review.workflow import sources
+from review.workflow.sources import Replacement
+from storage.predictions import PREDICTED
+
+_SWITCH = "least_confident"
+
+
+class PredictionBar(QFrame):
+    """It stays for as long as the item does, so that the image never moves under a pen."""
+
+    def __init__(self, bench: Bench, commands: Commands, settings: Settings) -> None:
+        super().__init__()
+        self._bench, self._commands, self._settings = bench, commands, settings
+        self._icon, self.text, self._offers = QLabel(), ElidedLabel(role=""), Offers()
+        self.order = QCheckBox("Least confident first")
+        self.order.clicked.connect(commands[_SWITCH].trigger)
+        # By member and item. The first edit saves the draft anew, which would hide that it is older.
+        self._outrun: dict[tuple[int, int], list[Replacement]] = {}
+        layout = row(self._icon, self.text, self._offers, self.order, margins=(12, 3, 8, 3))
+        layout.setStretchFactor(self.text, 1)
+        styled(self, "banner").setLayout(layout)
+        self.setMinimumHeight(38)
+        self.hide()
+        commands.bind(_SWITCH, self._follow_switch)
+        bench.changed.connect(self._refresh)
+        bench.edited.connect(lambda change: self._refresh() if change and not self.isHidden() else None)
+        if commands[_SWITCH].isChecked():
+            self._follow_switch()
+
+    def _follow_switch(self) -> None:
+        on = self._settings.switches[_SWITCH] = self._commands[_SWITCH].isChecked()
+        self.order.setChecked(on)
+        self._bench.set_least_confident(on)
+
+    def _refresh(self) -> None:
+        bench, item = self._bench, self._bench.item
+        if item is None or bench.task != "draw" or not bench.shows_own_work:
+            self.hide()
+            return
+        view, key = item.view, (item.view.me.id, item.view.item.id)
+        if view.draft and (changes := sources.replaced_under(view.history, view.draft.row)):
+            self._outrun.setdefault(key, changes)
+        predicted = bool(view.history.revisions) and view.history.revisions[-1].origin == PREDICTED
+        outrun = bool(self._outrun.get(key)) and item.has_draft
+        if outrun:
+            self._tell_of_source(item, key)
+        elif predicted:
+            self._tell_of_prediction(item)
+        self.order.setVisible(not outrun)
+        self.setVisible(predicted or outrun)
+
+    def _tell_of_prediction(self, item: OpenItem) -> None:
+        model = next((one.suggested_by for one in item.view.document.elements), "a model")
+        waiting = [one for one in item.editor.document.elements if one.pending]
+        lowest = suggestions.lowest_confidence(waiting)
+        text = f"{len(waiting):,} to check" if waiting else "all checked"
+        text += "" if lowest is None else f", down to {lowest:.2f}"
+        offers: list[Offer] = []
+        for action in item.view.dataset.rules.actions if waiting and self._bench.editable else ():
+            if action.run in (suggestions.accept, suggestions.dismiss):
+                command_id = f"{item.view.dataset.domain}.{action.name}"
+                verb, key = action.title.split()[0], self._commands.key_name(command_id)
+                offers.append((f"{verb} ({key})" if key else verb, self._commands[command_id].trigger))
+        self._present("robot-outline", "info", f"Predicted by {model}: {text}.", offers)
+
+    def _tell_of_source(self, item: OpenItem, key: tuple[int, int]) -> None:
+        def settle(*, carry: bool) -> None:
+            document, changes = item.editor.document, self._outrun[key]
+            self._outrun[key] = []
+            for change in changes if carry else ():
+                document = change.carry(document)
+            item.editor.apply(document)
+            self._bench.autosave.touch(item)
+            self._refresh()
+
+        offers: list[Offer] = [("It fits", lambda: settle(carry=False))]
+        if any(change.matrix != Matrix() for change in self._outrun[key]):
+            offers.insert(0, ("Scale and turn it too", lambda: settle(carry=True)))
+        text = "Your draft was drawn on a source that has since been replaced."
+        self._present("image-sync-outline", "warn", text, offers if self._bench.editable else [])
+
+    def _present(self, icon: str, tone: str, text: str, offers: list[Offer]) -> None:
+        set_tone(self, tone)
+        set_icon(self._icon, icon, tone)
+        self.text.setText(text)
+        self._offers.set_offers(offers)

@@ -1,0 +1,113 @@
+"""An item's earlier sources: which one a revision was drawn on, and how elements get to a later one."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Final, Literal, TypeAlias
+
+from annotators.core.document import Document
+from annotators.core.geometry import Matrix
+from review.workflow.datasets import Dataset
+from review.workflow.workspace import Workspace
+from storage.blobs import PURGED
+from storage.history import History
+from storage.records import Draft, Event, Item
+
+Size: TypeAlias = tuple[int, int]
+# Clockwise on screen.
+Turn: TypeAlias = Literal[0, 90, 180, 270]
+
+_DETAIL: Final = re.compile(
+    r"was (\w{64}), (\d+) × (\d+); now (\d+) × (\d+)(?:; turned by (90|180|270)°)?(; scaled)?"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """One change of an item's source, as its event records it."""
+
+    was: str
+    before: Size
+    after: Size
+    turn_degrees: int = 0
+    scaled: bool = False
+
+    @staticmethod
+    def of(event: Event) -> "Replacement | None":
+        """None also for the events of earlier versions, which name only the hash."""
+        match = _DETAIL.fullmatch(event.detail) if event.kind == "new-source" else None
+        if match is None:
+            return None
+        a, b, c, d = map(int, match.group(2, 3, 4, 5))
+        return Replacement(match[1], (a, b), (c, d), int(match[6] or 0), bool(match[7]))
+
+    @property
+    def detail(self) -> str:
+        sizes = "{} × {}; now {} × {}".format(*self.before, *self.after)
+        turned = f"; turned by {self.turn_degrees}°" if self.turn_degrees else ""
+        return f"was {self.was}, {sizes}{turned}{'; scaled' * self.scaled}"
+
+    @property
+    def turned_size(self) -> Size:
+        return self.before[::-1] if self.turn_degrees % 180 else self.before
+
+    @property
+    def matrix(self) -> Matrix:
+        width, height = map(float, self.before)
+        a, b, c, d, dx, dy = {
+            0: Matrix(),
+            90: Matrix(0.0, -1.0, 1.0, 0.0, height, 0.0),
+            180: Matrix(-1.0, 0.0, 0.0, -1.0, width, height),
+            270: Matrix(0.0, 1.0, -1.0, 0.0, 0.0, width),
+        }[self.turn_degrees]
+        x, y = (self.after[at] / self.turned_size[at] if self.scaled else 1.0 for at in (0, 1))
+        return Matrix(a * x, b * x, c * y, d * y, dx * x, dy * y)
+
+    def carry(self, document: Document) -> Document:
+        """Ink needs none of this: a symbol names its strokes, wherever they lie."""
+        matrix = self.matrix
+        if matrix == Matrix():
+            return document
+        return document.put(*(element.carried(matrix) for element in document.elements))
+
+
+def as_drawn(workspace: Workspace, dataset: Dataset, recorded: History, item: Item, number: int) -> Item:
+    """The item with the source, and its size, that this revision was drawn on."""
+    source = next((one.source for one in recorded.revisions if one.number == number), item.source)
+    if source in (item.source, PURGED):
+        return replace(item, source=source)
+    changes = _since(recorded, source)
+    width, height = changes[0].before if changes else _measured(workspace, dataset, item, source)
+    return replace(item, source=source, width=width, height=height)
+
+
+def carried_to_now(recorded: History, item: Item, number: int, document: Document) -> Document:
+    """An old revision's document, scaled and turned as each import since then asked."""
+    source = next((one.source for one in recorded.revisions if one.number == number), item.source)
+    for change in _since(recorded, source) if source != item.source else ():
+        document = change.carry(document)
+    return document
+
+
+def replaced_under(recorded: History, draft: Draft) -> list[Replacement]:
+    """Nobody else can change a draft, so these did not carry its elements."""
+    later = (event for event in recorded.events if event.created_at > draft.created_at)
+    return list(filter(None, map(Replacement.of, later)))
+
+
+def _since(recorded: History, source: str) -> list[Replacement]:
+    changes = list(filter(None, map(Replacement.of, recorded.events)))
+    last = max((at for at, one in enumerate(changes) if one.was == source), default=len(changes))
+    return changes[last:]
+
+
+def _measured(workspace: Workspace, dataset: Dataset, item: Item, source: str) -> Size:
+    from annotators.core.images import probe
+    from annotators.core.inkml import read_ink
+    from annotators.core.limits import DEFAULT_DPI
+
+    data = workspace.source_bytes(source)
+    if dataset.rules.source == "ink":
+        return read_ink(data, item.name).size
+    pages = probe(data)
+    page = next((one for one in pages if one.number == item.page), pages[0]).at(DEFAULT_DPI)
+    return page.width, page.height
