@@ -177,6 +177,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("previous", "Previous in the list", ("A",), "bench", repeats=True),
         Command("next", "Next in the list", ("D",), "bench", repeats=True),
         Command("next_to_do", "Next to do", ("N", "Ctrl+Shift+D"), "bench"),
+        Command("least_confident", "Offer the least confident predictions first", (), "bench", switch=False),
         Command("skip", "Skip", ("S",), "skippable"),
         Command("park", "Park with a question for an admin…", ("Shift+Q",), "parkable"),
         Command("search", "Search by name", ("/",), "bench"),
