@@ -10,6 +10,7 @@ from storage.store import Transaction
 from storage.tables import (
     author,
     briefing,
+    draft,
     guideline_picture,
     item,
     metadata,
@@ -66,7 +67,7 @@ def brief(tx: Transaction, dataset_id: int, member_id: int, seen: Versions) -> N
 
 
 def last_worked(tx: Transaction, dataset_id: int, member_id: int) -> Versions | None:
-    """Those in force at the member's last revision or verdict in the dataset."""
+    """Those in force at the member's last revision or verdict in the dataset, or else their draft."""
 
     def latest(table: sa.Table, *own: sa.ColumnElement[bool]) -> sa.Select[int, int]:
         numbers = (sa.func.max(table.c.label_set_version), sa.func.max(table.c.guideline_version))
@@ -75,7 +76,19 @@ def last_worked(tx: Transaction, dataset_id: int, member_id: int) -> Versions | 
     authored = revision.c.item_id.in_(sa.select(author.c.item_id).where(author.c.member_id == member_id))
     drawn = latest(revision, authored, revision.c.author_id == member_id)
     rows = (tx.execute(one).one() for one in (drawn, latest(verdict, verdict.c.validator_id == member_id)))
-    return max((Versions(*row) for row in rows if None not in row), default=None)
+    if worked := [Versions(*row) for row in rows if None not in row]:
+        return max(worked)
+    own = (draft.c.member_id == member_id, item.c.id == draft.c.item_id, item.c.dataset_id == dataset_id)
+    begun = tx.execute(
+        sa.select(draft.c.created_at).where(*own).order_by(draft.c.id.desc()).limit(1)
+    ).scalar()
+    if begun is None:
+        return None
+
+    def in_force(of: Versioned) -> int:
+        return max((number for number, _, time in written(tx, of, dataset_id) if time < begun), default=1)
+
+    return Versions(in_force("label_set"), in_force("guideline"))
 
 
 def pictures(tx: Transaction, dataset_id: int, names: Collection[str]) -> dict[str, bytes]:

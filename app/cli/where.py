@@ -70,6 +70,8 @@ class Where:
             guideline=versions[0],
             label_set=versions[1],
         )
+        if self and not (own or self.saved):
+            raise UsageError("A condition is blank, and would match every item.")
         if not self.saved:
             return own
         from review.workflow import saved_filters

@@ -50,14 +50,7 @@ def approve(
         )
 
     def batch(actor: Actor, found: Dataset, report: Report) -> Batch:
-        if not where:
-            return batches.approve_all(actor, found, report)
-        return batches.run(
-            where.chosen(actor, found, (), "judgeable"),
-            lambda one: one,
-            partial(verdicts.approve, actor),
-            report,
-        )
+        return batches.approve_all(actor, found, report, where.filter(actor, found))
 
     return _run(common, dataset, "Approved", batch)
 

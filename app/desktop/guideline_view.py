@@ -5,7 +5,15 @@ from contextlib import suppress
 from typing import Any, Final, TypeAlias
 
 from PySide6.QtCore import QEvent, Qt, QTimer, QUrl
-from PySide6.QtGui import QImage, QResizeEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
+from PySide6.QtGui import (
+    QFont,
+    QImage,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
 from PySide6.QtWidgets import QTextBrowser
 
 from annotators.core import guideline
@@ -19,6 +27,7 @@ Images: TypeAlias = Mapping[str, QImage]
 _MARGIN: Final = 12
 # Of a list's indent, or of the signs before changed lines.
 _INDENT: Final = 16
+_SPACING_POINTS: Final = 10
 _NO_HTML: Final = (
     QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 )
@@ -80,13 +89,15 @@ class GuidelineView(QTextBrowser):
         document = QTextDocument(self)
         document.setLayoutEnabled(False)
         document.setUndoRedoEnabled(False)
-        document.setDefaultFont(self.font())
         document.setIndentWidth(_INDENT)
         if self._is_html:
             document.setHtml(self._source)
         else:
+            # Qt spaces paragraphs by the font's points, and the window's font has only pixels.
+            document.setDefaultFont(QFont(self.font().family(), _SPACING_POINTS))
             # Qt drops a picture that has no caption.
             document.setMarkdown(self._source.replace("![](", "![picture]("), _NO_HTML)
+        document.setDefaultFont(self.font())
         document.setDocumentMargin(_MARGIN)
         for start, end, shape in reversed(_pictures_in(document)):
             cursor = QTextCursor(document)

@@ -153,11 +153,12 @@ def parse_tags(typed: Iterable[str]) -> tuple[Tagged, ...]:
 
 def _tag_words(tag: Tagged) -> str:
     if tag.values == ("",):
-        return f"no {tag.name}"
-    return (
-        f"{tag.name} {' or '.join(one or 'none' for one in tag.values)}" if tag.values else f"any {tag.name}"
-    )
+        return f"with no {tag.name}"
+    values = " or ".join(one or "none" for one in tag.values)
+    return f"with {tag.name} {values}" if values else f"with any {tag.name}"
 
 
 def _version_words(title: str, wanted: str) -> str:
-    return f"validated under {f'earlier {title}' if wanted == OLD else f'{title} version {wanted}'}"
+    if wanted == OLD:
+        return f"validated under {'an ' * (title == 'guideline')}earlier {title}"
+    return f"validated under version {wanted} of the {title}"

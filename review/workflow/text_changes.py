@@ -6,8 +6,9 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 
 Piece: TypeAlias = tuple[str, bool]
 
-_WORDS: Final = re.compile(r"\s+|\S+")
+_WORDS: Final = re.compile(r"\s+|[.,;:!?]|[^\s.,;:!?]+")
 _LEAST_ALIKE: Final = 0.5
+_NEARBY: Final = 8
 # Matching costs the product of two lengths. Beyond this, one text simply replaces the other.
 _MOST_PAIRS: Final = 400_000_000
 
@@ -66,7 +67,8 @@ def _differing(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, in
 
 def _replaced(old: Sequence[str], new: Sequence[str]) -> list[Line]:
     removed, added = [_plain("removed", one) for one in old], [_plain("added", one) for one in new]
-    for at, pair in enumerate(zip(old, new, strict=False)):
+    for at, partner in _partners(old, new):
+        pair = (old[at], new[partner])
         words = [_WORDS.findall(text) for text in pair]
         ranges = list(_differing(*words))
         marked = [{n for one in ranges for n in range(*one[side : side + 2])} for side in (0, 2)]
@@ -76,8 +78,23 @@ def _replaced(old: Sequence[str], new: Sequence[str]) -> list[Line]:
         ]
         kept = sum(len(word) for side in sides for word, differs in side if not differs and word.strip())
         if kept >= _LEAST_ALIKE * sum(len("".join(text.split())) for text in pair):
-            removed[at], added[at] = Line("removed", sides[0]), Line("added", sides[1])
+            removed[at], added[partner] = Line("removed", sides[0]), Line("added", sides[1])
     return [*removed, *added]
+
+
+def _partners(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Each old line with the nearby new one that shares the most words with it."""
+    words, start = [set(re.findall(r"\w+", text)) for text in new], 0
+    for at, text in enumerate(old):
+        own = set(re.findall(r"\w+", text))
+        shares = {
+            n: len(own & words[n]) / (len(own | words[n]) or 1)
+            for n in range(start, min(start + _NEARBY, len(new)))
+        }
+        best = max(shares, key=shares.__getitem__, default=None)
+        if best is not None and shares[best] >= _LEAST_ALIKE / 2:
+            yield at, best
+            start = best + 1
 
 
 def _plain(kind: Literal["added", "removed", "kept", "heading"], text: str) -> Line:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from typing import Final
 
 from annotators.core import guideline
 from annotators.core.document import Element
@@ -17,11 +18,12 @@ from annotators.core.files.lookup import Match
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.labels import LabelSet
-from annotators.core.limits import MAX_TAGS
 from annotators.core.native.layout import DATASET_FILE, ROOT, VERSION, Dataset, Item
 from annotators.core.native.notation import BadNode, read_struct
 from annotators.core.report import Report
 from annotators.core.samples import Collection
+
+_MOST_TAGS: Final = 1000
 
 
 class _Unsupported(InputError):
@@ -159,8 +161,8 @@ def _entry(tree: Tree, file: str, node: Node, domain: Domain, datasets: Mapping[
 
 
 def _check_tags(item: Item, node: Node) -> None:
-    if len(item.tags) > MAX_TAGS:
-        raise BadNode(f"An item can have at most {MAX_TAGS} tags.", node)
+    if len(item.tags) > _MOST_TAGS:
+        raise BadNode(f"An item can have at most {_MOST_TAGS:,} tags.", node)
     if len({tag.name for tag in item.tags if tag.name.strip()}) < len(item.tags):
         raise BadNode("Each tag of an item needs a name of its own.", node)
     for tag in item.tags:

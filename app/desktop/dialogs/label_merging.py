@@ -29,7 +29,7 @@ class MergeDialog(Dialog):
         go = button("Merge", self._go, role="primary")
         go.setEnabled(bool(others))
         self.lay_out(fields, label(_EFFECT, "muted", wrap=True), buttons=[go])
-        self.setFixedWidth(520)
+        self.resize(560, self.heightForWidth(560))
 
     def _go(self) -> None:
         try:

@@ -145,6 +145,10 @@ class RuleVersionsDialog(Dialog):
 
 def _changes_html(changes: Changes, images: Images) -> str:
     parts = []
+    if changes.labels:
+        rows = "".join(f"<li>{html.escape(said)}</li>" for said in changes.labels[:_MOST_SHOWN])
+        parts += [_heading("Labels", changes.since.label_set, changes.until.label_set)]
+        parts += [f"<ul>{rows}</ul>", _more(len(changes.labels))]
     if changes.guideline:
         rows = "".join(_line_html(line, images) for line in changes.guideline[:_MOST_SHOWN])
         parts += [_heading("Guideline", changes.since.guideline, changes.until.guideline)]
@@ -152,10 +156,6 @@ def _changes_html(changes: Changes, images: Images) -> str:
             f"<table width='100%' cellspacing='0' cellpadding='4'>{rows}</table>",
             _more(len(changes.guideline)),
         ]
-    if changes.labels:
-        rows = "".join(f"<li>{html.escape(said)}</li>" for said in changes.labels[:_MOST_SHOWN])
-        parts += [_heading("Labels", changes.since.label_set, changes.until.label_set)]
-        parts += [f"<ul>{rows}</ul>", _more(len(changes.labels))]
     return "".join(parts) or "<p>No word and no label differs.</p>"
 
 

@@ -71,7 +71,7 @@ class SearchPage(QWidget):
         }
         for name, field in {**fields, "Reason": self.reason, "New label": self.new_label}.items():
             field.setAccessibleName(name)
-            field.setFixedWidth(148 if name in fields else 164)
+            field.setFixedWidth(164)
         self.grid, self.job, self.acting = CropGrid(), JobBar(), JobBar()
         self.count, self.news = label(role="muted"), ElidedLabel(_HINT)
         self.more = button("Show more", self._load)
