@@ -21,16 +21,24 @@ class _Guards(Protocol):
 
 def remove(tx: Transaction) -> None:
     """On a server only the owner can. Others wait until the transaction ends, and never see them gone."""
+    _portal().remove(tx)
     _of(tx).remove(tx)
 
 
 def install(tx: Transaction) -> None:
     _of(tx).install(tx)
+    _portal().install(tx)
 
 
 def damaged(tx: Transaction) -> list[str]:
     """Names of the guards that are missing or not as installed."""
-    return _of(tx).damaged(tx)
+    return [*_of(tx).damaged(tx), *_portal().damaged(tx)]
+
+
+def _portal() -> _Guards:
+    from storage.portal import guards
+
+    return guards
 
 
 def _of(tx: Transaction) -> _Guards:

@@ -16,7 +16,7 @@ Transaction: TypeAlias = sa.Connection
 T = TypeVar("T")
 
 # The newest migration. Comparing it with the stored one keeps Alembic out of start-up.
-SCHEMA_VERSION: Final = "0003"
+SCHEMA_VERSION: Final = "0004"
 
 
 class Store(ABC):
@@ -42,6 +42,13 @@ class Store(ABC):
         from storage.sqlite import FileStore
 
         return FileStore.opened(Path(location))
+
+    @staticmethod
+    def open_for_portal(url: str, password: str | None = None) -> "Store":
+        """On a server, with the portal's own login and no other."""
+        from storage.postgres.store import ServerStore
+
+        return ServerStore.connected(url, password, portal=True)
 
     @staticmethod
     def create(

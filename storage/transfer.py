@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from storage import blobs, guards, logins, members, tables
 from storage.errors import StorageError
+from storage.portal import tables as portal
 from storage.store import Transaction, on_server
 
 _BATCH_ROWS: Final = 2000
@@ -50,6 +51,8 @@ def bind_logins(target: Transaction, *, existing_ok: bool) -> dict[str, str]:
 def copy_work(source: Transaction, target: Transaction, watcher: Watcher) -> None:
     """The target is new and is written as its owner. It keeps its own id, being another workspace."""
     copied = [one for one in tables.metadata.sorted_tables if one not in (tables.workspace, tables.member)]
+    whole = reads_credentials(source)
+    copied += [one for one in portal.metadata.sorted_tables if whole or one not in portal.CREDENTIALS]
     counts = (source.execute(sa.select(sa.func.count()).select_from(table)).scalar_one() for table in copied)
     watcher.begin("Copying", sum(counts))
     # The guards would stamp today's time on history, and refuse work by members who have since left.
@@ -61,10 +64,16 @@ def copy_work(source: Transaction, target: Transaction, watcher: Watcher) -> Non
             target.execute(sa.insert(table), batch)
     watcher.begin("Finishing")
     if on_server(target):
-        for table in tables.metadata.sorted_tables:
+        for table in (*tables.metadata.sorted_tables, *portal.metadata.sorted_tables):
             _continue_numbering(target, table)
             target.exec_driver_sql(f'ANALYZE "{table.name}"')
     guards.install(target)
+
+
+def reads_credentials(tx: Transaction) -> bool:
+    """Those of the portal's entrants, which a server keeps from its members."""
+    may = sa.func.has_table_privilege(portal.credential.name, "SELECT")
+    return not on_server(tx) or bool(tx.execute(sa.select(may)).scalar())
 
 
 def drafts_of_others(tx: Transaction, member_id: int) -> int:
@@ -86,7 +95,8 @@ def _rows(source: Transaction, table: sa.Table) -> Iterator[dict[str, Any]]:
     large = any(isinstance(column.type, sa.LargeBinary) for column in columns)
     # In key order, a member comes after whoever enrolled them.
     query = sa.select(*columns).order_by(*table.primary_key)
-    with source.execute(query.execution_options(yield_per=_LARGE_ROWS if large else _BATCH_ROWS)) as found:
+    at_a_time = 1 if table is portal.upload else _LARGE_ROWS if large else _BATCH_ROWS
+    with source.execute(query.execution_options(yield_per=at_a_time)) as found:
         for row in found:
             yield {column.name: _portable(value) for column, value in zip(columns, row, strict=True)}
 

@@ -10,6 +10,8 @@ import sqlalchemy as sa
 
 from storage import blobs, guards
 from storage.errors import StorageError
+from storage.portal import tables as portal
+from storage.portal import tasks
 from storage.records import Item
 from storage.rows import fetch
 from storage.store import Store, Transaction, on_server
@@ -51,6 +53,8 @@ def delete_dataset(tx: Transaction, dataset_id: int) -> set[str]:
         if "dataset_id" in table.c:
             tx.execute(sa.delete(table).where(table.c.dataset_id == dataset_id))
     tx.execute(sa.delete(dataset).where(dataset.c.id == dataset_id))
+    # The portal's editions, with their entries, have gone with the releases.
+    tasks.delete_without_editions(tx)
     return _delete_unused(tx, images)
 
 
@@ -73,7 +77,7 @@ def rewrite(store: Store) -> None:
     """Deleted rows linger in a database's files until those are written anew."""
     if store.path is None:
         # The planner's statistics hold samples of the values, small images among them.
-        for name in (*metadata.tables, "pg_statistic"):
+        for name in (*metadata.tables, *portal.metadata.tables, "pg_statistic"):
             store.at_once(partial(_rewrite_table, name), writes=True)
         return
     try:

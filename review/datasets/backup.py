@@ -7,6 +7,7 @@ from annotators.core.report import Report
 from review.workflow.errors import REASONS, Refused
 from review.workflow.workspace import Workspace
 from storage import members, transfer, transfer_file
+from storage.portal import entrants
 from storage.store import Store, Transaction, on_server
 
 
@@ -22,7 +23,7 @@ def backup(workspace: Workspace, out: Path, report: Report) -> None:
     """On a server only the owner's backup is complete, since drafts are private. The report says so."""
     with workspace.store.reading() as source:
         transfer_file.write(out, lambda target: _fill(source, target, report, existing_logins=False))
-        _warn_of_drafts(workspace.store, source, report)
+        _warn_of_gaps(workspace.store, source, report)
 
 
 def restore(
@@ -47,7 +48,7 @@ def copy(
 
         def populate(tx: Transaction) -> None:
             copied.locked = _fill(source, tx, report, existing_logins=existing_logins)
-            _warn_of_drafts(workspace.store, source, report)
+            _warn_of_gaps(workspace.store, source, report)
 
         with Workspace.populated(target, populate, password) as created:
             copied.location = created.location
@@ -81,11 +82,18 @@ def _give_logins(target: Transaction, report: Report, existing_logins: bool) -> 
     return [name for name, outcome in outcomes.items() if outcome == "created"]
 
 
-def _warn_of_drafts(store: Store, source: Transaction, report: Report) -> None:
+def _warn_of_gaps(store: Store, source: Transaction, report: Report) -> None:
     if store.member_id is not None and len(members.all_members(source)) > 1:
         report.warn(
             store.title,
             "This holds all history and your own drafts, but not other members' drafts, which are private "
             f"({transfer.drafts_of_others(source, store.member_id):,} in progress). "
+            "The database's owner can take everything.",
+        )
+    if not transfer.reads_credentials(source) and (count := entrants.count(source)):
+        report.warn(
+            store.title,
+            f"This holds the portal's entrants ({count:,}) and entries, but not their passwords and tokens, "
+            "which no member can read. After a restore each needs a reset code from an admin. "
             "The database's owner can take everything.",
         )

@@ -10,6 +10,7 @@ from review.workflow.errors import Refused
 from review.workflow.workspace import Actor, Workspace
 from storage import blobs, datasets, history, items, members, releases, transfer_purge
 from storage.errors import StorageError
+from storage.portal import tasks
 from storage.records import DatasetRow, Item
 from storage.store import Transaction
 from storage.transfer_upgrade import copies_before_upgrades
@@ -33,10 +34,13 @@ def purge_dataset(
             )
         size = sum(sum(items.counts(tx, now.id, archived=flag).values()) for flag in (False, True))
         touched = [one.name for one in releases.of_dataset(tx, now.id)]
+        emptied = tasks.of_dataset(tx, now.id)
         gone = transfer_purge.delete_dataset(tx, now.id)
         history.add_event(tx, "purge", member_id, f"{now.name} (items: {size:,}, images: {len(gone):,})")
     for name in touched:
         report.warn(f"{now.name}/{name}", "This release is gone with its dataset.")
+    for name in emptied:
+        report.warn(name, "This task of the portal has lost the dataset's releases, with their entries.")
     _wipe(workspace, gone, report)
 
 

@@ -27,7 +27,7 @@ _DEFAULTS: Final = {
     "tcp_user_timeout": "6000",
     "fallback_application_name": "Truthmark",
 }
-_SESSION: Final = """SET search_path = truthmark, pg_temp; SET TimeZone = 'UTC'; SET jit = off;
+_SESSION: Final = """SET search_path = truthmark, portal, pg_temp; SET TimeZone = 'UTC'; SET jit = off;
     SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = 0;
     SET default_transaction_isolation = 'read committed'"""
 _READ: Final = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
@@ -37,6 +37,13 @@ _WRITE: Final = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '60s'"
 _LOGIN: Final = """SELECT session_user, current_database(), pg_has_role(d.datdba, 'USAGE'),
     (SELECT has_schema_privilege(oid, 'USAGE') FROM pg_namespace WHERE nspname = 'truthmark')
     FROM pg_database d WHERE datname = current_database()"""
+# Of the two groups that may enter the portal's schema, only the members' may ask who they are.
+_IS_PORTAL: Final = """SELECT NOT has_function_privilege('me()', 'EXECUTE')
+    AND (SELECT has_schema_privilege(oid, 'USAGE') FROM pg_namespace WHERE nspname = 'portal')"""
+_NOT_PORTAL: Final = (
+    "The portal runs only under a login of its own, which can change no ground truth. "
+    "The database's owner makes one with `truthmark portal-login NAME`."
+)
 _SITE: Final = """SELECT current_setting('server_encoding'),
     (SELECT rolcreaterole OR rolsuper FROM pg_roles WHERE rolname = session_user),
     EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -62,10 +69,10 @@ class ServerStore(Store):
         )
 
     @classmethod
-    def connected(cls, url: str, password: str | None) -> Self:
+    def connected(cls, url: str, password: str | None, *, portal: bool = False) -> Self:
         store = cls(url, password)
         try:
-            store._enter()
+            store._enter(portal=portal)
         except BaseException:
             store.close()
             raise
@@ -176,7 +183,7 @@ class ServerStore(Store):
                 if begun or last_try or isinstance(error, ConnectError):
                     raise
 
-    def _enter(self) -> None:
+    def _enter(self, *, portal: bool = False) -> None:
         with self._connection() as tx:
             self.login, database, owns, may_enter = tx.exec_driver_sql(_LOGIN).one()
             self.title = f"{database} on {_driver(tx).info.host}"
@@ -189,6 +196,13 @@ class ServerStore(Store):
         if stored != SCHEMA_VERSION:
             self._upgrade(stored, owns)
         with self._connection() as tx:
+            if not owns and tx.exec_driver_sql(_IS_PORTAL).scalar():
+                if not portal:
+                    raise self._no_member()
+                self.workspace_id = tx.exec_driver_sql("SELECT id FROM workspace").scalar_one()
+                return
+            if portal:
+                raise ConnectError("member", f"{self.location}: {_NOT_PORTAL}")
             self.workspace_id, self.member_id = tx.exec_driver_sql("SELECT id, me() FROM workspace").one()
         if self.member_id is None and not owns:
             raise self._no_member()

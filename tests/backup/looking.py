@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from review.workflow.workspace import Workspace
+from storage.portal.tables import metadata as of_portal
 from storage.tables import metadata
 
 OWN_SHADE = 77
@@ -16,5 +17,5 @@ def rows(location):
                 tx.execute(sa.select(*(c for c in table.c if f"{table.name}.{c.name}" not in _NOT_COPIED))),
                 key=tuple,
             )
-            for table in metadata.sorted_tables
+            for table in (*metadata.sorted_tables, *of_portal.sorted_tables)
         }

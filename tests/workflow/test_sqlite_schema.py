@@ -18,6 +18,7 @@ from review.workflow.errors import REASONS
 from review.workflow.workspace import Workspace, is_workspace
 from storage import guards, migrations
 from storage.errors import StorageError
+from storage.portal.tables import metadata as of_portal
 from storage.store import SCHEMA_VERSION, Store
 from storage.tables import metadata
 from tests.workflow.team import faults_in
@@ -31,9 +32,9 @@ def engine():
 def test_the_migrations_build_the_schema_of_the_tables(team):
     with team.workspace.store.reading() as tx:
         context = MigrationContext.configure(tx, opts={"compare_server_default": True})
-        assert compare_metadata(context, metadata) == []
+        assert compare_metadata(context, [metadata, of_portal]) == []
         # Alembic does not compare these.
-        for table in metadata.tables.values():
+        for table in (*metadata.tables.values(), *of_portal.tables.values()):
             built = {check["sqltext"] for check in sa.inspect(tx).get_check_constraints(table.name)}
             assert built == {str(c.sqltext) for c in table.constraints if isinstance(c, sa.CheckConstraint)}
 
