@@ -19,6 +19,9 @@ TIME: Final = "time"
 CANDIDATES: Final = {"secondcandidate": SECOND, "thirdcandidate": THIRD}
 # The item property that names the test which a result answers.
 TEST: Final = "test"
+# What a generated test has besides: its properties, and the list of the tests beside it.
+DESCRIPTION_SUFFIX: Final = ".description.xml"
+SERIES_FILE: Final = "truthmark-series.json"
 MODEL_SUFFIXES: Final = IMAGE_SUFFIXES | {".vec", ".svg"}
 
 _SECTION: Final = re.compile(r"\[\s*(\w+)\s*\]")

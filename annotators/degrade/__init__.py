@@ -1,0 +1,1 @@
+"""Seeded noise and distortion, for symbol models and for the items of any domain."""
