@@ -50,10 +50,22 @@ class Model:
     picture: bytes = b""
     spread: distortion.Spread | None = None
 
+    @property
+    def about(self) -> str:
+        learnt = [f"learnt from {self.spread.examples} examples"] if self.spread else []
+        return "; ".join([*(tag.value for tag in self.tags), *([] if self.figure else ["raster"]), *learnt])
+
 
 @cache
 def library() -> tuple[Model, ...]:
     return tuple(read_models(resources.FOLDER / "symbols", Report()))
+
+
+def load_models(path: Path | None, examples: Path | None, report: Report) -> list[Model]:
+    """Without a path, the library."""
+    if path:
+        return read_models(path, report, examples)
+    return with_examples(library(), examples, report) if examples else list(library())
 
 
 def read_models(path: Path, report: Report, examples: Path | None = None) -> list[Model]:

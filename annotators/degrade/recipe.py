@@ -86,6 +86,22 @@ def noise_level(level: int) -> Noise | None:
     return NOISE_LEVELS[level - 1] if level else None
 
 
+def noise_from(typed: str) -> Noise | None:
+    """A level, or the model's parameters in their order."""
+    parts = typed.replace(",", " ").split()
+    try:
+        if len(parts) == 1:
+            return noise_level(int(parts[0]))
+        if 4 <= len(parts) <= 6:
+            alpha0, alpha, beta0, beta, eta = map(float, [*parts, "0"][:5])
+            return Noise(alpha0, alpha, beta0, beta, eta, int(parts[5]) if parts[5:] else 0)
+    except ValueError:
+        pass
+    raise InputError(
+        f"Noise is a level from 0 to {len(NOISE_LEVELS)}, or alpha0,alpha,beta0,beta,eta,closing as in 1,2,1,2,0,1."
+    )
+
+
 def distortion_level(level: int) -> float:
     if not 0 <= level <= len(DISTORTION_LEVELS):
         raise InputError(f"The distortion level must be from 0 to {len(DISTORTION_LEVELS)}, not {level}.")
@@ -116,10 +132,10 @@ def check(recipe: Recipe, domain: str = "") -> None:
         _within(what, high, least, most)
         if low > high:
             raise InputError(f"The {what} runs from {low:g} to {high:g}. Give the lower value first.")
-    _within("resolution", recipe.resolution, MIN_RESOLUTION, 1)
-    _within("distortion", recipe.distortion, 0, MAX_DISTORTION)
-    _within("share of missing primitives", recipe.missing, 0, MAX_SHARE)
-    _within("share of extra primitives", recipe.extra, 0, MAX_SHARE)
+    _within("resolution", recipe.resolution * 100, MIN_RESOLUTION * 100, 100, "%")
+    _within("distortion", recipe.distortion * 100, 0, MAX_DISTORTION * 100, "%")
+    _within("share of missing primitives", recipe.missing * 100, 0, MAX_SHARE * 100, "%")
+    _within("share of extra primitives", recipe.extra * 100, 0, MAX_SHARE * 100, "%")
     if noise := recipe.noise:
         for name in ("alpha0", "beta0", "eta"):
             _within(f"noise's {name}", getattr(noise, name), 0, 1)
@@ -131,9 +147,9 @@ def check(recipe: Recipe, domain: str = "") -> None:
             raise InputError(f"{reason} Leave that out of the recipe.")
 
 
-def _within(what: str, value: float, least: float, most: float) -> None:
+def _within(what: str, value: float, least: float, most: float, unit: str = "") -> None:
     if not least <= value <= most:
-        raise InputError(f"The {what} must be from {least:g} to {most:g}, not {value:g}.")
+        raise InputError(f"The {what} must be from {least:g}{unit} to {most:g}{unit}, not {value:g}{unit}.")
 
 
 def check_seed(seed: int) -> None:

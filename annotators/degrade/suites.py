@@ -73,27 +73,14 @@ def write_tests(
                 _write_image(output, f"{described(test).models_path}/{model.name}", ideal(model, test.size))
         for test in tests:
             _write_test(test, islice(images, test.count), output, report)
-        listed = [
-            {
-                "name": d.name,
-                "truth": d.truth_file,
-                "models": d.models_path,
-                "size": len(d.models),
-                "degradation": d.degradation,
-            }
-            for d in map(described, tests)
-        ]
-        output.write(
-            SERIES_FILE,
-            json_bytes(
-                {
-                    "version": 1,
-                    "name": name,
-                    "protocol": "grec",
-                    "tests": listed,
-                }
-            ),
-        )
+        index = {"version": 1, "name": name, "protocol": "grec", "tests": [listed(test) for test in tests]}
+        output.write(SERIES_FILE, json_bytes(index) + b"\n")
+
+
+def listed(test: SymbolTest) -> dict[str, object]:
+    about = described(test)
+    places = {"name": about.name, "truth": about.truth_file, "models": about.models_path}
+    return {**places, "size": len(about.models), "degradation": about.degradation}
 
 
 def described(test: SymbolTest) -> Description:

@@ -42,6 +42,8 @@ class ContestFile:
     images: list[tuple[str, Node | None]] = field(default_factory=list)
     domain: str = ""
     has_noise: bool = False
+    # Made from its models, so nobody drew or validated its truth.
+    generated: bool = False
 
 
 def label_of(model: str) -> str:
@@ -114,6 +116,7 @@ def _xml(data: bytes, file: str, report: Report) -> ContestFile:
         text_in(root, "imagespath") or text_in(root, "imagepath"),
         domain=root.get("applicationdomain", "").strip(),
         has_noise=root.find("noise//noiseparam") is not None,
+        generated=root.get("generated", "").strip().lower() == "true",
     )
     for node in root.iter("model"):
         # The published description leaves the attribute's name open.

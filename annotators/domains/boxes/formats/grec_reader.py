@@ -19,10 +19,12 @@ from annotators.core.formats import ReadOptions
 from annotators.core.label_models import by_stem, model_label, possible_models, with_models
 from annotators.core.labels import Label, LabelSet, Tag, colour_for
 from annotators.core.report import Report
-from annotators.core.samples import Collection
+from annotators.core.samples import Collection, Provenance
 from annotators.domains.boxes.formats.fields import UNVALIDATED, read_mark
 from annotators.domains.boxes.formats.grec_files import (
     CANDIDATES,
+    DESCRIPTION_SUFFIX,
+    SERIES_FILE,
     TEST,
     TIME,
     ContestFile,
@@ -66,6 +68,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
                     one.file, "Not read: results that lie beside ground truth. Name the file itself."
                 )
         files = [one for one in files if one.kind != "result"]
+    tree.used.update(_companions(tree, files))
     labels = _labels(tree, files, options, report)
     finder, entries = ImageFinder(tree, report), list[Entry]()
     described = {one.test: one for one in files if one.kind == "description"}
@@ -97,6 +100,14 @@ def _parsed(tree: Tree, report: Report) -> Iterator[ContestFile]:
                 yield parse(tree, file, report)
             except InputError as error:
                 report.error(error.where or file, error.message)
+
+
+def _companions(tree: Tree, files: list[ContestFile]) -> Iterator[str]:
+    """The files of a generated test that hold no further truth."""
+    for one in files:
+        beside = (_path(one, "", name) for name in (one.test + DESCRIPTION_SUFFIX, SERIES_FILE))
+        twins = (_path(one, one.images_path, f"{names.without_suffix(name)}.vec") for name, _ in one.images)
+        yield from filter(None, map(tree.find, (*beside, *(twins if one.generated else ()))))
 
 
 def _path(owner: ContestFile, folder: str, name: str) -> str | None:
@@ -156,6 +167,8 @@ def _read_image(owner: ContestFile, node: Node | None, found: Gathering) -> None
     if node is None:
         found.annotated = False
         return
+    if owner.generated:
+        found.provenance = Provenance("generated")
     read_mark(found, node.get(UNVALIDATED))
     if owner.kind == "result":
         found.properties[TEST] = owner.test
