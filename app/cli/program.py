@@ -35,6 +35,7 @@ def build() -> App:
         program.command(f"app.cli.rules:{name}", name=name)
     for name in ("crew", "park", "unpark", "answer", "questions", "recall", "set-aside"):
         program.command(f"app.cli.people:{name.replace('-', '_')}", name=name)
+    program.command("app.cli.generate:generate", name="generate")
     program.command("app.cli.score:score", name="score")
     program.command("app.cli.versions:diff", name="diff")
     program.command("app.cli.versions:restore_revision", name="restore-revision")

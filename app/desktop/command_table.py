@@ -84,6 +84,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("convert", "Check or convert files…"),
         Command("verify", "Verify an export…"),
         Command("score", "Score results…"),
+        Command("generate", "Generate tests…"),
         Command("upkeep", "Back up, restore, copy or purge…"),
         None,
         Command("save", "Save the draft now", ("Ctrl+S",), "item"),
@@ -233,6 +234,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("enrol", "Enrol members from a CSV…", (), "enrolling"),
         Command("set_aside", "Set a validator’s approvals aside…", (), "voiding"),
         None,
+        Command("degrade", "Make a degraded copy…", (), "dataset"),
         Command("archive_dataset", "Archive or restore this dataset", (), "dataset"),
     ],
     "&Help": [

@@ -144,6 +144,8 @@ class MainWindow(QMainWindow):
         bind("convert", self._convert)
         bind("verify", self._verify)
         bind("score", self._score)
+        bind("generate", self._generate)
+        bind("degrade", partial(self._generate, copying=True))
         bind("quit", self.close)
         bind("shortcuts", self._show_shortcuts)
         bind("demo", self._open_demo)
@@ -298,6 +300,11 @@ class MainWindow(QMainWindow):
         from app.desktop.dialogs.scoring import ScoreDialog
 
         ScoreDialog(self).open()
+
+    def _generate(self, *, copying: bool = False) -> None:
+        from app.desktop.generator.dialog import GeneratorDialog
+
+        GeneratorDialog(self, self.view.desk if self.view else None, copying=copying).open()
 
     def _show_shortcuts(self) -> None:
         from app.desktop.dialogs.shortcuts import ShortcutsDialog
