@@ -56,6 +56,10 @@ class Element:
     strokes: tuple[str, ...] = ()
     # For a relation: the ids of the elements that it leads from and to.
     ends: tuple[str, ...] = ()
+    confidence: float | None = None
+    # The model or program that proposed it, and whether no member has accepted or changed it yet.
+    suggested_by: str = ""
+    pending: bool = False
 
     @property
     def points(self) -> tuple[tuple[float, float], ...]:
@@ -93,6 +97,11 @@ class Item:
     def split(self) -> str | None:
         """For an item of a release: "train", "validation" or "test". None if it is in no split."""
         return self._split or None
+
+    @property
+    def tags(self) -> Mapping[str, str]:
+        """Such as its writer or language."""
+        return dict(self._sample.tags)
 
     @property
     def authors(self) -> tuple[str, ...]:
@@ -178,6 +187,9 @@ class Item:
                 group=element.group,
                 strokes=element.strokes if isinstance(element, Symbol) else (),
                 ends=element.ends,
+                confidence=element.confidence,
+                suggested_by=element.suggested_by,
+                pending=element.pending,
             )
             for element in document.elements
         )

@@ -1,18 +1,21 @@
-"""Reading a workspace. Nothing here changes one."""
+"""A workspace. Only `Dataset.attach` changes one."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import Self
 
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Source
-from review.datasets import exporting, releases, splits
-from review.workflow import datasets, workspace
-from truthmark._errors import Error, Finding, translated, warn_of
+from review.datasets import exporting, predicting, releases, splits
+from review.datasets.import_request import ImportRequest
+from review.workflow import datasets, saved_filters, workspace
+from truthmark._errors import Error, Finding, raise_errors, translated, warn_of
 from truthmark._items import Item, Label, loading_through, public_labels
+from truthmark._predictions import Attachment, Predictions, attach
 
 
 def open(path: str | os.PathLike[str], password: str | None = None) -> "Workspace":
@@ -104,14 +107,17 @@ class Dataset:
         with translated():
             return Release(self._owner, releases.named(self._owner._open(), self._inner, name))
 
-    def items(self, include_unvalidated: bool = False) -> Iterator[Item]:
+    def items(self, include_unvalidated: bool = False, *, filter: str | None = None) -> Iterator[Item]:
         """What an export would hold, one item at a time in page order, all as of one moment.
 
         That is the validated items, or on request every item's latest revision. Those answered
-        "unusable" are left out, with a warning.
+        "unusable" are left out, with a warning. `filter` names a saved filter.
         """
         owner, selection = self._owner, exporting.Selection(self._inner.id, include_unvalidated)
         with translated(), ExitStack() as held:
+            if filter is not None:
+                saved = saved_filters.named(owner._open(), self._inner, filter)
+                selection = replace(selection, criteria=saved.criteria)
             owner._snapshots.add(held)
             held.callback(owner._snapshots.discard, held)
             collection, contents = held.enter_context(exporting.snapshot(owner._open(), selection, Report()))
@@ -124,6 +130,60 @@ class Dataset:
             for sample in collection.samples:
                 yield Item(loading_through(owner._load, sample), origin)
                 owner._open()
+
+    def unannotated(self) -> Iterator[Item]:
+        """The items that `attach` would take, as bare sources: those that hold no human work."""
+        owner, origin = self._owner, Collection(self.domain, (), self._inner.labels, self.name)
+        with translated():
+            found = predicting.unannotated(owner._open(), self._inner)
+        for sample in found:
+            yield Item(loading_through(owner._load, sample), origin)
+
+    def attach(
+        self,
+        predictions: Predictions,
+        model: str,
+        *,
+        min_confidence: float | None = None,
+        labels: Mapping[str, str | None] | None = None,
+        member: str | None = None,
+        coco_ids: str | os.PathLike[str] | None = None,
+        dry_run: bool = False,
+        strict: bool = True,
+    ) -> Attachment:
+        """Puts a model's output on the items that hold no human work, for designers to check.
+
+        `predictions` maps item names to Predictions, or is a file, folder or zip, or items from `read`.
+        `labels` maps the model's labels to the dataset's, or to None to leave those out. `member` is
+        the designer who acts: they become an author, and can no longer judge these items.
+
+        Raises Error, after attaching the rest, if some could not be read or matched; with `strict=False`
+        that only warns.
+        """
+        report = Report()
+        with translated(report):
+            inner = self._owner._open()
+            request = ImportRequest(
+                self.name,
+                preview=dry_run,
+                model=workspace.clean_name(model, "A model"),
+                min_confidence=None if min_confidence is None else float(min_confidence),
+                labels={str(old): new or "" for old, new in (labels or {}).items()},
+            )
+            ids = None if coco_ids is None else Path(coco_ids)
+            done = attach(_acting(inner, member), self._inner, predictions, request, ids, report)
+        if strict:
+            rest = "" if dry_run else f"The other {len(done.attached):,} were attached. "
+            raise_errors(done.findings, f"{rest}Pass strict=False to go on in spite of this.")
+        warn_of(done.findings)
+        return done
+
+
+def _acting(inner: workspace.Workspace, name: str | None) -> workspace.Actor:
+    active = [one.name for one in inner.members() if one.active]
+    if chosen := name or inner.login or (active[0] if len(active) == 1 else None):
+        return inner.acting_as(chosen)
+    raise Error(f"Say who attaches them with member=NAME. The members are: {', '.join(active)}.")
 
 
 class Release:

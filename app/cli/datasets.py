@@ -1,21 +1,20 @@
-"""import, status, export, audit and dataset."""
+"""status, export, audit and dataset."""
 
 from collections import Counter
 from dataclasses import replace as replaced
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 from msgspec.structs import replace
 
 from annotators.core.label_models import with_models
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
-from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
+from app.cli.options import WITH_IMAGES, Writing, known_format
 from app.cli.where import ANYWHERE, Where
 from app.cli.work import listed_items
-from app.wording import counted, export_summary, import_summary, written_summary
+from app.wording import counted, export_summary, written_summary
 from review.datasets import exporting, label_files
-from review.datasets.importing import Fate, ImportRequest, run_import
 from review.quality import blind
 from review.workflow import audit as auditing
 from review.workflow import datasets, queue
@@ -25,7 +24,7 @@ from storage.records import STATES
 
 
 def register(program: App) -> None:
-    program.command(import_files, name="import")
+    program.command("app.cli.importing:import_files", name="import")
     for command in (status, export, audit):
         program.command(command)
     dataset = App(name="dataset", help="List, set up, archive and restore datasets.")
@@ -34,46 +33,6 @@ def register(program: App) -> None:
     dataset.command(archive)
     dataset.command(restore)
     program.command(dataset)
-
-
-def import_files(
-    dataset: str,
-    path: Path,
-    /,
-    *,
-    quorum: int | None = None,
-    submit: bool = False,
-    into: str = "",
-    replace: bool = False,
-    dry_run: bool = False,
-    reading: Reading = DETECT,
-    common: Common = NO_OPTIONS,
-) -> int:
-    """Add images and annotations from a folder, a zip or a file. Creates the dataset if needed.
-
-    Parameters
-    ----------
-    quorum
-        How many validators must approve, for a new dataset. The default is 2.
-    submit
-        Submit the annotations for review.
-    into
-        Put what the dataset does not hold already under this folder.
-    replace
-        Replace items of the same name with other content. Their approvals are void.
-    dry_run
-        Say what would happen, and write nothing.
-    """
-    _check_quorum(quorum)
-    request = ImportRequest(dataset, quorum, submit, into, replace, preview=dry_run)
-    with common.actor() as actor, followed() as report:
-        result = run_import(actor, request, reading.request(path), report)
-    fates = {fate: result.fates[fate] for fate in get_args(Fate)}
-    value = {"dataset": dataset, "format": result.format, "items": fates}
-    counts = {"elements": result.elements, "submitted": result.submitted, "new_labels": result.new_labels}
-    verb = "Would import" if dry_run else "Imported"
-    text = f"{verb} {result.format} into “{dataset}”: {import_summary(result)}"
-    return common.finish(text, value | counts, report)
 
 
 def status(dataset: str, /, *, where: Where = ANYWHERE, common: Common = NO_OPTIONS) -> int:

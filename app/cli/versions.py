@@ -1,5 +1,6 @@
-"""diff and restore-revision."""
+"""diff, restore-revision and export-revision."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -7,9 +8,14 @@ from cyclopts import Parameter
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
+from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
+from annotators.core.samples import Collection
 from app import wording_differences as wording
 from app.cli.common import NO_OPTIONS, Common
+from app.cli.options import known_format
+from app.wording import written_summary
+from review.datasets.files import write_collection
 from review.quality.differences import Comparison, Difference, compare
 from review.workflow import datasets, items, revisions, versions
 from review.workflow.versions import Version
@@ -98,6 +104,32 @@ def restore_revision(
     )
     value = {"item": name, "restored": revision, "revision": work.base + 1 if submit else None}
     return common.finish(text, value, report)
+
+
+def export_revision(
+    dataset: str, item: str, revision: int, out: Path, /, *, format: str = "xml", common: Common = NO_OPTIONS
+) -> int:
+    """Write any revision with the source that it was drawn on, marked as unvalidated.
+
+    Parameters
+    ----------
+    format
+        One of the keys that `truthmark formats` lists. The default is xml.
+    """
+    key, report = known_format(format), Report()
+    with common.workspace() as workspace:
+        found = datasets.named(workspace, dataset)
+        one, asker = items.named(workspace, found, item), common.known_member(workspace)
+        view = items.view(Actor(workspace, asker), one.id) if asker else None
+        recorded = view.history if view else versions.history_of(workspace, one)
+        sample = versions.as_sample(workspace, found, recorded, one, revision)
+        collection = Collection(
+            found.domain, [sample], found.labels, found.name, licence=found.licence, size=1
+        )
+        write_collection(collection, out, key, WriteOptions(), report)
+    replaced = versions.source_of(recorded, one, revision) != one.source
+    value = {"out": str(out), "item": one.name, "revision": revision, "source_replaced": replaced}
+    return common.finish(written_summary(report, out), value, report)
 
 
 def _as_json(comparison: Comparison, difference: Difference) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""submit, approve, reject, withdraw, reopen, assign, history and item."""
+"""approve, reject, withdraw, reopen, assign, history and item."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,20 +24,15 @@ Reason: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def register(program: App) -> None:
-    for command in (submit, approve, reject, withdraw, reopen, assign, history):
+    program.command("app.cli.submitting:submit", name="submit")
+    program.command("app.cli.submitting:next_items", name="next")
+    for command in (approve, reject, withdraw, reopen, assign, history):
         program.command(command)
     item = App(name="item", help="List, archive and restore items.")
     item.command(list_items, name="list")
     item.command(archive)
     item.command(restore)
     program.command(item)
-
-
-def submit(dataset: str, /, *item: str, every: All = False, common: Common = NO_OPTIONS) -> int:
-    """Submit your drafts and unsubmitted revisions for review."""
-    if _wants_all(item, every):
-        return _run(common, dataset, "Submitted", batches.submit_all)
-    return _each(common, dataset, item, "Submitted", batches.submit_one)
 
 
 def approve(
@@ -232,12 +227,6 @@ def history(dataset: str, item: str, /, *, common: Common = NO_OPTIONS) -> int:
     ]
     value = {"item": found.name, "state": found.state, "history": listed}
     return common.finish(f"{found.name}: {found.state}\n{table(rows)}".rstrip(), value)
-
-
-def _wants_all(names: tuple[str, ...], every: bool) -> bool:
-    if bool(names) == every:
-        raise UsageError("Name the items, or give --all, but not both.")
-    return every
 
 
 def _each(

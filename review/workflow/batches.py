@@ -70,6 +70,12 @@ def submit_all(
     return batch
 
 
+def untouched_predictions(actor: Actor, dataset_id: int) -> int:
+    """How many more `submit_all` would take with `predicted`."""
+    unsent = queue.matching(actor, Filter(dataset_id, actor.member_id, having=("unsent", "predicted")))
+    return len(actor.at_once(lambda tx: predictions.untouched(tx, dataset_id, actor.member_id)) & set(unsent))
+
+
 def approve_all(actor: Actor, dataset: Dataset, report: Report, among: Filter | None = None) -> Batch:
     """All that the member may judge. Refused if items wait and they may judge none of them."""
     among = among or Filter(dataset.id, actor.member_id)

@@ -10,6 +10,7 @@ from review.workflow.members import is_alone
 from review.workflow.workspace import Actor, Workspace
 from storage import attempts, items, leases, listing, members, offers, predictions
 from storage.listing import Filter
+from storage.predictions import Prediction
 from storage.records import Item, Listed, State
 from storage.store import Transaction
 
@@ -75,14 +76,19 @@ def next_for(
 def peek_next(
     actor: Actor, dataset_id: int, task: Task, after: int | None = None, order: LeastConfident | None = None
 ) -> int | None:
-    return next(iter(upcoming(actor, dataset_id, task, after, 1, order)), None)
+    found = actor.at_once(lambda tx: _offered(tx, actor.member_id, dataset_id, task, after, 1, order))
+    return next(iter(found), None)
 
 
-def upcoming(
-    actor: Actor, dataset_id: int, task: Task, after: int | None, count: int, order: LeastConfident | None
-) -> list[int]:
-    """What "Next" would offer, blind work aside. Nothing is leased."""
-    return actor.at_once(lambda tx: _offered(tx, actor.member_id, dataset_id, task, after, count, order))
+def foreseen(
+    actor: Actor, dataset_id: int, count: int, order: LeastConfident | None = None
+) -> list[tuple[Item, Prediction | None]]:
+    """What "Next" would offer for drawing, blind work aside. Nothing is leased."""
+    with actor.reading() as tx:
+        actor.require(tx, "designer")
+        found = _offered(tx, actor.member_id, dataset_id, "draw", None, count, order)
+        predicted = predictions.current(tx, found)
+        return [(items.get(tx, one), predicted.get(one)) for one in found]
 
 
 def hold(actor: Actor, item_id: int) -> None:

@@ -1,9 +1,11 @@
 """An item's earlier revisions: reading any of them, and taking one up again."""
 
+from functools import partial
 from typing import Literal, TypeAlias
 
 from annotators.core.checks import Setting
 from annotators.core.errors import InputError
+from annotators.core.samples import Provenance, Sample, Source
 from review.workflow import drafts, items, sources
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
@@ -37,6 +39,19 @@ def require(recorded: History, item: Item, number: int) -> None:
     """A member who works on the item blind has an empty history, and so no revision."""
     if not 1 <= number <= len(recorded.revisions):
         raise InputError(f"There is no revision {number}. `history` lists the revisions.", item.name)
+
+
+def as_sample(workspace: Workspace, dataset: Dataset, recorded: History, item: Item, number: int) -> Sample:
+    """On the source that it was drawn on. It carries its authors, and claims no validation."""
+    require(recorded, item, number)
+    then, names = sources.as_drawn(workspace, dataset, recorded, item, number), workspace.members()
+    author_ids = {one.member_id for one in recorded.authors if one.revision <= number}
+    authors = (*(one.name for one in names if one.id in author_ids), *recorded.outside_authors)
+    return Sample(
+        *(item.name, then.width, then.height, items.revision_document(workspace, dataset, item, number)),
+        Source(partial(workspace.source_bytes, then.source), then.page),
+        Provenance("open", number, authors=tuple(dict.fromkeys(authors))),
+    )
 
 
 def restore(actor: Actor, view: ItemView, number: int) -> Work:
