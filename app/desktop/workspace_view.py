@@ -19,7 +19,7 @@ from app.desktop.people import People
 from app.desktop.settings import Settings
 from app.desktop.top_bar import TopBar
 from app.desktop.widgets import confirm
-from app.wording import counted, import_summary
+from app.wording import counted, import_summary, submission_summary
 from review.workflow import audit, batches, datasets, members
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
@@ -227,17 +227,31 @@ class WorkspaceView(QWidget):
         ).open()
 
     def _submit_all(self) -> None:
-        detail = "Each is checked first. Those with errors stay as they are, and are listed."
-        start = partial(self._run_batch, "Submitting", "Submitted", batches.submit_all)
-        confirm(self, "Submit all your drafts and imported annotations?", detail, "Submit all", start)
+        from app.desktop.dialogs.submitting import SubmitAllDialog
+
+        def start(predicted: bool) -> None:
+            self._run_batch(
+                "Submitting", submission_summary, partial(batches.submit_all, predicted=predicted)
+            )
+
+        self.bench_page.put_away()
+        SubmitAllDialog(self, self.desk, start).open()
 
     def _approve_all(self) -> None:
         question = f"Approve {counted(self.desk.tally.judgeable, 'item')} without opening them?"
-        start = partial(self._run_batch, "Approving", "Approved", batches.approve_all)
+        start = partial(
+            self._run_batch,
+            "Approving",
+            lambda batch: f"Approved {counted(len(batch.done), 'item')}.",
+            batches.approve_all,
+        )
         confirm(self, question, "Each approval is recorded under your name.", "Approve all", start)
 
     def _run_batch(
-        self, title: str, verb: str, work: Callable[[Actor, Dataset, Report], batches.Batch]
+        self,
+        title: str,
+        summary: Callable[[batches.Batch], str],
+        work: Callable[[Actor, Dataset, Report], batches.Batch],
     ) -> None:
         actor, dataset = self.desk.actor, self.desk.dataset
 
@@ -245,7 +259,7 @@ class WorkspaceView(QWidget):
             if dataset and self._is_free():
                 self.strip.start(
                     title,
-                    lambda report: f"{verb} {counted(len(work(actor, dataset, report).done), 'item')}.",
+                    lambda report: summary(work(actor, dataset, report)),
                     lambda: "Cancelled. What was done before stands.",
                 )
 

@@ -14,6 +14,7 @@ from review.datasets import (
     demo_changes,
     demo_flags,
     demo_pins,
+    demo_predictions,
     demo_questions,
     demo_releases,
 )
@@ -24,7 +25,7 @@ from review.workflow import datasets, drafts, items, members, revisions, verdict
 from review.workflow.workspace import Actor, Workspace
 from storage.records import Item
 
-_ITEMS: Final = 14
+_ITEMS: Final = 16
 
 
 def create_demo(path: Path | None = None) -> Path:
@@ -92,3 +93,4 @@ def _stage(workspace: Workspace, examples: Collection) -> None:
     item, truth = next(waiting)
     drafts.save(lead, drafts.Work(item.id, 0, Document(truth.elements[: len(truth.elements) // 2])))
     demo_changes.resubmitted(designer, first, *next(waiting))
+    demo_predictions.stage_predictions(designer, dataset, samples[-2:])
