@@ -21,7 +21,13 @@ from storage.history import History
 from storage.records import Draft, Item, Listed, Member, Question, Role, Verdict, Voiding, folded
 from storage.store import Transaction
 
-_ORIGINS: Final = {"imported": "Imported", "handed-over": "Began", "generated": "Generated"}
+_ORIGINS: Final = {
+    "imported": "Imported",
+    "handed-over": "Began",
+    "generated": "Generated",
+    "predicted": "Attached a prediction as",
+    "carried": "Carried the elements over as",
+}
 _QUESTIONS: Final = {
     "ask": ("question", "Parked it with a question"),
     "answer": ("answer", "Answered the question"),

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from annotators.core.document import Document
 from annotators.core.editing import Editor
 from annotators.core.report import Finding
 from app.desktop.bench.bench import Bench, Past
@@ -173,17 +172,6 @@ class Flow(QObject):
                 self._notice.tell("Your draft is set aside. The item’s history still has it.")
 
             self._act(partial(drafts.save, self._desk.actor, work, aside=True), done)
-
-    def look_at_revision(self, number: int) -> None:
-        if item := self._bench.item:
-            view = item.view
-            load = partial(items.revision_document, self._desk.workspace, view.dataset, view.item, number)
-
-            def show(document: Document) -> None:
-                if self._bench.item is item:
-                    self._bench.look_back(Past(f"Revision {number} of {view.item.head}", Editor(document)))
-
-            self._desk.worker.run(load, show)
 
     def look_at_draft(self, draft: OwnDraft) -> None:
         self._bench.look_back(Past("A draft that you set aside", Editor(draft.document), draft))

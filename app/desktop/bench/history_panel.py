@@ -103,7 +103,7 @@ class HistoryPanel(QTextBrowser):
         elif url.scheme() == "restore":
             old_revisions.restore(self._bench, int(url.path()))
         elif url.scheme() == "revision":
-            self._flow.look_at_revision(int(url.path()))
+            old_revisions.look_at(self._bench, int(url.path()))
         elif self._bench.item:
             self._flow.look_at_draft(self._bench.item.view.set_aside[int(url.path())])
 

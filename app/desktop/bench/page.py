@@ -21,6 +21,7 @@ from app.desktop.bench.inspector import Inspector
 from app.desktop.bench.item_list import ItemList
 from app.desktop.bench.main_buttons import MainButtons
 from app.desktop.bench.parking import Parking
+from app.desktop.bench.prediction_bar import PredictionBar
 from app.desktop.bench.reviewing import Reviewing
 from app.desktop.bench.status_bar import StatusBar
 from app.desktop.bench.tool_bar import ToolBar
@@ -77,6 +78,7 @@ class BenchPage(QWidget):
             StatusBar(bench, canvas, commands, self.extras),
         )
         self.banner, self.reason = Banner(bench, self.flow, commands), ReasonBar()
+        self.prediction_bar = PredictionBar(bench, commands, settings)
         self.adjudication = AdjudicationStrip(bench)
         self.changes_bar = ChangesBar(self.drawing.changes, commands)
         self.reviewing = Reviewing(
@@ -164,7 +166,7 @@ class BenchPage(QWidget):
     def _lay_out(self) -> None:
         self._stage.addWidget(self.extras.stage)
         self._stage.addWidget(self.vacancy)
-        middle = column(self.tool_bar, self.banner, self.reason, self._stage, spacing=0)
+        middle = column(self.tool_bar, self.banner, self.prediction_bar, self.reason, self._stage, spacing=0)
         middle.insertWidget(middle.indexOf(self.banner) + 1, self.adjudication)
         for bar in (self.changes_bar, self.reviewing.bar, self.reviewing.comment):
             middle.insertWidget(middle.indexOf(self.reason), bar)
@@ -221,7 +223,7 @@ class BenchPage(QWidget):
             self._compared = other
             canvas.set_editor(bench.editor, other)
         canvas.set_read_only(not bench.editable, waiting=bench.busy)
-        shown = item.view.item if item else None
+        shown = bench.shown
         picture = bench.pictures.show(shown) if shown else None
         source = (shown.id, shown.source) if shown else None
         if source != self._source:

@@ -197,12 +197,12 @@ class EnrolDialog(Dialog):
             part.setEnabled(bool(chosen and chosen.password))
 
     def _show_password(self) -> None:
-        if (one := self._entry(line := self.rows.currentItem())) and one.password:
+        if (line := self.rows.currentItem()) and (one := self._entry(line)) and one.password:
             self._taken.add(one.line)
             line.setText(_PASSWORD, one.password)
 
     def _copy_password(self) -> None:
-        if (one := self._entry(line := self.rows.currentItem())) and one.password:
+        if (line := self.rows.currentItem()) and (one := self._entry(line)) and one.password:
             self._taken.add(one.line)
             copy_secret(one.password)
             self._mask(line, one)

@@ -228,7 +228,9 @@ class TeamPage(QWidget):
             "or lower the quorum and have an author submit again."
         )
         generated = desk.tally.states.get("generated", 0)
-        self.generated.setText(f"{counted(generated, 'item')} generated: read-only, and judged by nobody.")
+        self.generated.setText(
+            f"{counted(generated, 'item')} generated: read-only, and not counted as validated."
+        )
         self.generated.setVisible(bool(generated))
         self._crew_part.setVisible(dataset is not None and not desk.alone)
         self.crew.setText("\n".join(self._crew_line(role) for role in ("designer", "validator")))
