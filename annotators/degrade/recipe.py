@@ -98,7 +98,8 @@ def noise_from(typed: str) -> Noise | None:
     except ValueError:
         pass
     raise InputError(
-        f"Noise is a level from 0 to {len(NOISE_LEVELS)}, or alpha0,alpha,beta0,beta,eta,closing as in 1,2,1,2,0,1."
+        f"Noise is a level from 0 to {len(NOISE_LEVELS)}, "
+        "or alpha0,alpha,beta0,beta,eta,closing as in 1,2,1,2,0,1."
     )
 
 

@@ -25,7 +25,7 @@ from review.workflow import datasets, guidelines, recipes
 from review.workflow.datasets import Dataset
 from review.workflow.items import document_at
 from review.workflow.workspace import Actor, Workspace, clean_name
-from storage import blobs, history, items, tags
+from storage import attempts, blobs, history, items, tags
 from storage.items import NewItem
 from storage.records import Item, RecipeRow
 from storage.store import Transaction
@@ -129,6 +129,14 @@ def validated(workspace: Workspace, dataset: Dataset) -> list[Item]:
         found = [i for i in every if i.state == "validated" and not i.archived and i.source != blobs.PURGED]
     if not found:
         raise InputError("It has no validated items, and only those can be copied degraded.", dataset.name)
+    return found
+
+
+def to_preview(actor: Actor, dataset: Dataset) -> list[Item]:
+    """Without the items that the member is drawing blind."""
+    served = {one.name for one in actor.at_once(lambda tx: attempts.pending(tx, dataset.id, actor.member_id))}
+    if not (found := [item for item in validated(actor.workspace, dataset) if item.name not in served]):
+        raise InputError("It has no validated item that can be shown.", dataset.name)
     return found
 
 

@@ -1,0 +1,1 @@
+"""The generator: symbol tests and degraded copies, with a live preview."""
