@@ -97,7 +97,7 @@ class ItemView:
         asked = self.history.questions[-2:]
         if len(asked) < 2 or asked[1].kind != "answer":
             return None
-        since = any(r.submitted and r.created_at > asked[1].created_at for r in self.history.revisions)
+        since = any(r.submitted and r.created_at >= asked[1].created_at for r in self.history.revisions)
         return None if since else (asked[0], asked[1])
 
     @property
