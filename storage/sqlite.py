@@ -11,7 +11,7 @@ from typing import Any, Final, Self
 
 import sqlalchemy as sa
 
-from storage import guards, tables
+from storage import guards, statements, tables
 from storage.errors import GuardRefusal, StorageError
 from storage.store import SCHEMA_VERSION, Store, Transaction, newer_schema
 
@@ -138,7 +138,9 @@ def _engine(path: Path, begin: str, **pool: int) -> sa.Engine:
         connection.execute("PRAGMA cache_size = -32000")
         return connection
 
-    engine = sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool, **pool)
+    engine = sa.create_engine(
+        "sqlite://", creator=connect, poolclass=sa.QueuePool, execution_options=statements.SHARED, **pool
+    )
 
     @sa.event.listens_for(engine, "begin")
     def start(connection: Any) -> None:

@@ -98,7 +98,7 @@ def _ever_shown(tx: Transaction, ids: sa.Select[int]) -> set[str]:
     current = sa.select(item.c.source).where(item.c.id.in_(ids))
     drawn_on = sa.select(revision.c.source).where(revision.c.item_id.in_(ids))
     # An image that was replaced before anyone drew on it is named only by the event.
-    replaced = sa.select(sa.func.replace(event.c.detail, "was ", "")).where(
+    replaced = sa.select(sa.func.substr(event.c.detail, 5, 64)).where(
         event.c.kind == "new-source", event.c.item_id.in_(ids)
     )
     return set(tx.execute(sa.union(current, drawn_on, replaced)).scalars())

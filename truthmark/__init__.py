@@ -13,6 +13,7 @@ _installation.check_names()
 from truthmark._errors import Error, Finding, FindingWarning  # noqa: E402
 from truthmark._files import Collection, read, write  # noqa: E402
 from truthmark._items import Element, Item, Label  # noqa: E402
+from truthmark._predictions import Attachment, Prediction  # noqa: E402
 from truthmark._scoring import Scores, score  # noqa: E402
 from truthmark._verifying import Verification, verify  # noqa: E402
 from truthmark._workspace import Dataset, Release, Workspace, open  # noqa: E402
@@ -20,6 +21,7 @@ from truthmark._workspace import Dataset, Release, Workspace, open  # noqa: E402
 __version__: str = _installation.version()
 
 __all__ = [
+    "Attachment",
     "Collection",
     "Dataset",
     "Element",
@@ -28,6 +30,7 @@ __all__ = [
     "FindingWarning",
     "Item",
     "Label",
+    "Prediction",
     "Release",
     "Scores",
     "Verification",

@@ -10,7 +10,7 @@ import psycopg
 import sqlalchemy as sa
 from psycopg.conninfo import conninfo_to_dict
 
-from storage import addresses
+from storage import addresses, statements
 from storage.errors import ConnectError, Offline, StorageError
 from storage.postgres import failures
 from storage.store import SCHEMA_VERSION, Store, Transaction, newer_schema
@@ -66,6 +66,7 @@ class ServerStore(Store):
             pool_use_lifo=True,
             hide_parameters=True,
             use_native_hstore=False,
+            execution_options=statements.SHARED,
         )
 
     @classmethod

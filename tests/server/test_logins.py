@@ -16,6 +16,7 @@ from review.workflow import members, passwords
 from review.workflow.workspace import Workspace
 from scripts.local_server import OWNER
 from storage.errors import ConnectError, StorageError
+from storage.portal.tables import metadata as of_portal
 from storage.store import Store
 from storage.tables import metadata
 from tests.workflow.team import faults_in, password_of, refused
@@ -31,7 +32,9 @@ def opens(url, password=None):
 
 def test_the_migrations_build_the_schema_of_the_tables(team):
     with team.workspace.store.reading() as tx:
-        assert compare_metadata(MigrationContext.configure(tx), metadata) == []
+        # The one table that names this server's roles is no part of the schema.
+        context = MigrationContext.configure(tx, opts={"include_name": lambda name, *_: name != "roles"})
+        assert compare_metadata(context, [metadata, of_portal]) == []
 
 
 def test_a_member_is_their_login_and_the_owner_is_none(server, database, team):
