@@ -40,6 +40,7 @@ def build() -> App:
     program.command("app.cli.versions:diff", name="diff")
     program.command("app.cli.versions:restore_revision", name="restore-revision")
     program.command("app.cli.versions:export_revision", name="export-revision")
+    program.command("app.cli.importing:export_unannotated", name="export-unannotated")
     program.command("app.cli.release_files:verify", name="verify")
     return program
 

@@ -234,6 +234,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("enrol", "Enrol members from a CSV…", (), "enrolling"),
         Command("set_aside", "Set a validator’s approvals aside…", (), "voiding"),
         None,
+        Command("export_unannotated", "Export for a model…", (), "dataset"),
         Command("degrade", "Make a degraded copy…", (), "dataset"),
         Command("archive_dataset", "Archive or restore this dataset", (), "dataset"),
     ],

@@ -56,6 +56,7 @@ class WorkspaceView(QWidget):
         commands.bind("labels", partial(self._edit_dataset, labels_first=True))
         commands.bind("rules", self._edit_dataset)
         commands.bind("blind_work", self._show_blind_work)
+        commands.bind("export_unannotated", self._export_unannotated)
         commands.bind("submit_all", self._submit_all)
         commands.bind("approve_all", self._approve_all)
         commands.bind("audit", self._audit)
@@ -218,6 +219,12 @@ class WorkspaceView(QWidget):
         from app.desktop.dialogs.blind_work import BlindWorkDialog
 
         BlindWorkDialog(self, self.desk, self.desk.place.dataset_id).open()
+
+    def _export_unannotated(self) -> None:
+        from app.desktop.dialogs.unannotated import UnannotatedDialog
+
+        if self.desk.dataset:
+            UnannotatedDialog(self, self.desk, self.desk.dataset).open()
 
     def _change_password(self) -> None:
         from app.desktop.dialogs.password import PasswordDialog
