@@ -12,6 +12,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from annotators.core.curves import Chart
 from annotators.core.document import Value
 from annotators.core.errors import InputError
+from annotators.core.labels import LabelSet
+from annotators.core.remarks import Case, Confusions, Remark
 from annotators.core.report import Progress, Report
 
 Json: TypeAlias = dict[str, Any]
@@ -95,6 +97,8 @@ class Side:
     in_memory: bool = False
     # The names of the labels, in class order, of truth in memory.
     classes: Sequence[str] = ()
+    # The file is the result of the one item in `truth`, whatever it says of that.
+    single: bool = False
 
 
 class Measure(NamedTuple):
@@ -159,6 +163,16 @@ class Metric:
     tables: Callable[[Json], Sequence[Table]] | None = None
     # The keys of an item that the window shows, each with its meaning. Without these it shows all.
     columns: tuple[tuple[str, str], ...] = ()
+    # How much is wrong in an item, from its tally. A system fails the item unless that is 0.
+    errors: Callable[[Any], float] = lambda tally: 0
+    # What `errors` counts.
+    errors_are: str = ""
+    remarks: Callable[[Case], Iterable[Remark]] = lambda case: ()
+    confusions: Callable[[Case], Confusions] = lambda case: {}
+    # Of the file that a recogniser is asked to write, unless the user says otherwise.
+    result_suffix: str = ".xml"
+    # Of a domain's protocols, the window first offers the one that rates a dataset's labels highest.
+    suits: Callable[[LabelSet], int] = lambda labels: 0
 
 
 def rate(part: float, whole: float) -> float | None:

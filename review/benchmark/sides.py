@@ -40,13 +40,15 @@ def from_files(
     truth: Sequence[Loaded] = (),
     format_key: str | None = None,
     options: ReadOptions | None = None,
+    single: bool = False,
 ) -> list[Loaded]:
     check_format(protocol, format_key)
     options = replace(options or ReadOptions(), wants_images=False)
     with _reported(role, report) as own:
         samples = partial(_read, path, protocol.domain, role, options, own)
         try:
-            return protocol.metric.load(Side(role, path, format_key, parameters, own, samples, truth))
+            side = Side(role, path, format_key, parameters, own, samples, truth, single=single)
+            return protocol.metric.load(side)
         except AmbiguousFormat as error:
             message = f"This holds several formats: {', '.join(error.candidates)}."
             raise InputError(f"{message} Choose one with --{role}-format.", str(path)) from error

@@ -1,8 +1,9 @@
 """Ground truth that is ready to score against: from files, a dataset, a release or samples in memory."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,11 @@ from annotators.core.formats import ReadOptions
 from annotators.core.labels import LabelSet
 from annotators.core.metrics import Loaded, OptionError, Parameters
 from annotators.core.report import Report
-from annotators.core.samples import Sample
+from annotators.core.samples import Sample, Source
 from review.benchmark import sides
 from review.benchmark.pairing import item_name
 from review.benchmark.protocols import Protocol, all_protocols
+from review.datasets.files import ReadRequest, reading
 
 if TYPE_CHECKING:
     from review.datasets.releases import Release
@@ -32,10 +34,14 @@ class Truth:
     items: Sequence[Loaded]
     # The items that count, as scores name them; None for all. The others' results are passed over.
     only: frozenset[str] | None = None
-    # With their sources, as scores name them. Empty for truth in files.
+    # With their sources, as scores name them. For truth in files, only `with_sources` fills it.
     samples: Mapping[str, Sample] = field(default_factory=dict)
     labels: LabelSet = field(default_factory=LabelSet)
     path: Path | None = None
+    # Of a dataset, or of a release of it.
+    dataset_id: int | None = None
+    # The items that the member is drawing blind. They count, but their truth is not to be shown.
+    hidden: frozenset[str] = frozenset()
 
     def counts(self, name: str) -> bool:
         return self.only is None or name in self.only
@@ -71,6 +77,29 @@ def in_files(
     return _checked(Truth(str(path), protocol, parameters, items, path=path))
 
 
+def with_sources(truth: Truth, report: Report, format_key: str | None = None) -> Truth:
+    """For truth in files: with the images or the ink that lie beside it, if any."""
+    if truth.samples or truth.path is None:
+        return truth
+    stack, samples = ExitStack(), {}
+    request = ReadRequest(truth.path, format_key, truth.protocol.domain, ReadOptions(wants_images=False))
+    try:
+        # All that this could find was reported when the truth was read.
+        collection = stack.enter_context(reading(request, Report()))[1]
+        report.progress.begin("Finding the sources", collection.size)
+        for sample in _followed(collection.samples, report):
+            source = sample.source and Source(partial(_load, sample.source, stack), sample.source.page)
+            samples[item_name(sample.name)] = replace(sample, source=source)
+    except InputError:
+        return truth
+    return replace(truth, samples=samples, labels=collection.labels)
+
+
+def _load(source: Source, _open_files: ExitStack) -> bytes:
+    """The files stay open for as long as a source that needs them lives."""
+    return source.load()
+
+
 def of_samples(
     samples: Iterable[Sample],
     protocol: Protocol,
@@ -97,12 +126,13 @@ def of_release(
     *,
     split: str | None = None,
     names: Collection[str] | None = None,
+    member_id: int | None = None,
 ) -> Truth:
     """Without the items whose images were purged, as in its export."""
     from review.datasets import releases
 
     title = f"{release.dataset}, release {release.name}"
-    _check_domain(protocol, release.domain, release.dataset)
+    check_domain(protocol, release.domain, release.dataset)
     report.progress.begin("Reading the truth", release.size)
     samples = []
     with releases.opened(workspace, release) as entries:
@@ -113,6 +143,7 @@ def of_release(
             else:
                 samples.append(replace(entry.sample, split=entry.split))
     truth = of_samples(samples, protocol, parameters, report, title=title, labels=release.labels)
+    truth = _seen_by(member_id, truth, workspace, release.dataset_id)
     return _part(truth, {sample.name: sample.split or "" for sample in samples}, split, names)
 
 
@@ -126,13 +157,14 @@ def of_dataset(
     split: str | None = None,
     names: Collection[str] | None = None,
     include_unvalidated: bool = False,
+    member_id: int | None = None,
 ) -> Truth:
     """What an export of the dataset would hold now."""
     from review.datasets import exporting, splits
 
     selection = exporting.Selection(dataset_id, include_unvalidated)
     with exporting.snapshot(workspace, selection, report) as (collection, contents):
-        _check_domain(protocol, collection.domain, collection.name)
+        check_domain(protocol, collection.domain, collection.name)
         why = ", ".join(f"{count:,} {reason}" for reason, count in contents.reasons.items())
         if not contents.size:
             advice = "" if include_unvalidated else " Validate some, or include unvalidated work."
@@ -151,7 +183,27 @@ def of_dataset(
             title=collection.name,
             labels=collection.labels,
         )
+    truth = _seen_by(member_id, truth, workspace, dataset_id)
     return _part(truth, splits.overview(workspace, dataset_id).splits if split else {}, split, names)
+
+
+def _seen_by(member_id: int | None, truth: Truth, workspace: "Workspace", dataset_id: int) -> Truth:
+    hidden = frozenset[str]() if member_id is None else drawn_blind(workspace, dataset_id, member_id)
+    return replace(truth, dataset_id=dataset_id, hidden=hidden)
+
+
+def drawn_blind(workspace: "Workspace", dataset_id: int, member_id: int) -> frozenset[str]:
+    """The items whose truth the member is not to see, as scores name them."""
+    from storage import attempts
+
+    with workspace.store.reading() as tx:
+        return frozenset(item_name(one.name) for one in attempts.pending(tx, dataset_id, member_id))
+
+
+def usual_protocol(domain: str, labels: LabelSet) -> str:
+    """A first guess, for the window."""
+    fitting = [one.metric for one in all_protocols().values() if one.domain == domain]
+    return max(fitting, key=lambda metric: metric.suits(labels)).key if fitting else ""
 
 
 def _followed(samples: Iterable[Sample], report: Report) -> Iterable[Sample]:
@@ -160,7 +212,7 @@ def _followed(samples: Iterable[Sample], report: Report) -> Iterable[Sample]:
         yield sample
 
 
-def _check_domain(protocol: Protocol, domain: str, dataset: str) -> None:
+def check_domain(protocol: Protocol, domain: str, dataset: str) -> None:
     if protocol.domain != domain:
         fitting = ", ".join(key for key, one in all_protocols().items() if one.domain == domain)
         message = f"The protocol {protocol.metric.key} does not score “{dataset}”. Choose from: {fitting}."

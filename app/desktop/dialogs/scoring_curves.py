@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from annotators.core.curves import CHART_SIZE, Chart, Colours, chart_svg
+from annotators.core.curves import CHART_SIZE, Chart, Colours, chart_size, chart_svg
 from app.desktop.theme import colour
 
 _MARGIN = 8
@@ -29,10 +29,9 @@ class CurveView(QWidget):
         if not self.charts:
             return
         room = QRectF(self.rect()).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-        scale = min(
-            room.width() / len(self.charts) / CHART_SIZE[0], room.height() / CHART_SIZE[1], _MAX_SCALE
-        )
-        width, height = (scale * side for side in CHART_SIZE)
+        highest = max(chart_size(chart)[1] for chart in self.charts)
+        scale = min(room.width() / len(self.charts) / CHART_SIZE[0], room.height() / highest, _MAX_SCALE)
+        width, height = scale * CHART_SIZE[0], scale * highest
         left, top = room.center().x() - width * len(self.charts) / 2, room.center().y() - height / 2
         colours = Colours(colour("surface").name(), colour("text").name(), colour("border").name())
         with QPainter(self) as painter:
@@ -42,4 +41,4 @@ class CurveView(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             for at, chart in enumerate(self.charts):
                 renderer = QSvgRenderer(chart_svg(chart, colours).encode())
-                renderer.render(painter, QRectF(left + at * width, top, width, height))
+                renderer.render(painter, QRectF(left + at * width, top, width, scale * chart_size(chart)[1]))

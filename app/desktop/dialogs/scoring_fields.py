@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QGridLayout, QL
 
 from annotators.canvas.parts import label, row, tip
 from annotators.core.errors import InputError
-from annotators.core.metrics import Option
+from annotators.core.metrics import Metric, Option, Parameters
 from app.desktop.file_fields import add_row, choice, form, typed_path
 from app.desktop.widgets import button, caption, empty
 from review.benchmark.protocols import Protocol, all_protocols, parameters_of
@@ -53,21 +53,23 @@ class ScoreFields(QWidget):
         self.protocol = choice(*((one.metric.title, key) for key, one in self._protocols.items()))
         self.protocol.setAccessibleName("Protocol")
         self.protocol.setMinimumWidth(170)
-        self._about, self._grid = label(role="muted", wrap=True), QGridLayout()
-        self._grid.setHorizontalSpacing(20)
-        self._grid.setColumnStretch(_OPTIONS_IN_A_ROW, 1)
-        self.options: dict[str, QCheckBox | QComboBox | QLineEdit] = {}
+        self._about, self._options = label(role="muted", wrap=True), OptionFields(_OPTIONS_IN_A_ROW)
+        self._options.changed.connect(self._change)
         layout, chosen = form(self), row(self.protocol, self._about, spacing=12)
         chosen.setStretchFactor(self._about, 1)
         add_row(layout, "Truth", self.truth.row)
         add_row(layout, "Results", self.result.row)
         add_row(layout, "Protocol", chosen)
-        add_row(layout, "", self._grid)
+        add_row(layout, "", self._options)
         for side in (self.truth, self.result):
             side.path.textChanged.connect(self._change)
             side.format.activated.connect(self._change)
         self.protocol.currentIndexChanged.connect(self._follow)
         self._follow()
+
+    @property
+    def options(self) -> dict[str, QCheckBox | QComboBox | QLineEdit]:
+        return self._options.fields
 
     @property
     def _chosen(self) -> Protocol:
@@ -78,12 +80,8 @@ class ScoreFields(QWidget):
         truth, result = typed_path(self.truth.path), typed_path(self.result.path)
         if not (truth and result):
             raise InputError("Choose the truth and the results first.")
-        metric = self._chosen.metric
-        titles = {option.name: f"“{option.title}”" for option in metric.options}
-        given = {name: _value(field) for name, field in self.options.items()}
-        parameters = parameters_of(metric, given, titles.__getitem__)
         formats = (side.format.currentData() for side in (self.truth, self.result))
-        return ScoreRequest(truth, result, self._chosen, parameters, *formats)
+        return ScoreRequest(truth, result, self._chosen, self._options.parameters(), *formats)
 
     def _change(self) -> None:
         self.revision += 1
@@ -94,33 +92,57 @@ class ScoreFields(QWidget):
         self._about.setText(metric.about)
         for side in (self.truth, self.result):
             side.offer_formats(domain)
+        self._options.offer(metric, self.protocol)
+        self._change()
+
+
+class OptionFields(QWidget):
+    changed = Signal()
+
+    def __init__(self, columns: int) -> None:
+        super().__init__()
+        self.offered: Metric | None = None
+        self.fields: dict[str, QCheckBox | QComboBox | QLineEdit] = {}
+        self._columns, self._grid = columns, QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(20)
+        self._grid.setColumnStretch(columns, columns > 1)
+
+    def offer(self, metric: Metric, before: QWidget) -> None:
+        """The fields follow `before` in the order of the Tab key."""
         empty(self._grid)
-        self.options = {option.name: self._field(option) for option in metric.options}
-        before: QWidget = self.protocol
+        self.offered, self.fields = metric, {option.name: self._field(option) for option in metric.options}
         for at, option in enumerate(metric.options):
-            field = self.options[option.name]
+            field = self.fields[option.name]
             field.setAccessibleName(option.title)
             field.setToolTip(tip(option.help))
-            cell = row(field) if option.type is bool else row(label(option.title), field, None)
-            self._grid.addLayout(cell, *divmod(at, _OPTIONS_IN_A_ROW))
+            titled = (field, None) if self._columns > 1 else (None, field)
+            cell = row(field) if option.type is bool else row(label(option.title), *titled)
+            self._grid.addLayout(cell, *divmod(at, self._columns))
             QWidget.setTabOrder(before, field)
             before = field
-        self._change()
+
+    def parameters(self) -> Parameters:
+        """Raises InputError if a field is wrong."""
+        assert self.offered
+        titles = {option.name: f"“{option.title}”" for option in self.offered.options}
+        given = {name: _value(field) for name, field in self.fields.items()}
+        return parameters_of(self.offered, given, titles.__getitem__)
 
     def _field(self, option: Option) -> QCheckBox | QComboBox | QLineEdit:
         if option.type is bool:
             box = QCheckBox(caption(option.title))
-            box.toggled.connect(self._change)
+            box.toggled.connect(self.changed)
             return box
         if option.choices:
             menu = choice(*((text, text) for text in option.choices))
             menu.setMinimumContentsLength(max(map(len, option.choices)))
             menu.setCurrentIndex(menu.findData(option.default))
-            menu.currentIndexChanged.connect(self._change)
+            menu.currentIndexChanged.connect(self.changed)
             return menu
         line = QLineEdit(str(option.default))
         line.setFixedWidth(130 if option.type is str else 80)
-        line.textChanged.connect(self._change)
+        line.textChanged.connect(self.changed)
         return line
 
 

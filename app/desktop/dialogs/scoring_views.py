@@ -3,7 +3,7 @@
 import html
 from typing import Any, Final, TypeAlias
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTextBrowser, QTreeView
 
 from annotators.canvas.parts import styled, tip
@@ -17,11 +17,13 @@ Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Role: TypeAlias = Qt.ItemDataRole
 
 _TOP: Final = QModelIndex()
-_LEFT: Final = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT: Final = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+LEFT: Final = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT: Final = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class SummaryView(QTextBrowser):
+    _shown: tuple[Scores, str] | None = None
+
     def __init__(self) -> None:
         super().__init__()
         styled(self, "boxed").setOpenLinks(False)
@@ -29,14 +31,21 @@ class SummaryView(QTextBrowser):
         self.document().setDocumentMargin(12)
 
     def invite(self, text: str) -> None:
+        self._shown = None
         self.setHtml(_muted(text))
 
-    def present(self, scores: Scores) -> None:
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self._shown:
+            self.present(*self._shown)
+
+    def present(self, scores: Scores, whose: str = "") -> None:
+        self._shown = scores, whose
         tables = reports.summary_tables(scores)
         columns = max((len(table.head) for table in tables), default=1)
         rows = "".join(_table_rows(table, columns) for table in tables)
         self.setHtml(
-            f"<b>{html.escape(reports.headline(scores))}</b>"
+            f"<b>{html.escape(f'{whose}. ' * bool(whose) + reports.headline(scores))}</b>"
             f"<table width='100%' cellspacing='0' style='border-collapse: collapse'>{rows}</table>"
             + "".join(map(_muted, scores.notes))
         )
@@ -85,13 +94,13 @@ class _Items(QAbstractTableModel):
             return None
         key, meaning = self._columns[section]
         if role == Role.TextAlignmentRole:
-            return _RIGHT if section else _LEFT
+            return RIGHT if section else LEFT
         return key if role == Role.DisplayRole else tip(meaning) if role == Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         value = self._rows[index.row()][index.column()]
         if role == Role.TextAlignmentRole:
-            return _RIGHT if index.column() else _LEFT
+            return RIGHT if index.column() else LEFT
         if role != Role.DisplayRole:
             return None
         return f"{value} (no result)" if not index.column() and value in self._missing else figure(value)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from annotators.core.curves import Chart, Line
 from annotators.core.metrics import Json, Measure, Metric, Option, Parameters, Table, Tallies, figure
+from annotators.core.remarks import confusions_in
 from annotators.domains.boxes.scoring.coco_loading import load
 from annotators.domains.boxes.scoring.coco_matching import (
     BANDS,
@@ -17,6 +18,7 @@ from annotators.domains.boxes.scoring.coco_matching import (
     TRUE,
     Tally,
     measure,
+    remarks,
 )
 
 _RECALLS: Final = np.linspace(0, 1, 101)
@@ -158,6 +160,12 @@ COCO: Final = Metric(
     describe=_describe,
     summarise=_summarise,
     measures=tuple(Measure(key, _TITLES[key]) for key in ("ap", "ap50", "ap75", "ar100")),
+    errors=lambda tally: sum(_describe(tally)[key] for key in ("fp", "fn")),
+    errors_are="missed objects and false detections, at IoU 0.50 and whatever their score",
+    remarks=remarks,
+    confusions=lambda case: confusions_in("Labels, at IoU 0.50", remarks(case)),
+    result_suffix=".json",
+    suits=lambda labels: 1,
     notes=_notes,
     charts=_charts,
     tables=_tables,

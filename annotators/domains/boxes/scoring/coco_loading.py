@@ -29,6 +29,8 @@ class Object(NamedTuple):
     score: float
     crowd: bool
     label: str
+    # Of the element that it was made from, if any.
+    id: str = ""
 
 
 @dataclass(slots=True)
@@ -139,6 +141,9 @@ def _bare_list(parsed: JsonFile, side: Side) -> list[Loaded]:
     if not isinstance(records, list):
         raise InputError("This is neither a list of COCO results nor a COCO set.")
     truth = [item for item in side.truth if item.value is not None]
+    if side.single:
+        own = {"image_id": truth[0].value.id}
+        records = [record | own if isinstance(record, dict) else record for record in records]
     scenes = {item.value.id: Scene(categories=item.value.categories) for item in truth}
     if None in scenes or len(scenes) < len(truth):
         raise InputError("A list of results names images by id, so the truth must be one COCO file.")
@@ -222,7 +227,7 @@ def _converted(item: Loaded, side: Side) -> Loaded:
         area = _area(shape) if side.role == "truth" else width * height
         score = 1.0 if shape.confidence is None else shape.confidence
         crowd = shape.dont_care or shape.attributes.get("iscrowd") is True
-        objects.append(Object(x0, y0, width, height, area, score, crowd, shape.label))
+        objects.append(Object(x0, y0, width, height, area, score, crowd, shape.label, shape.id))
     return Loaded(item.name, item.where, Scene(objects))
 
 

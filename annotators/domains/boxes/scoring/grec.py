@@ -18,6 +18,7 @@ from annotators.core.metrics import (
     percent,
     rate,
 )
+from annotators.core.remarks import NOTHING, Case, Remark, confusions_in, quoted
 from annotators.core.report import Progress
 from annotators.core.samples import Sample
 from annotators.domains.boxes.formats.grec_files import SECOND, THIRD, TIME, label_of
@@ -54,13 +55,17 @@ class Tally(NamedTuple):
 
 
 def measure(truth: Sample, result: Sample | None, parameters: Parameters, progress: Progress) -> Tally:
-    true = [thing for thing in things_of(truth) if not thing.dont_care]
-    given = sorted(things_of(result), key=lambda t: math.inf if t.confidence is None else -t.confidence)
+    true, given = _sides(truth, result)
     outcomes = [_outcome(*pair) for pair in _pairs(true, given, progress)]
     stated = (thing.attributes.get(TIME) for thing in given)
     times = [time for time in stated if isinstance(time, int | float) and not isinstance(time, bool)]
     answered = sum(outcome.given is not None for outcome in outcomes)
     return Tally(outcomes, len(given) - answered, sum(times) if times else None)
+
+
+def _sides(truth: Sample, result: Sample | None) -> tuple[list[Thing], list[Thing]]:
+    true = [thing for thing in things_of(truth) if not thing.dont_care]
+    return true, sorted(things_of(result), key=lambda t: math.inf if t.confidence is None else -t.confidence)
 
 
 def _pairs(true: list[Thing], given: list[Thing], progress: Progress) -> Iterator[tuple[Thing, Thing | None]]:
@@ -87,6 +92,23 @@ def _pairs(true: list[Thing], given: list[Thing], progress: Progress) -> Iterato
             unnamed.append(thing)
     for at, thing in enumerate(unnamed):
         yield thing, answers[at] if at < len(answers) else None
+
+
+def remarks(case: Case) -> Iterator[Remark]:
+    true, given = _sides(case.truth, case.result)
+    for symbol, answer in _pairs(true, given, Progress()):
+        outcome = _outcome(symbol, answer)
+        name, ours = quoted(outcome.true), symbol.marks(case.document)
+        if answer is None or outcome.given is None:
+            yield Remark("missed", name, ours, (), symbol.id, (outcome.true, NOTHING))
+            continue
+        theirs, labels = answer.marks(case.document), (outcome.true, outcome.given)
+        if outcome.rank == 1:
+            yield Remark("right", name, ours, theirs, symbol.id, labels)
+        else:
+            later = f"; candidate {outcome.rank} was right" if outcome.rank else ""
+            text = f"{name} taken for {quoted(outcome.given)}{later}"
+            yield Remark("wrong", text, ours, theirs, symbol.id, labels)
 
 
 def _outcome(true: Thing, given: Thing | None) -> Outcome:
@@ -202,6 +224,11 @@ GREC: Final = Metric(
         Measure("scale_error", "Scale error", partial(_errors, "scale_error"), False),
     ),
     notes=lambda parameters: _NOTES,
+    errors=lambda tally: sum(one.rank != 1 for one in tally.outcomes),
+    errors_are="symbols without the right label",
+    remarks=remarks,
+    confusions=lambda case: confusions_in("Labels", remarks(case)),
+    suits=lambda labels: 3 * all(label.picture for label in labels) * bool(labels),
     files=files,
     tables=tables,
     columns=(

@@ -1,7 +1,7 @@
 """Finding symbols in whole drawings, by the GREC evaluation framework."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Final, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,10 +22,12 @@ from annotators.core.metrics import (
     percent,
     rate,
 )
+from annotators.core.remarks import Case, Remark, confusions_in
 from annotators.core.report import Progress
 from annotators.core.samples import Sample
 from annotators.domains.boxes.formats.grec_files import label_of
 from annotators.domains.boxes.scoring import grec_matching as matching
+from annotators.domains.boxes.scoring.leftovers import Spot, remarks_on
 from annotators.domains.boxes.shapes import Shape, Thing
 
 _THRESHOLDS: Final = tuple(at / 10 for at in range(1, 10))
@@ -55,14 +57,32 @@ def measure(truth: Sample, result: Sample | None, parameters: Parameters, progre
     if not all(isinstance(thing, Shape) or thing.dont_care for thing in true):
         raise InputError("A true symbol has no location. Isolated symbols are scored by the protocol grec.")
     matching.check_counts(len(true), len(given))
-    targets = _by_label(thing for thing in true if not thing.dont_care)
-    results = _by_label(_counted(given, _boxes(thing for thing in true if thing.dont_care), progress))
+    targets, results = _sides(true, given, progress)
     labels = {}
     for name in sorted({*targets, *results}):
         sides = _boxes(targets[name]), _boxes(results[name])
         pairs = matching.best_first(*sides, parameters["overlap"], 0, progress)
         labels[name] = Found(len(targets[name]), len(results[name]), [share for _, share in pairs.values()])
     return Tally(labels, parameters["threshold"])
+
+
+def remarks(case: Case) -> Iterator[Remark]:
+    parameters, progress = case.parameters, Progress()
+    targets, results = _sides(matching.things_of(case.truth), matching.things_of(case.result), progress)
+    true, given, pairs = list[Spot](), list[Spot](), dict[int, int]()
+    for name in sorted({*targets, *results}):
+        sides = _boxes(targets[name]), _boxes(results[name])
+        exact = matching.best_first(*sides, parameters["overlap"], parameters["threshold"], progress)
+        pairs |= {len(true) + at: len(given) + other for at, (other, _) in exact.items()}
+        true += [Spot(name, bounds, one.id) for one, bounds in zip(targets[name], sides[0], strict=True)]
+        given += [Spot(name, bounds) for bounds in sides[1]]
+        given += [Spot(name, None)] * (len(results[name]) - len(sides[1]))
+    return remarks_on(true, given, pairs)
+
+
+def _sides(true: list[Thing], given: list[Thing], progress: Progress) -> tuple[_ByLabel, _ByLabel]:
+    targets = _by_label(thing for thing in true if not thing.dont_care)
+    return targets, _by_label(_counted(given, _boxes(thing for thing in true if thing.dont_care), progress))
 
 
 def _boxes(things: Iterable[Thing]) -> list[Bounds]:
@@ -103,6 +123,11 @@ def _figures(parts: Iterable[Found], threshold: float) -> Json:
 def _counts(tally: Tally) -> tuple[int, int, int]:
     figures = _figures(tally.labels.values(), tally.threshold)
     return figures["exact"], figures["targets"], figures["results"]
+
+
+def _errors(tally: Tally) -> float:
+    exact, targets, results = _counts(tally)
+    return targets + results - 2 * exact
 
 
 def summarise(tallies: Tallies, parameters: Parameters) -> Json:
@@ -187,6 +212,10 @@ GREC_LOCALISATION: Final = Metric(
     summarise=summarise,
     measures=detection_measures(_counts, "score", "Score"),
     notes=notes,
+    errors=_errors,
+    errors_are="missed symbols and false results",
+    remarks=remarks,
+    confusions=lambda case: confusions_in("Labels", remarks(case)),
     files=files,
     charts=charts,
     tables=tables,

@@ -1,6 +1,7 @@
 """Text detection and end-to-end reading, by the rules of the Robust Reading competitions."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Final, NamedTuple
 
@@ -18,9 +19,12 @@ from annotators.core.metrics import (
     figure,
     rate,
 )
+from annotators.core.remarks import NOTHING, Case, Confusions, Remark, confusions_in, quoted
 from annotators.core.report import Progress
 from annotators.domains.boxes.scoring import edits, overlaps
 from annotators.domains.boxes.scoring.regions import Region, load
+from annotators.domains.boxes.scoring.text_remarks import CHARACTERS, character_pairs
+from annotators.domains.boxes.shapes import LEVELS
 
 _TITLES: Final = {
     "precision": "Precision",
@@ -56,9 +60,9 @@ def _confidence(region: Region) -> float:
     return CERTAIN if region.shape.confidence is None else region.shape.confidence
 
 
-def _measure(
+def _paired(
     truth: list[Region], result: list[Region] | None, parameters: Parameters, progress: Progress
-) -> Tally:
+) -> tuple[list[Region], list[Region], overlaps.Pairing]:
     targets, found = [region for region in truth if not region.dont_care], result or []
     if parameters["order"] == "2015":
         found = sorted(found, key=_confidence, reverse=True)
@@ -66,6 +70,13 @@ def _measure(
     pairing = overlaps.pair(
         [one.shape for one in targets], hidden, [one.shape for one in found], parameters["iou"], progress
     )
+    return targets, found, pairing
+
+
+def _measure(
+    truth: list[Region], result: list[Region] | None, parameters: Parameters, progress: Progress
+) -> Tally:
+    targets, found, pairing = _paired(truth, result, parameters, progress)
     counted = [at for at in range(len(found)) if at not in pairing.set_aside]
     right, costs = set(pairing.targets), None
     if "match_case" in parameters:
@@ -78,14 +89,58 @@ def _measure(
         claimed = set(pairing.targets.values())
         costs += [_cost(one.text, None, parameters) for at, one in enumerate(targets) if at not in claimed]
     detections = [(_confidence(found[at]), at in right) for at in counted]
-    counts = len(targets), len(pairing.targets), len(hidden), len(pairing.set_aside), pairing.repaired
+    counts = (
+        len(targets),
+        len(pairing.targets),
+        len(truth) - len(targets),
+        len(pairing.set_aside),
+        pairing.repaired,
+    )
     return Tally(detections, *counts, costs)
 
 
-def _cost(truth: str | None, result: str | None, parameters: Parameters) -> tuple[int, float]:
+def _remarks(case: Case) -> Iterator[Remark]:
+    targets, found, pairing = _paired(case.truth, case.result, case.parameters, Progress())
+    partners, level = {target: found[at] for at, target in pairing.targets.items()}, case.parameters["level"]
+
+    def name(region: Region) -> str:
+        return quoted(region.text) if region.text.strip() else f"A {level}"
+
+    for at, target in enumerate(targets):
+        other, ours, own = partners.get(at), target.shape.outlines, target.shape.id
+        if other is None:
+            yield Remark("missed", name(target), ours, (), own, (level, NOTHING))
+        elif "match_case" in case.parameters and _cost(target.text, other.text, case.parameters)[0]:
+            text = f"{name(target)} read as {quoted(other.text)}"
+            yield Remark("wrong", text, ours, other.shape.outlines, own, (level, level))
+        else:
+            yield Remark("right", name(target), ours, other.shape.outlines, own, (level, level))
+    for at, one in enumerate(found):
+        if at in pairing.set_aside:
+            yield Remark("ignored", f"{name(one)}, in a “don't care” region", (), one.shape.outlines)
+        elif at not in pairing.targets:
+            yield Remark("false", name(one), (), one.shape.outlines, "", (NOTHING, level))
+
+
+def _confusions(case: Case) -> Confusions:
+    return confusions_in("Detections", _remarks(case))
+
+
+def _with_characters(case: Case) -> Confusions:
+    targets, found, pairing = _paired(case.truth, case.result, case.parameters, Progress())
+    pairs = Counter[tuple[str, str]]()
+    for at, target in pairing.targets.items():
+        pairs.update(character_pairs(*_compared(targets[target].text, found[at].text, case.parameters)))
+    return {f"{CHARACTERS} of what was found": pairs, **_confusions(case)}
+
+
+def _compared(truth: str | None, result: str | None, parameters: Parameters) -> tuple[str, str]:
     first, second = (edits.prepared(text or "", parameters) for text in (truth, result))
-    if not parameters["match_case"]:
-        first, second = first.upper(), second.upper()
+    return (first, second) if parameters["match_case"] else (first.upper(), second.upper())
+
+
+def _cost(truth: str | None, result: str | None, parameters: Parameters) -> tuple[int, float]:
+    first, second = _compared(truth, result, parameters)
     distance = edits.distance(first, second)
     return distance, 1.0 if None in (truth, result) else distance / max(len(first), len(second), 1)
 
@@ -123,6 +178,11 @@ def _figures(tallies: Sequence[Tally]) -> Json:
 
 def _counts(tally: Tally) -> tuple[int, int, int]:
     return sum(right for _, right in tally.detections), tally.targets, len(tally.detections)
+
+
+def _errors(tally: Tally) -> float:
+    """A pair with a wrong text is one error, not a missed target and a false detection."""
+    return tally.targets + len(tally.detections) - tally.located - _counts(tally)[0]
 
 
 def _edits(tally: Tally) -> tuple[float, float]:
@@ -202,6 +262,11 @@ ROBUST_READING: Final = Metric(
     describe=lambda tally: _figures([tally]),
     summarise=lambda tallies, parameters: {**_figures(list(tallies.values())), "curve": _curve(tallies)},
     measures=(*detection_measures(_counts, "hmean", "Hmean"), Measure("ap", "AP")),
+    errors=_errors,
+    errors_are="missed targets and false detections",
+    remarks=_remarks,
+    confusions=_confusions,
+    result_suffix=".txt",
     notes=_on_geometry,
     files=_files,
     charts=_charts,
@@ -224,6 +289,9 @@ END_TO_END: Final = replace(
         Measure("one_minus_ned", "1 - NED", _likeness),
         Measure("ted", "TED", _edits, False, "sum"),
     ),
+    errors_are="missed targets, false detections and wrong texts",
+    confusions=_with_characters,
+    suits=lambda labels: 2 * any(label.has_text and label.name.lower() in LEVELS for label in labels),
     notes=_on_reading,
     columns=(*ROBUST_READING.columns, ("ted", "Edits of code points")),
 )

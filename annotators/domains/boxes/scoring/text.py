@@ -16,7 +16,7 @@ from annotators.core.metrics import (
     rate,
 )
 from annotators.core.report import Progress
-from annotators.domains.boxes.scoring import edits
+from annotators.domains.boxes.scoring import edits, text_remarks
 from annotators.domains.boxes.scoring.text_loading import load
 
 _UNITS: Final[Mapping[str, Callable[[str], Sequence[str]]]] = {
@@ -147,6 +147,11 @@ TEXT: Final = Metric(
         Measure("crw", "CRW", _exact),
         Measure("ted", "TED", lambda tally: tally.counts["without_case"]["code_points"], False, "sum"),
     ),
+    errors=lambda tally: tally.counts["with_case"]["code_points"].edits,
+    errors_are="edits of code points, with case",
+    remarks=text_remarks.remarks,
+    confusions=text_remarks.confusions,
+    result_suffix=".txt",
     notes=_notes,
     files=_files,
     tables=_tables,

@@ -21,6 +21,8 @@ _TRUTH_ENDINGS: Final = (".gt.txt", "-gt.txt")
 def load(side: Side) -> list[Loaded]:
     if not side.in_memory:
         with open_tree(side.path, side.report) as tree:
+            if side.single and not side.format_key and tree.only and tree.with_suffix(".txt"):
+                return [Loaded(tree.only, tree.only, _plain_text(tree, tree.only, side))]
             if _is_list_of_ids(tree, side):
                 return _listed(tree, tree.asked_for[0], side)
             if files := _plain_files(tree, side):

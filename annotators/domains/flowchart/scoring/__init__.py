@@ -3,7 +3,7 @@
 from typing import Final
 
 from annotators.core.metrics import Metric, Option
-from annotators.domains.flowchart.scoring import measuring, summary
+from annotators.domains.flowchart.scoring import measuring, remarks, summary
 from annotators.domains.flowchart.scoring.comparing import TIME_LIMIT
 
 CLEF_IP: Final = Metric(
@@ -28,6 +28,11 @@ CLEF_IP: Final = Metric(
     describe=summary.describe,
     summarise=summary.summarise,
     measures=summary.MEASURES,
+    errors=remarks.errors,
+    errors_are="nodes and edges of either chart that the other lacks, by structure, type and text",
+    remarks=remarks.remarks,
+    confusions=remarks.confusions,
+    result_suffix=".txt",
     notes=summary.notes,
     tables=summary.tables,
     columns=(

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from annotators.core.document import Document, Element
@@ -43,17 +44,18 @@ def check_size(document: Document) -> None:
             raise InputError(f"The chart has {count:,} {name}, and at most {limit:,} can be scored.")
 
 
+def label_at(element: Element, level: Level, ignore_case: bool) -> Label:
+    if level != "complete":
+        return () if level == "basic" else (element.label,)
+    text = unicodedata.normalize("NFD", element.text).casefold() if ignore_case else element.text
+    return (element.label, " ".join(unicodedata.normalize("NFC", text).split()))
+
+
 def graph_of(
     document: Document, level: Level, *, ignore_direction: bool = False, ignore_case: bool = False
 ) -> Graph:
     """The nodes keep the document's order. An edge that does not join two nodes is left out."""
-
-    def label(element: Element) -> Label:
-        if level != "complete":
-            return () if level == "basic" else (element.label,)
-        text = unicodedata.normalize("NFD", element.text).casefold() if ignore_case else element.text
-        return (element.label, " ".join(unicodedata.normalize("NFC", text).split()))
-
+    label = partial(label_at, level=level, ignore_case=ignore_case)
     nodes = document.of_kind(Node)
     at = {node.id: position for position, node in enumerate(nodes)}
     links = (

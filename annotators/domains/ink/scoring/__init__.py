@@ -5,6 +5,7 @@ from typing import Final
 from annotators.core.metrics import Metric, Option, Parameters
 from annotators.core.report import Progress
 from annotators.domains.ink.labelgraph import LabelGraph
+from annotators.domains.ink.scoring import remarks
 from annotators.domains.ink.scoring.comparison import Comparison, compare
 from annotators.domains.ink.scoring.loading import load_graphs
 from annotators.domains.ink.scoring.summary import DISTANCES, MEASURES, confusion_files, summarise, tables
@@ -50,6 +51,11 @@ CROHME: Final = Metric(
     describe=lambda comparison: comparison.measures,
     summarise=summarise,
     measures=MEASURES,
+    errors=lambda comparison: comparison.measures["D_B"],
+    errors_are="wrong labels of strokes and of pairs of strokes (D_B)",
+    remarks=remarks.remarks,
+    confusions=remarks.confusions,
+    result_suffix=".lg",
     notes=_notes,
     files=confusion_files,
     tables=tables,

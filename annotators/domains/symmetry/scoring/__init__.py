@@ -8,7 +8,7 @@ from annotators.core.metrics import Metric, Option, Parameters
 from annotators.domains.symmetry import tolerances
 from annotators.domains.symmetry.elements import Axis, Ellipse
 from annotators.domains.symmetry.lattice import Lattice
-from annotators.domains.symmetry.scoring import measuring, notes, summary
+from annotators.domains.symmetry.scoring import measuring, notes, remarks, summary
 
 _COMMON: Final = (
     Option(
@@ -57,6 +57,11 @@ REFLECTION: Final = Metric(
     describe=summary.describe,
     summarise=summary.summarise,
     measures=summary.MEASURES,
+    errors=remarks.errors,
+    errors_are="missed truths and false detections, whatever their confidence",
+    remarks=remarks.remarks,
+    confusions=remarks.confusions,
+    result_suffix=".txt",
     notes=notes.on_axes,
     files=summary.files,
     charts=summary.charts,

@@ -24,11 +24,15 @@ class Target(NamedTuple):
     confidences: tuple[float, ...]
     # The best that a detection reached, whether or not that made a hit.
     ratio: float
+    # The element's, and those of the detections that hit it.
+    id: str
+    hits: tuple[str, ...]
 
 
 class Stray(NamedTuple):
     kind: str
     confidence: float
+    id: str
 
 
 class Tally(NamedTuple):
@@ -72,6 +76,7 @@ def tally_of(
 ) -> Tally:
     """Each detection has a match among `truths`, and as an excuse one among the ambiguous truths."""
     confidences: list[list[float]] = [[] for _ in truths]
+    hits: list[list[str]] = [[] for _ in truths]
     ratios = [0.0] * len(truths)
     false: list[Stray] = []
     ignored: list[Stray] = []
@@ -83,9 +88,15 @@ def tally_of(
             ratios[match.truth] = max(ratios[match.truth], match.ratio)
         if match and match.ratio > tau:
             confidences[match.truth].append(confidence)
+            hits[match.truth].append(detection.id)
         else:
             # Detectors seldom tell a frieze from a lattice, so the image decides where it can.
             kind = truths[0].kind if len(kinds) == 1 else detection.kind
-            (ignored if excuse and excuse.ratio > tau else false).append(Stray(kind, confidence))
-    targets = tuple(Target(one.kind, tuple(confidences[at]), ratios[at]) for at, one in enumerate(truths))
+            (ignored if excuse and excuse.ratio > tau else false).append(
+                Stray(kind, confidence, detection.id)
+            )
+    targets = tuple(
+        Target(one.kind, tuple(confidences[at]), ratios[at], one.id, tuple(hits[at]))
+        for at, one in enumerate(truths)
+    )
     return Tally(group_of(len(truths)), targets, tuple(false), tuple(ignored))

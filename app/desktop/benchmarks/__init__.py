@@ -1,0 +1,1 @@
+"""The Score page: systems' results against the truth, series of tests, and running a recogniser."""

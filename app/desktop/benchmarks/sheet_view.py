@@ -1,0 +1,172 @@
+"""A sheet as a table, with each interval under its figure."""
+
+import math
+from typing import Any, Final
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QResizeEvent
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
+
+from annotators.canvas.parts import styled, tip
+from annotators.core.files.names import natural_key
+from app.desktop.dialogs.scoring_views import LEFT, RIGHT, Index, Role
+from app.desktop.theme import colour
+from review.benchmark.intervals import Estimate
+from review.benchmark.sheets import NOT_RUN, Cell, Sheet
+
+_TOP: Final = QModelIndex()
+_WORDS: Final = Role.UserRole
+_PADDING: Final = 7
+_WIDEST: Final = 240
+_NARROWEST_TEXT: Final = 110
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = Sheet("", "", (), ())
+        # The sheet's row behind each of the table's.
+        self.order: list[int] = []
+
+    def fill(self, sheet: Sheet) -> None:
+        self.beginResetModel()
+        self.sheet, self.order = sheet, list(range(len(sheet.rows)))
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(self.sheet.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if not 0 <= section < len(self.sheet.columns):
+            return None
+        column = self.sheet.columns[section]
+        if role == Role.TextAlignmentRole:
+            return RIGHT if column.shown else LEFT
+        return (
+            column.title
+            if role == Role.DisplayRole
+            else tip(column.title)
+            if role == Role.ToolTipRole
+            else None
+        )
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        column = self.sheet.columns[index.column()]
+        if role == Role.TextAlignmentRole:
+            return RIGHT if column.shown else LEFT
+        if role not in (_WORDS, Role.DisplayRole, Role.ToolTipRole):
+            return None
+        main, ends = column.words(self.sheet.rows[self.order[index.row()]][index.column()])
+        text = f"{main} ({ends})" if ends else main
+        return (main, ends) if role == _WORDS else text if role == Role.DisplayRole else tip(text)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < len(self.sheet.columns):
+            numeric = self.sheet.columns[column].shown is not None
+            keys = [_key(row[column], numeric) for row in self.sheet.rows]
+            self.beginResetModel()
+            self.order.sort(key=keys.__getitem__, reverse=order == Qt.SortOrder.DescendingOrder)
+            # What has no figure stays last either way.
+            self.order.sort(key=lambda at: keys[at] == math.inf)
+            self.endResetModel()
+
+
+def _key(cell: Cell, numeric: bool) -> Any:
+    value = cell.value if isinstance(cell, Estimate) else cell
+    return (value if isinstance(value, int | float) else math.inf) if numeric else natural_key(str(value))
+
+
+class _Painter(QStyledItemDelegate):
+    lines = 1
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        (main, ends), side = index.data(_WORDS), Qt.AlignmentFlag(index.data(Role.TextAlignmentRole))
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, colour("selected"))
+        line = option.rect.adjusted(_PADDING, 4, -_PADDING, 0)
+        line.setHeight(option.fontMetrics.height())
+        painter.setPen(colour("muted" if main in (NOT_RUN, "n/a") else "text"))
+        painter.drawText(
+            line, side, option.fontMetrics.elidedText(main, Qt.TextElideMode.ElideMiddle, line.width())
+        )
+        if ends:
+            painter.setPen(colour("muted"))
+            painter.setFont(_small(option.font))
+            painter.drawText(line.translated(0, line.height() - 1), side, ends)
+        painter.restore()
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        main, ends = index.data(_WORDS)
+        width = max(
+            option.fontMetrics.horizontalAdvance(main),
+            QFontMetrics(_small(option.font)).horizontalAdvance(ends),
+        )
+        return QSize(width + 2 * _PADDING + 2, self.lines * option.fontMetrics.height() + 8)
+
+
+def _small(font: QFont) -> QFont:
+    made = QFont(font)
+    made.setPixelSize(11)
+    return made
+
+
+class SheetView(QTreeView):
+    def __init__(self, title: str, *, sorting: bool = True) -> None:
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True)
+        styled(self, "boxed").setAccessibleName(title)
+        self._cells, self._painter = _Cells(), _Painter(self)
+        self._needs: list[int] = []
+        self.setModel(self._cells)
+        self.setItemDelegate(self._painter)
+        self.setSortingEnabled(sorting)
+        self.header().setStretchLastSection(False)
+        self.header().setResizeContentsPrecision(100)
+
+    @property
+    def sheet(self) -> Sheet:
+        return self._cells.sheet
+
+    @property
+    def current_row(self) -> int | None:
+        """In the sheet, however the table is sorted."""
+        index = self.currentIndex()
+        return self._cells.order[index.row()] if index.isValid() else None
+
+    @property
+    def full_height(self) -> int:
+        rows = len(self.sheet.rows) * max(self.sizeHintForRow(0), 0)
+        return self.header().sizeHint().height() + rows + 14
+
+    def present(self, sheet: Sheet) -> None:
+        cells = (cell for row in sheet.rows[:200] for cell in row)
+        self._painter.lines = 1 + any(isinstance(cell, Estimate) and cell.low is not None for cell in cells)
+        self._cells.fill(sheet)
+        self.header().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        heads = (self.fontMetrics().horizontalAdvance(column.title) * 1.14 for column in sheet.columns)
+        room = 26 if self.isSortingEnabled() else 14
+        self._needs = [
+            min(max(round(h) + room, self.sizeHintForColumn(at)), _WIDEST) for at, h in enumerate(heads)
+        ]
+        self._share_width()
+
+    def select(self, row: int) -> None:
+        self.setCurrentIndex(self._cells.index(row, 0))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """What is left over is shared out, and what is lacking is taken from the first column of text."""
+        spare, widths = self.viewport().width() - sum(self._needs), list(self._needs)
+        first = next((at for at, column in enumerate(self.sheet.columns) if not column.shown), None)
+        if spare > 0:
+            widths = [width + spare // len(widths) for width in widths]
+        elif first is not None:
+            widths[first] = max(widths[first] + spare, min(widths[first], _NARROWEST_TEXT))
+        for at, width in enumerate(widths):
+            self.header().resizeSection(at, width)
