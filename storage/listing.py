@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import sqlalchemy as sa
 
-from storage import texts, versions
+from storage import tags, texts, versions
 from storage.adjudication import is_disputed
 from storage.attempts import hidden_from
 from storage.flags import is_flagged
@@ -49,7 +49,7 @@ Id: TypeAlias = int | sa.ColumnElement[int]
 
 class Tagged(NamedTuple):
     name: str
-    # Any of them counts, and "" stands for an item without the tag. With none, any value does.
+    # Any of them counts, in any letter case, and "" stands for an item without the tag. With none, any does.
     values: tuple[str, ...] = ()
 
 
@@ -162,6 +162,9 @@ def preceding(tx: Transaction, chosen: Filter, before: int, limit: int = 1) -> l
 
 
 def _narrowed(tx: Transaction, chosen: Filter) -> Filter:
+    if chosen.tags:
+        spelled = (Tagged(name, values and tags.spellings(tx, name, values)) for name, values in chosen.tags)
+        chosen = replace(chosen, tags=tuple(spelled))
     if chosen.wording:
         found = texts.holding(tx, chosen.dataset_id, chosen.wording)
         chosen = replace(chosen, among=found if chosen.among is None else found & chosen.among)

@@ -7,6 +7,7 @@ from typing import Final
 
 import sqlalchemy as sa
 
+from storage.records import folded
 from storage.store import Transaction
 from storage.tables import event, item, item_tag
 
@@ -52,6 +53,13 @@ def spread(tx: Transaction, dataset_id: int) -> list[tuple[str, str, int]]:
     return [
         (name, value, n) for name, value, n in tx.execute(query.group_by(item_tag.c.name, item_tag.c.value))
     ]
+
+
+def spellings(tx: Transaction, name: str, wanted: Collection[str]) -> tuple[str, ...]:
+    """These values, and the stored ones that differ from them only in letter case."""
+    alike = set(map(folded, wanted))
+    stored = tx.execute(sa.select(item_tag.c.value).where(item_tag.c.name == name).distinct()).scalars()
+    return tuple(sorted({*wanted, *(value for value in stored if folded(value) in alike)}))
 
 
 def put(tx: Transaction, name: str, by_item: Mapping[int, str]) -> None:

@@ -107,7 +107,7 @@ ANYWHERE: Final = Where()
 
 
 def _as_stored(workspace: Workspace, dataset: Dataset, typed: tuple[Tagged, ...]) -> tuple[Tagged, ...]:
-    """Values match in any letter case. A slip of the pen must not pass for "no such items"."""
+    """A slip of the pen must not pass for "no such items"."""
     known, found = tags.spread(workspace, dataset.id) if typed else {}, []
     for name, values in typed:
         if name not in known and "" not in values:

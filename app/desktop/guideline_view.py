@@ -28,6 +28,7 @@ _MARGIN: Final = 12
 # Of a list's indent, or of the signs before changed lines.
 _INDENT: Final = 16
 _SPACING_POINTS: Final = 10
+_MOST_SIGNS: Final = {"![": 1_000, "|": 20_000, "\n": 30_000}
 _NO_HTML: Final = (
     QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 )
@@ -92,6 +93,8 @@ class GuidelineView(QTextBrowser):
         document.setIndentWidth(_INDENT)
         if self._is_html:
             document.setHtml(self._source)
+        elif _is_too_intricate(self._source):
+            document.setPlainText(self._source)
         else:
             # Qt spaces paragraphs by the font's points, and the window's font has only pixels.
             document.setDefaultFont(QFont(self.font().family(), _SPACING_POINTS))
@@ -134,6 +137,11 @@ class GuidelineView(QTextBrowser):
         picture.setWidth(width)
         picture.setHeight(width * image.height() / image.width())
         cursor.setCharFormat(picture)
+
+
+def _is_too_intricate(markdown: str) -> bool:
+    """Qt's time grows faster than the number of these, and the window would stand still."""
+    return any(markdown.count(sign) > most for sign, most in _MOST_SIGNS.items())
 
 
 def _pictures_in(document: QTextDocument) -> list[tuple[int, int, QTextCharFormat]]:

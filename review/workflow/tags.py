@@ -76,8 +76,11 @@ def spread(workspace: Workspace, dataset_id: int) -> dict[str, dict[str, int]]:
     """For each tag, the split too, how many items have each value. Both are in natural order."""
     rows = workspace.store.at_once(lambda tx: tags.spread(tx, dataset_id))
     found: dict[str, dict[str, int]] = {}
+    # Values that differ only in letter case are one.
+    first: dict[tuple[str, str], str] = {}
     for name, value, count in sorted(rows, key=lambda row: (row[0], sort_key(row[1]), row[1])):
-        found.setdefault(name, {})[value] = count
+        own, spelled = found.setdefault(name, {}), first.setdefault((name, folded(value)), value)
+        own[spelled] = own.get(spelled, 0) + count
     return found
 
 

@@ -46,7 +46,8 @@ def tag(team, name, value, *items):
 def test_one_filter_serves_lists_searches_and_exports_and_is_saved(team):
     first = team.validate("p1", Document((box((1.0, 1.0, 9.0, 9.0), "door", "e", text="Straße"),)))
     team.submit(name="p2", document=drawing())
-    tag(team, "Language", "Tamil", "p1", "p10")
+    tag(team, "Language", "Tamil", "p1")
+    tag(team, "language", "TAMIL", "p10")
     tag(team, "language", "Urdu", "p2")
     tag(team, "writer", "=1+1", "p1")
     assert team.item("p1") == first
