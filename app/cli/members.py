@@ -98,7 +98,7 @@ def reset(
         if first_password:
             _one_way(password_stdin)
             return _hand_out(common, member, members.new_first_password(common.acting_in(workspace), member))
-        secret = _needed_password(member.name, password_stdin)
+        secret = needed_password(member.name, password_stdin)
         if workspace.is_owner:
             members.reset_as_owner(workspace, member, secret)
         else:
@@ -111,7 +111,7 @@ def password(*, password_stdin: bool = False, common: Common = NO_OPTIONS) -> in
     with common.workspace() as workspace:
         actor = common.acting_in(workspace)
         member = actor.at_once(actor.member)
-        members.change_password(actor, _needed_password(member.name, password_stdin))
+        members.change_password(actor, needed_password(member.name, password_stdin))
         return common.finish("Changed your password.", {"member": _as_json(member)})
 
 
@@ -195,7 +195,7 @@ def _first_password(common: Common, name: str, from_stdin: bool, existing_login:
     return None
 
 
-def _needed_password(name: str, from_stdin: bool) -> str:
+def needed_password(name: str, from_stdin: bool) -> str:
     secret = _new_password(name, from_stdin)
     if secret is None:
         raise UsageError("Give the new password on standard input, with --password-stdin.")
