@@ -19,6 +19,7 @@ from annotators.core.limits import MAX_COORDINATE
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from review.datasets.files import ReadRequest
+from review.datasets.import_request import SKIPPED
 from review.datasets.importing import ImportRequest, ImportResult, import_collection, run_import
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
@@ -99,7 +100,7 @@ def attach(
         judges=dict(result.judging.judges),
         # In a loop it is the rule that items hold human work, and `skipped` lists them.
         findings=tuple(
-            f for f in findings_of(report) if f.severity == "error" or not f.message.startswith("Skipped:")
+            f for f in findings_of(report) if f.severity == "error" or not f.message.startswith(SKIPPED)
         ),
     )
 

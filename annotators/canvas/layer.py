@@ -153,12 +153,9 @@ class Layer:
                 box = view.on_screen(figure.bounds)
                 if max(box.width(), box.height()) >= _SMALLEST_TAGGED_PIXELS or not figure.marks[0].closed:
                     # The colour tells the label, so text gets the room.
-                    text = figure.look.tag
-                    text = figure.element.text or strokes.caption(figure.element) if text is None else text
-                    text, own = (
-                        f"{text} ?" if figure.element.pending else text,
-                        QColor(content.colour_of(figure)),
-                    )
+                    text, element, own = figure.look.tag, figure.element, QColor(content.colour_of(figure))
+                    if text is None:
+                        text = (element.text or strokes.name_of(element)) + " ?" * element.pending
                     strokes.tag(painter, view, figure, text, own, max(box.width() + 40, 96))
 
     def _paint_selected(self, painter: QPainter, figures: list[Figure]) -> None:

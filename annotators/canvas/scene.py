@@ -38,7 +38,9 @@ class Figure:
             self.marks = self.look.marks
             self.bounds = enclose(p for mark in self.marks for p in mark.points) if self.marks else _NOWHERE
         if element.pending:
-            self.marks = tuple(mark._replace(style="dashed") for mark in self.marks)
+            # Waves tell an edge's type, so they stay, and are dashed when painted.
+            self.marks = tuple(m if m.style == "wiggly" else m._replace(style="dashed") for m in self.marks)
+            self.look = self.look._replace(tag=self.look.tag and f"{self.look.tag} ?")
         self.marks += element.ornaments
         # Upright rectangles can be painted by the thousand in one call.
         upright = self.marks == (Mark(corners(self.bounds)),)

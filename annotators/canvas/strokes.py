@@ -45,11 +45,12 @@ def outline(painter: QPainter, figures: Sequence[Figure], with_pen: QPen) -> Non
     for figure in figures:
         if figure.rectangle is None:
             for mark, polygon in zip(figure.marks, figure.polygons, strict=True):
-                line(painter, mark, transform.map(polygon), with_pen)
+                dashed = figure.element.pending and mark.style == "wiggly"
+                line(painter, mark, transform.map(polygon), with_pen, dashed=dashed)
     painter.setTransform(transform)
 
 
-def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen) -> None:
+def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen, *, dashed: bool = False) -> None:
     """The painter and `points` are in screen coordinates, in which waves and arrowheads have their size."""
     if mark.style == "hair":
         _hairline(painter, points, with_pen.color(), closed=mark.closed)
@@ -69,7 +70,7 @@ def line(painter: QPainter, mark: Mark, points: QPolygonF, with_pen: QPen) -> No
         return
     if mark.arrow:
         painter.drawPolyline(_arrowhead(points))
-    if mark.style == "dashed":
+    if dashed or mark.style == "dashed":
         # Qt counts dashes in pen widths, and a halo's must match those of the line on it.
         width = max(own.widthF() / ratio, 1.0)
         own.setDashPattern([6 / width, 5 / width])
@@ -88,9 +89,13 @@ def _hairline(painter: QPainter, points: QPolygonF, colour: QColor, *, closed: b
         (painter.drawPolygon if closed else painter.drawPolyline)(points.translated(shift, shift))
 
 
+def name_of(element: Element) -> str:
+    return element.label or ("no label" if element.own_labels is None else element.kind)
+
+
 def caption(element: Element) -> str:
-    label = element.label or ("no label" if element.own_labels is None else element.kind)
-    label = f"{label} (suggested)" if element.pending else label
+    sure = "" if element.confidence is None else f", {element.confidence:.2f}"
+    label = name_of(element) + f" (suggested{sure})" * element.pending
     return f"{label}: {isolated(' '.join(element.text.split()))}" if element.text else label
 
 

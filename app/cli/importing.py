@@ -1,4 +1,4 @@
-"""import."""
+"""import and export-unannotated."""
 
 import math
 from dataclasses import replace as replaced
@@ -7,9 +7,11 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 from cyclopts import Parameter
 
+from annotators.core.formats import WriteOptions
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
-from app.cli.options import DETECT, Reading
-from app.wording import counted, file_effect, file_status, import_summary, judging_summary
+from app.cli.options import DETECT, Reading, known_format
+from app.wording import counted, file_effect, file_status, import_summary, judging_summary, written_summary
+from review.datasets import predicting
 from review.datasets.importing import Fate, ImportRequest, ImportResult, run_import
 from review.workflow import datasets, members
 
@@ -93,6 +95,25 @@ def import_files(
         "" if alone else judging_summary(result),
     ]
     return common.finish("\n".join(filter(None, lines)), {"dataset": dataset} | _as_json(result), report)
+
+
+def export_unannotated(
+    dataset: str, out: Path, /, *, format: str = "xml", common: Common = NO_OPTIONS
+) -> int:
+    """Write the sources of the items that hold no human work, for a model to predict on.
+
+    Parameters
+    ----------
+    format
+        One of the keys that `truthmark formats` lists. The default is xml.
+    """
+    key = known_format(format)
+    with common.workspace() as workspace, followed() as report:
+        predicting.export_unannotated(
+            workspace, datasets.named(workspace, dataset), out, key, WriteOptions(), report
+        )
+    value = {"out": str(out), "format": key, "items": report.items_written}
+    return common.finish(written_summary(report, out), value, report)
 
 
 def _mapping(pairs: tuple[str, ...], flag: str, form: str) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from annotators.core.checks import Setting
 from annotators.core.document import Document
@@ -15,7 +15,7 @@ from annotators.core.report import Report
 from annotators.core.samples import Sample
 from review.datasets.import_loading import Loaded
 from review.datasets.import_matching import Matcher
-from review.datasets.import_request import Fate, FileOutcome, ImportRequest, Status
+from review.datasets.import_request import SKIPPED, Fate, FileOutcome, ImportRequest, Status
 from review.workflow.datasets import Dataset
 from review.workflow.errors import Refused
 from review.workflow.items import document_at
@@ -26,6 +26,8 @@ from storage import blobs, drafts, history, items
 from storage.predictions import PREDICTED
 from storage.records import Item
 from storage.store import Transaction
+
+_DRAFTED: Final = "it holds human work (a draft)"
 
 
 class Step(NamedTuple):
@@ -126,6 +128,8 @@ class Planner:
         if item.name != self._into + name:
             # An export may have converted the image that lies beside these.
             loaded = Loaded(sample, "", b"")
+            if not self._request.model:
+                self._report.tally(f"{name} → {item.name}", "Matched to an item whose name is only alike.")
         loaded = _on_known_source(tx, dataset, item, loaded)
         return self._compared(tx, dataset, item.name, item, loaded)
 
@@ -142,7 +146,7 @@ class Planner:
             return step("conflict", "another image" if dataset.rules.source == "image" else "other ink")
         if document is None:
             return step("unchanged")
-        held = _held(tx, known)
+        held = _held(tx, known) if model else ""
         if model and (held or not document.elements):
             return step("skipped", held or "no prediction is left for it")
         # Work done since an earlier import is no reason to complain about the same file, unless the
@@ -151,8 +155,8 @@ class Planner:
         arriving = content(dataset.labels.current(document))
         if any(content(document_at(tx, dataset, known, number)) == arriving for number in numbers):
             return step("unchanged")
-        if held:
-            return step("conflict", "other annotations" if known.head else "a member's draft")
+        if not model and (held := _held(tx, known)):
+            return step("conflict", "a member's draft" if held == _DRAFTED else "other annotations")
         return step("annotated", "in place of an untouched prediction" if known.head else "")
 
     def _settled(self, tx: Transaction, dataset: Dataset | None, step: Step) -> Step:
@@ -179,7 +183,7 @@ class Planner:
             return refused("skipped", "no item has this name", where, message)
         size = (sample.width, sample.height)
         if step.fate == "skipped":
-            self._report.warn(known.name, f"Skipped: {step.detail}.")
+            self._report.warn(known.name, f"{SKIPPED} {step.detail}.")
         elif not step.loaded.sha256 and all(size) and size != (known.width, known.height):
             message = (
                 f"The annotations are for an image of {size[0]} × {size[1]} pixels, and the dataset's "
@@ -224,7 +228,7 @@ class Planner:
             known.source, before, after, request.turn_degrees * is_image, request.scale and is_image
         )
         if is_image and before != after:
-            notes[0] += f", {after[0]} × {after[1]} in place of {before[0]} × {before[1]}"
+            notes[0] = "{} × {} → {} × {}".format(*before, *after)
         if step.document is None and (own := document_at(tx, dataset, known, known.head)).elements:
             moved = change.carry(own)
             carried = moved if moved != own else None
@@ -268,7 +272,7 @@ def _held(tx: Transaction, item: Item) -> str:
         return f"it holds human work ({item.state.replace('-', ' ')})"
     if item.head and any(r.origin != PREDICTED for r in history.of_items(tx, [item.id])[item.id].revisions):
         return "it holds human work (not submitted)"
-    return "it holds human work (a draft)" if drafts.any_on(tx, item.id) else ""
+    return _DRAFTED if drafts.any_on(tx, item.id) else ""
 
 
 def _stretch(change: Replacement) -> float:

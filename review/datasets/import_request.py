@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Final, Literal, NamedTuple, TypeAlias
 
 from review.workflow.sources import Turn
 
@@ -11,6 +11,9 @@ from review.workflow.sources import Turn
 Fate: TypeAlias = Literal["added", "annotated", "replaced", "unchanged", "conflict", "skipped"]
 # How a file compares with the dataset, whatever is then done. "unmatched": no image, and no one item.
 Status: TypeAlias = Literal["new", "identical", "different", "unmatched"]
+
+# Begins the warning for each item that predictions pass by.
+SKIPPED: Final = "Skipped:"
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ from review.datasets.import_request import ImportRequest
 from review.workflow import revisions, tags
 from review.workflow.datasets import Dataset
 from review.workflow.items import document_at
+from review.workflow.sources import CARRIED
 from review.workflow.workspace import Actor
 from storage import blobs, history, items, predictions
 from storage import tags as stored_tags
@@ -83,9 +84,7 @@ class Writer:
         """A prediction that nobody has touched stays one."""
         earlier = predictions.current(self.tx, [item.id]).get(item.id)
         notes = f"The elements of revision {item.head}, scaled or turned to fit the new image."
-        self._append(
-            item, document, self._findings(item, document), PREDICTED if earlier else "carried", notes
-        )
+        self._append(item, document, self._findings(item, document), PREDICTED if earlier else CARRIED, notes)
         if earlier:
             predictions.add(self.tx, self.dataset.id, item.head + 1, self.actor.member_id, earlier)
 

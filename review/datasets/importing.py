@@ -46,7 +46,10 @@ def run_import(
     matcher = _matcher(actor, dataset, request)
     if dataset and matcher:
         options = replace(
-            files.options, size_of=matcher.size_of, results=bool(request.model), wants_images=False
+            files.options,
+            size_of=matcher.size_of,
+            results=bool(request.model),
+            wants_images=not request.model,
         )
         files = replace(files, domain_key=files.domain_key or dataset.domain, options=options)
     report.progress.begin("Looking through the files")
@@ -144,7 +147,7 @@ def _check_request(actor: Actor, request: ImportRequest) -> None:
     if (request.scale or request.turn_degrees) and not request.replace:
         raise InputError("Elements are scaled or turned only where a source is replaced (--replace).")
     if request.min_confidence is not None and not math.isfinite(request.min_confidence):
-        raise InputError("The least confidence must be a number.")
+        raise InputError("The least confidence must be a number, such as 0.4.")
     if not request.model:
         return
     if request.replace:

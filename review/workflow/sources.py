@@ -16,6 +16,9 @@ Size: TypeAlias = tuple[int, int]
 # Clockwise on screen.
 Turn: TypeAlias = Literal[0, 90, 180, 270]
 
+# The origin of a revision that holds an item's elements, scaled or turned to fit its new source.
+CARRIED: Final = "carried"
+
 _DETAIL: Final = re.compile(
     r"was (\w{64}), (\d+) × (\d+); now (\d+) × (\d+)(?:; turned by (90|180|270)°)?(; scaled)?"
 )

@@ -52,6 +52,12 @@ def test_import_reports_what_became_of_each_item(run, tmp_path):
         "submitted": 1,
         "new_labels": ["door"],
         "findings": [],
+        "files": [{"name": "a.png", "item": "a.png", "status": "new", "fate": "added", "detail": ""}],
+        "model": None,
+        "left_out": 0,
+        "labels": {"door": {"elements": 1, "becomes": "door"}},
+        "authors": {},
+        "judging": {"items": 1, "judges": {"both": 1, "first": 1, "second": 1}, "stuck": 0},
     }
     assert foreseen["items"] == imported["items"]
     assert "quorum stays 1" in run("import new in --quorum 3").err

@@ -58,6 +58,16 @@ class Thing(Element, frozen=True, kw_only=True):
     def is_read(self) -> bool:
         return bool(self.tier or self.text)
 
+    def carried(self, matrix: Matrix) -> Element:
+        """A symbol's orientation and scale against its model change with the image."""
+        angle, factor = self.orientation_degrees, self.scale
+        if angle is not None:
+            x, y = matrix._replace(dx=0.0, dy=0.0).apply(Matrix.turn(angle, (0.0, 0.0)).apply((1.0, 0.0)))
+            angle = round(math.degrees(math.atan2(y, x)), 4) % 360
+        if factor is not None:
+            factor = round(factor * math.sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c)), 6)
+        return replace(self, orientation_degrees=angle, scale=factor).transformed(matrix)
+
 
 class WholeImage(Thing, frozen=True, tag="whole-image"):
     """The label or text of a crop, such as one word or one isolated symbol."""

@@ -1,4 +1,4 @@
-"""The strip over an item that a model has predicted, or whose source changed under the member's draft."""
+"""The strip over an item that a model has predicted, or whose source was replaced."""
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel
 
@@ -53,21 +53,30 @@ class PredictionBar(QFrame):
         view, key = item.view, (item.view.me.id, item.view.item.id)
         if view.draft and (changes := sources.replaced_under(view.history, view.draft.row)):
             self._outrun.setdefault(key, changes)
-        predicted = bool(view.history.revisions) and view.history.revisions[-1].origin == PREDICTED
-        outrun = bool(self._outrun.get(key)) and item.has_draft
+        if self._outrun.get(key) and not item.has_draft:
+            del self._outrun[key]
+        origin = view.history.revisions[-1].origin if view.history.revisions else ""
+        predicted, carried, outrun = (
+            origin == PREDICTED,
+            origin == sources.CARRIED,
+            bool(self._outrun.get(key)),
+        )
         if outrun:
             self._tell_of_source(item, key)
         elif predicted:
             self._tell_of_prediction(item)
-        self.order.setVisible(not outrun)
-        self.setVisible(predicted or outrun)
+        elif carried:
+            text = "The image was replaced, and the shapes were scaled or turned. Check them against it."
+            self._present("image-sync-outline", "info", text, [])
+        self.order.setVisible(predicted and not outrun)
+        self.setVisible(predicted or carried or outrun)
 
     def _tell_of_prediction(self, item: OpenItem) -> None:
         model = next((one.suggested_by for one in item.view.document.elements), "a model")
         waiting = [one for one in item.editor.document.elements if one.pending]
         lowest = suggestions.lowest_confidence(waiting)
         text = f"{len(waiting):,} to check" if waiting else "all checked"
-        text += "" if lowest is None else f", down to {lowest:.2f}"
+        text += "" if lowest is None else f", confidence down to {lowest:.2f}"
         offers: list[Offer] = []
         for action in item.view.dataset.rules.actions if waiting and self._bench.editable else ():
             if action.run in (suggestions.accept, suggestions.dismiss):

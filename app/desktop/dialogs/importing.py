@@ -1,5 +1,6 @@
 """Chooses what to import, and shows what that would do before anything is written."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDoubleSpinBox,
     QFileDialog,
     QLineEdit,
     QTabWidget,
@@ -25,6 +25,7 @@ from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button
 from app.wording import counted, import_summary, judging_summary
 from review.datasets.files import ReadRequest, all_formats
+from review.datasets.import_request import SKIPPED
 from review.datasets.importing import ImportRequest, ImportResult, run_import
 from storage.records import folded
 
@@ -70,7 +71,7 @@ class ImportDialog(Dialog):
         for signal in (
             *(self.source.changed, self.dataset.editTextChanged, self.contents.activated),
             *(self.clashes.activated, self.into.textChanged, self.scale.toggled, self.turn.activated),
-            *(self.model.textChanged, self.confidence.valueChanged, self.ids.textChanged),
+            *(self.model.textChanged, self.confidence.textChanged, self.ids.textChanged),
             *(self.labels.changed, self.authors.changed),
         ):
             signal.connect(self._follow)
@@ -100,20 +101,16 @@ class ImportDialog(Dialog):
             QLineEdit(placeholderText="For a result list; by default beside it"),
         )
         self.ids.setAccessibleName("The COCO file that the model was run on")
-        self.confidence = QDoubleSpinBox(decimals=3, maximum=1000, singleStep=0.05)
-        self.confidence.setSpecialValueText("Keep all")
-        self.confidence.setPrefix("At least ")
-        self.confidence.setAccessibleName("Least confidence")
-        self.confidence.setMinimumWidth(150)
+        self.confidence = QLineEdit(placeholderText="Keep all, or only from a number such as 0.4")
         self.submit = QCheckBox(
             "Mark the annotated items as done" if desk.alone else "Submit the annotations for review"
         )
-        self._carrying, self._least = row(self.scale, self.turn), row(self.confidence, None)
+        self._carrying = row(self.scale, self.turn)
         self._ids_row = row(self.ids, button("Choose…", self._ask_ids))
         self._form = form()
         for title, field in (
             *(("Dataset", self.dataset), ("Contents", self.contents), ("Name clashes", self.clashes)),
-            *(("Model", self.model), ("Confidence", self._least), ("COCO ids", self._ids_row)),
+            *(("Model", self.model), ("Confidence", self.confidence), ("COCO ids", self._ids_row)),
             *(("Folder", self.into), ("Elements", self._carrying), ("", self.submit)),
         ):
             add_row(self._form, title, field)
@@ -128,7 +125,7 @@ class ImportDialog(Dialog):
             authors=dict(self.authors.mapping),
         )
         if self.contents.currentData():
-            model, least = self.model.text().strip() or _name_for(files.path), self.confidence.value() or None
+            model, least = self.model.text().strip() or _name_for(files.path), _number(self.confidence.text())
             files = replace(files, options=replace(files.options, coco_ids=typed_path(self.ids)))
             return replace(request, model=model, min_confidence=least, into=self.into.text().strip()), files
         if way == "into":
@@ -147,7 +144,7 @@ class ImportDialog(Dialog):
         ):
             self._form.setRowVisible(field, shown)
         self._form.setRowVisible(self._carrying, not predicted and way == "replace")
-        self._form.setRowVisible(self._least, predicted)
+        self._form.setRowVisible(self.confidence, predicted)
         self._form.setRowVisible(self._ids_row, predicted)
         self.into.setPlaceholderText("Of the items, if names recur" if predicted else "Such as batch-2")
         self.import_button.setEnabled(requests is not None)
@@ -189,7 +186,7 @@ class ImportDialog(Dialog):
         if result.fates["replaced"]:
             lines.append("Replaced items lose their approvals. History and releases keep what they had.")
         # The table of files lists these.
-        findings = [one for one in report.findings if not one.message.startswith("Skipped:")]
+        findings = [one for one in report.findings if not one.message.startswith(SKIPPED)]
         self.preview.present("\n".join(filter(None, lines)), findings)
         self._list(result)
 
@@ -231,6 +228,14 @@ class ImportDialog(Dialog):
         if requests := self._requests():
             self.accept()
             self._start(*requests)
+
+
+def _number(typed: str) -> float | None:
+    """NaN, which the import refuses in words, if it is none."""
+    try:
+        return float(typed.replace(",", ".")) if typed.strip() else None
+    except ValueError:
+        return math.nan
 
 
 def _name_for(path: Path) -> str:

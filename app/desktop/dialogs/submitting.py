@@ -39,6 +39,7 @@ class SubmitAllDialog(Dialog):
                 f"Also accept and submit {counted(count, 'untouched prediction')}, unseen"
             )
             self.predictions.show()
+            self.adjustSize()
 
     def _go(self) -> None:
         self.accept()
