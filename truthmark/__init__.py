@@ -13,6 +13,7 @@ _installation.check_names()
 from truthmark._errors import Error, Finding, FindingWarning  # noqa: E402
 from truthmark._files import Collection, read, write  # noqa: E402
 from truthmark._items import Element, Item, Label  # noqa: E402
+from truthmark._portal import Entry, OnlineItem, Portal  # noqa: E402
 from truthmark._predictions import Attachment, Prediction  # noqa: E402
 from truthmark._scoring import Scores, score  # noqa: E402
 from truthmark._verifying import Verification, verify  # noqa: E402
@@ -25,11 +26,14 @@ __all__ = [
     "Collection",
     "Dataset",
     "Element",
+    "Entry",
     "Error",
     "Finding",
     "FindingWarning",
     "Item",
     "Label",
+    "OnlineItem",
+    "Portal",
     "Prediction",
     "Release",
     "Scores",

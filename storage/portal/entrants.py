@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storage.portal.tables import credential, entrant, reset, secret
+from storage.portal.tables import credential, entrant, entry, reset, secret
 from storage.records import folded
 from storage.rows import fetch
 from storage.store import Transaction, on_server
@@ -97,3 +97,9 @@ def kept_secret(tx: Transaction, name: str, fresh: str) -> str:
     adding = "INSERT INTO portal_secret (name, value) VALUES (:name, :value) ON CONFLICT DO NOTHING"
     tx.execute(sa.text(adding), {"name": name, "value": fresh})
     return str(tx.execute(sa.select(secret.c.value).where(secret.c.name == name)).scalar_one())
+
+
+def of_edition(tx: Transaction, edition_id: int) -> list[Entrant]:
+    """Those who have entered."""
+    entered = sa.select(entry.c.entrant_id).where(entry.c.edition_id == edition_id)
+    return fetch(tx, Entrant, entrant, entrant.c.id.in_(entered))

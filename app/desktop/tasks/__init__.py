@@ -1,0 +1,1 @@
+"""The Tasks tab: what an admin does for the benchmark portal."""

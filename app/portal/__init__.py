@@ -1,0 +1,1 @@
+"""The benchmark portal: its pages and its API. It needs the extra `portal`."""

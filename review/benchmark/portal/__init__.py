@@ -1,0 +1,1 @@
+"""The rules of the benchmark portal, without its pages."""
