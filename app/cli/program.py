@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
+from itertools import takewhile
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -36,6 +37,13 @@ def build() -> App:
     for name in ("crew", "park", "unpark", "answer", "questions", "recall", "set-aside"):
         program.command(f"app.cli.people:{name.replace('-', '_')}", name=name)
     program.command("app.cli.generate:generate", name="generate")
+    for name in ("compare", "series", "run", "suspect"):
+        program.command(f"app.cli.benchmarks:{name}", name=name)
+    program.command("app.cli.serve:serve", name="serve")
+    program.command("app.cli.serve:portal_login", name="portal-login")
+    program.command("app.cli.tasks:group", name="task")
+    program.command("app.cli.entrants:entrant", name="entrant")
+    program.command("app.cli.entrants:post", name="post")
     program.command("app.cli.score:score", name="score")
     program.command("app.cli.versions:diff", name="diff")
     program.command("app.cli.versions:restore_revision", name="restore-revision")
@@ -73,7 +81,8 @@ def run(arguments: Sequence[str]) -> int:
     except (KeyboardInterrupt, Cancelled):
         status, failure = FAILED, Finding("error", "Stopped. Nothing was left half written.")
     say("error", str(failure))
-    if "--json" in arguments:
+    # What follows "--" is another program's.
+    if "--json" in takewhile("--".__ne__, arguments):
         print_json(failure_json(failure))
     return int(status)
 

@@ -150,6 +150,7 @@ MENUS: Final[dict[str, list[Command | None]]] = {
         Command("page.review", "Review", ("Ctrl+2",), "team"),
         Command("page.search", "Search and crops", ("Ctrl+5",), "workspace"),
         Command("page.team", "Team", ("Ctrl+3",), "workspace"),
+        Command("page.score", "Score systems, and the portal", ("Ctrl+6",), "workspace"),
         None,
         Command("fit", "Fit the image", ("Ctrl+F", "F"), "item"),
         Command("fit_selection", "Fit the selection", ("Ctrl+Shift+F",), "selection"),

@@ -16,7 +16,7 @@ from app.desktop.widgets import Choice, button, caption, empty
 from review.workflow.members import in_order
 from storage.records import Member
 
-_PAGES: Final = ("annotate", "review", "search", "team", "export")
+PAGES: Final = ("annotate", "review", "search", "team", "export", "score")
 _MOST_FACES: Final = 5
 _FACE_PIXELS: Final = 24
 
@@ -33,7 +33,7 @@ class TopBar(QFrame):
         self.datasets.setPlaceholderText("No dataset yet")
         self.datasets.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.datasets.activated.connect(lambda at: desk.open_dataset(self.datasets.itemData(at)))
-        self._tabs = {page: commands.button(f"page.{page}", page.title(), role="tab") for page in _PAGES}
+        self._tabs = {page: commands.button(f"page.{page}", page.title(), role="tab") for page in PAGES}
         for tab in self._tabs.values():
             tab.setCheckable(True)
         self._faces = row(spacing=0)

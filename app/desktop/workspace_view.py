@@ -17,7 +17,7 @@ from app.desktop.jobs import JobStrip
 from app.desktop.notice import Notice
 from app.desktop.people import People
 from app.desktop.settings import Settings
-from app.desktop.top_bar import TopBar
+from app.desktop.top_bar import PAGES, TopBar
 from app.desktop.widgets import confirm
 from app.wording import counted, import_summary, submission_summary
 from review.workflow import audit, batches, datasets, members
@@ -49,7 +49,7 @@ class WorkspaceView(QWidget):
         self._import_shown_at = 0.0
         self.setLayout(column(self.top_bar, self.strip, self.pages, spacing=0))
 
-        for page in ("annotate", "review", "search", "team", "export"):
+        for page in PAGES:
             commands.bind(f"page.{page}", partial(self.show_page, page))
         commands.bind("import", self.ask_import)
         commands.bind("new_dataset", partial(self._edit_dataset, new=True))
@@ -80,7 +80,7 @@ class WorkspaceView(QWidget):
         desk.recount()
 
     def show_page(self, page: str) -> None:
-        if page not in ("review", "search", "team", "export") or (page == "review" and self.desk.alone):
+        if page not in PAGES or (page == "review" and self.desk.alone):
             page = "annotate"
         self.desk.place.page = page
         self.top_bar.show_page(page)
@@ -125,6 +125,10 @@ class WorkspaceView(QWidget):
                 from app.desktop.pages.team_tabs import TeamTabs
 
                 self._made[name] = TeamTabs(self.desk, self._commands, self._show_items)
+            elif name == "score":
+                from app.desktop.benchmarks.page import BenchmarksPage
+
+                self._made[name] = BenchmarksPage(self.desk, self._settings, self._show_element)
             elif name == "search":
                 from app.desktop.pages.search import SearchPage
 

@@ -19,6 +19,7 @@ from review.datasets import (
     demo_releases,
 )
 from review.datasets.demo_generated import stage_generated
+from review.datasets.demo_portal import stage_portal
 from review.datasets.demo_team import stage_team
 from review.datasets.importing import ImportRequest, import_collection
 from review.home import unused_workspace_path
@@ -41,6 +42,7 @@ def create_demo(path: Path | None = None) -> Path:
                 _stage(workspace, examples(_ITEMS))
         demo_questions.park_one(workspace.acting_as("Designer"), datasets.all_datasets(workspace)[-1])
         stage_generated(workspace.acting_as("Lead"))
+        stage_portal(workspace.acting_as("Lead"))
         stage_team(workspace)
         return Path(workspace.location)
 
