@@ -85,8 +85,10 @@ class Where:
 
     def whole(self, names: tuple[str, ...], every: bool) -> bool:
         """Whether all items that meet the conditions are meant, and not those that are named."""
-        if (names and every) or not (names or every or self):
-            raise UsageError("Name the items, or give --all or a condition such as --tag, but not both.")
+        if names and every:
+            raise UsageError("Name the items, or give --all, but not both.")
+        if not (names or every or self):
+            raise UsageError("Name at least one item, or give --all or a condition such as --tag.")
         return not names
 
     def chosen(self, actor: Actor, dataset: Dataset, names: tuple[str, ...], *having: Trait) -> list[Item]:

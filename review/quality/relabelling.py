@@ -53,7 +53,7 @@ def plan(actor: Actor, dataset: Dataset, hits: Iterable[Found], label: str) -> P
     with actor.reading() as tx:
         actor.require(tx, "designer")
     changing = ((hit.item, [e.id for e in hit.elements if _can_take(e, label, dataset)]) for hit in hits)
-    targets = tuple(Target(item, tuple(ids)) for item, ids in changing if ids)
+    targets = tuple(Target(item, tuple(ids)) for item, ids in changing if ids and item.state != "generated")
     sent = [target.item for target in targets if target.is_submitted]
     with actor.reading() as tx:
         everyone, stuck = members.all_members(tx), 0

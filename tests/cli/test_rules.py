@@ -6,7 +6,9 @@ import pytest
 
 from annotators.core.report import Report
 from annotators.domains import all_domains
+from review.datasets.files_reading import ReadRequest, reading
 from review.datasets.importing import ImportRequest, import_collection
+from review.workflow import batches
 from tests.formats.making import contents, folder, picture
 from tests.formats.test_native import XSD, assert_valid
 from tests.workflow.team import drawing
@@ -65,24 +67,25 @@ def test_the_guideline_has_versions_and_its_pictures_go_with_it(run, in_team, te
 
 
 @pytest.mark.parametrize("domain", all_domains().values(), ids=list(all_domains()))
-def test_a_label_is_renamed_and_merged_in_every_domain_and_verdicts_stand(run, in_team, team, domain):
+def test_tags_and_verdicts_survive_a_change_of_labels_in_every_domain(run, in_team, team, domain):
     examples = domain.examples(1)
     import_collection(team.lead, ImportRequest("d", quorum=1, submit=True), examples, Report())
-    run("approve d --all --as first")
+    team.dataset_name = "d"
+    batches.approve_all(team.first, team.dataset, Report())
     run("tag set d modality scan --all")
-    run("label add d spare")
-    used = {e.label for e in next(iter(examples.samples)).document.elements if e.own_labels is None}
-    old = min(filter(None, used), default="spare")
-    run("label rename d --", old, "new")
     run("label add d other")
-    assert run("label merge d new --into other --json").json["labels"][-1]["former_names"] == [old, "new"]
-    assert run("label retire d other --json").json["changes"] == ["Retired “other”."]
-    run("label add d new", status=1)
+    # Flowcharts and symmetries use no labels of their dataset.
+    used = {e.label for e in next(iter(examples.samples)).document.elements if e.own_labels is None}
+    if old := min(used, default=""):
+        run("label rename d --", old, "new")
+        assert run("label merge d new --into other --json").json["labels"][-1]["former_names"] == [old, "new"]
+        assert run("label retire d other --json").json["changes"] == ["Retired “other”."]
+        run("label add d new", status=1)
 
     run("export d out --format xml --labels-version old --tag modality=scan")
     assert_valid(Path("out"), XSD.read_bytes())
-    run("convert out again --to xml")
-    written = b"".join(data for name, data in contents(Path("again")).items() if name.endswith(".xml"))
-    assert b'<tag name="modality" value="scan"/>' in written
-    assert b'<provenance state="validated"' in written
-    assert (b'label="other"' in written) == (old != "spare")
+    with reading(ReadRequest(Path("out")), Report()) as (_, collection):
+        (sample,) = collection.samples
+    assert (sample.tags, sample.provenance.state) == ((("modality", "scan"),), "validated")
+    labels = {e.label for e in sample.document.elements if e.own_labels is None}
+    assert labels == {"other" if one == old else one for one in used}

@@ -49,7 +49,8 @@ def test_new_rules_reach_the_members_and_older_work_is_reopened(launch, team, sc
     pasted.fill(0)
     QApplication.clipboard().setImage(pasted)
     ui.keys("Ctrl+V")
-    assert len(dialog.writing.pictures) == 2
+    ui.keys("Escape")
+    assert (ui.dialog, len(dialog.writing.pictures)) == (dialog, 2)
     ui.click(dialog.tabs.tabBar(), dialog.tabs.tabBar().tabRect(1).center())
     ui.click("Merge into another label…")
     ui.click("Merge")

@@ -110,6 +110,8 @@ def test_xml_carries_authors_and_verdicts_to_another_dataset(team, tmp_path):
 def test_the_demo_has_work_in_every_state_a_past_and_a_clean_audit():
     with Workspace.open(create_demo()) as workspace:
         tallies = [queue.tally(workspace.acting_as("Lead"), d.id) for d in datasets.all_datasets(workspace)]
+        # Generated truth takes no part in the workflow.
+        tallies = [tally for tally in tallies if "generated" not in tally.states]
         assert tallies
         assert all(min(*tally.states.values(), tally.stuck, tally.judgeable) > 0 for tally in tallies)
         simulated = datasets.named(workspace, "Simulated team")

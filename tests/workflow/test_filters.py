@@ -1,30 +1,37 @@
 """Tags, versions and saved filters; what members are told of new rules; reopening a list."""
 
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from annotators.core import guideline, label_changes
+from annotators.core.document import Document
 from annotators.core.errors import Cancelled, InputError
 from annotators.core.report import Report
 from review.datasets import exporting, releases
 from review.datasets.splits_setting import tag_items
 from review.quality import search
 from review.workflow import (
+    crews,
     datasets,
     drafts,
     filters,
+    questions,
     queue,
     reopening,
+    revisions,
     rule_versions,
     saved_filters,
     verdicts,
+    voiding,
 )
 from review.workflow.batches import Batch
 from review.workflow.filters import Criteria, parse_tags
+from storage import predictions
 from storage import saved_filters as stored_filters
 from tests.formats.making import box, picture
-from tests.workflow.team import Document, drawing, refused
+from tests.workflow.team import drawing, refused
 
 
 def tagged(*typed, **more):
@@ -77,6 +84,33 @@ def test_one_filter_serves_lists_searches_and_exports_and_is_saved(team):
     saved_filters.delete(team.lead, team.dataset, "TAMIL")
     with pytest.raises(InputError, match="None is saved"):
         saved_filters.named(team.workspace, team.dataset, "Tamil")
+
+
+def test_lists_follow_crews_questions_predictions_and_approvals_set_aside(team):
+    def marked(mark, actor=None):
+        listed = queue.page(team.lead, chosen(team, Criteria(marks=(mark,)), actor), 0, 9)
+        return [(one.item.name, one.stuck, one.parked, one.predicted) for one in listed]
+
+    verdicts.approve(team.first, team.submit(name="p1"))
+    questions.park(team.designer, team.submit(name="p2"), "Is this a door?")
+    bare, dataset = team.item("p10"), team.dataset
+    with team.designer.writing() as tx:
+        revisions.append(
+            tx, team.designer, dataset, bare, 1, drawing(), (), submitted=False, origin="predicted"
+        )
+        predictions.add(tx, dataset.id, 1, team.designer.member_id, predictions.Prediction(bare.id, "m", 0.5))
+    assert marked("predicted") == [("p10.png", False, False, True)]
+    assert marked("parked") == [("p2.png", False, True, False)]
+    assert marked("judgeable", team.both) == [("p1.png", False, False, False)]
+    crews.name_crew(team.lead, dataset, validators=[team.first.member_id, team.second.member_id])
+    assert marked("judgeable", team.both) == marked("stuck") == []
+    aside = voiding.preview(
+        team.lead, team.member("first"), voiding.Period(date(2000, 1, 1), date(2900, 1, 1))
+    )
+    voiding.set_aside(team.lead, aside, "Unseen.", Report())
+    assert (marked("judgeable", team.first), marked("stuck")) == ([], [("p1.png", True, False, False)])
+    team.submit(name="p10")
+    assert marked("predicted") == []
 
 
 def test_members_are_told_of_new_rules_and_items_keep_the_version_they_were_validated_under(team):

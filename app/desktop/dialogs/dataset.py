@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QSpinBox, QTabWidget, QWidget
 from shiboken6 import isValid
 
@@ -98,6 +100,13 @@ class DatasetDialog(Dialog):
             self.writing.make_read_only()
             self.labels.make_read_only()
             self.problem.setText("Only an admin can change these.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A slip onto Escape must not cost an hour of writing."""
+        if event.key() == Qt.Key.Key_Escape and self.guideline.document().isModified():
+            self.problem.setText("The guideline is not saved. Cancel discards the changes.")
+        else:
+            super().keyPressEvent(event)
 
     @property
     def _domain(self) -> Domain:
