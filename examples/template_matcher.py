@@ -39,9 +39,9 @@ def signature(data: bytes) -> NDArray[np.complex128]:
     # A model may be cropped to its ink, and needs a margin to be blurred as other images are.
     small = ImageOps.expand(small, 4, round(np.percentile(small, 70)))
     grey = np.asarray(small.filter(ImageFilter.GaussianBlur(1)), dtype=float)
-    # What is hardly darker than the paper is noise.
+    # What is hardly darker than the paper is noise, and a thin line counts as much as a thick one.
     ink = np.maximum(np.percentile(grey, 70) - grey, 0)
-    ink = np.maximum(ink - 0.35 * ink.max(), 0) + 1e-9
+    ink = np.clip(ink - 0.25 * ink.max(), 0, 0.2 * ink.max()) + 1e-9
     y, x = np.indices(ink.shape) + 0.5
     middle_x, middle_y = np.average(x, weights=ink), np.average(y, weights=ink)
     radius = np.sqrt(np.average((x - middle_x) ** 2 + (y - middle_y) ** 2, weights=ink))

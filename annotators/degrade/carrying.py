@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from annotators.core.document import Document, Element
 from annotators.core.geometry import Matrix, Point, corners, enclose, midpoint
 from annotators.degrade.bending import Bend
-from annotators.domains.boxes.kept import Dots, Line, Mask
+from annotators.domains.boxes.kept import Circle, Dots, Line, Mask
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape, Thing
 from annotators.domains.flowchart.elements import Edge, Node
 
@@ -83,6 +83,9 @@ def _bent(element: Element, document: Document, bend: Bend, step: float) -> Elem
             bent = replace(element, cx=cx, cy=cy, width=x1 - x0, height=y1 - y0)
         case Polygon():
             bent = replace(element, rings=tuple(map(ring, element.rings)))
+        case Circle():
+            shared = {name: getattr(element, name) for name in Shape.__struct_fields__}
+            bent = Polygon((bend.points(element.outlines[0].points),), **shared)
         case Line():
             bent = replace(element, points=path(element.points))
         case Dots():
@@ -92,7 +95,7 @@ def _bent(element: Element, document: Document, bend: Bend, step: float) -> Elem
         case Edge():
             bent = replace(element, bends=bend.points(element.bends))
         case _:
-            bent = element.transformed(_nearest_affine(element, document, bend))
+            bent = element.transformed(_shift(element, document, bend))
     return replace(bent, baseline=baseline) if baseline else bent
 
 
@@ -117,12 +120,10 @@ def _bent_mask(mask: Mask, bend: Bend, ring: Callable[[Sequence[Point]], tuple[P
     )
 
 
-def _nearest_affine(element: Element, document: Document, bend: Bend) -> Matrix:
-    """For a kind that cannot bend, such as a circle."""
-    points = [point for mark in element.marks(document) for point in mark.points]
-    if not points:
+def _shift(element: Element, document: Document, bend: Bend) -> Matrix:
+    """A kind that cannot bend goes where its middle goes."""
+    if (extent := element.extent(document)) is None:
         return Matrix()
-    before, after = np.array(points), np.array(bend.points(points))
-    middle, shift = before.mean(axis=0), (after - before).mean(axis=0)
-    linear = np.eye(2) + np.linalg.lstsq(before - middle, after - before - shift)[0].T
-    return Matrix(*linear.ravel().tolist(), *(middle + shift - linear @ middle).tolist())
+    x, y = midpoint(extent[:2], extent[2:])
+    ((to_x, to_y),) = bend.points([(x, y)])
+    return Matrix.shift(to_x - x, to_y - y)

@@ -26,8 +26,10 @@ _LIMIT_SIGMAS: Final = 3
 # Shorter primitives than this move less, or small details would dissolve.
 _FULL_LENGTH: Final = 0.6
 _FIT_POINTS: Final = 1_500
-_STIFFNESSES: Final = np.geomspace(100, 0.05, 24)
+_STIFFNESSES: Final = np.r_[np.geomspace(100, 0.05, 20), [0.02] * 10]
 _WORST_FIT: Final = 0.06
+# Squeezed to half in one direction.
+_FLATTEST: Final = 1 / 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +74,7 @@ def fitted(figure: Figure, example: Points) -> Points:
     from scipy.spatial import KDTree
 
     def flat(points: Points) -> Floats:
-        return np.c_[points.real, points.imag]
+        return np.column_stack([points.real, points.imag])
 
     ink = example[np.random.default_rng(0).permutation(len(example))[:_FIT_POINTS]]
     own, weights = points_of(figure).view(complex).ravel(), _weights(figure)
@@ -87,8 +89,13 @@ def fitted(figure: Figure, example: Points) -> Points:
         rows, wanted = np.r_[weights, weights[back] * balance], np.r_[ink[nearest], ink * balance]
         normal = rows.conj().T @ rows + stiffness * bending + 1e-6 * np.eye(len(own))
         now = own + np.linalg.solve(normal, rows.conj().T @ (wanted - rows @ own))
-    sizes = np.array([np.linalg.norm(points - points.mean()) for points in (own, now)])
-    if max(np.mean(to_ink), np.mean(to_figure)) > _WORST_FIT or sizes.min() < sizes.max() / 2:
+    _, kept, mirrored = (
+        np.abs(np.linalg.lstsq(whole, now)[0]) if np.linalg.matrix_rank(whole) == 3 else (0, 1, 0)
+    )
+    if (
+        max(np.percentile(to_ink, 95), np.percentile(to_figure, 95)) > _WORST_FIT
+        or mirrored >= _FLATTEST * kept
+    ):
         raise InputError("It is too unlike its model. Examples must be upright, and alone in their files.")
     pose = np.c_[np.ones(len(now)), now]
     aligned: Points = pose @ np.linalg.lstsq(pose, own)[0]

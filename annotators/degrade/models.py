@@ -172,14 +172,9 @@ def _points(ink: Bits) -> distortion.Points:
 def _centred(ink: Bits) -> Bits:
     middle, reach = _frame(_points(ink))
     zoom = PICTURE_SIDE / 2 / (reach + 1)
-    matrix = Matrix(
-        zoom, 0, 0, zoom, *(PICTURE_SIDE / 2 - zoom * (at + 1) for at in (middle.real, middle.imag))
-    )
-    image = rasters.grey_of(np.pad(ink, 1))
-    centred = rasters.bits_of(rasters.placed(image, Bend(), matrix, (PICTURE_SIDE, PICTURE_SIDE)))
-    if not centred.any():
-        raise InputError("Its lines are too thin for its size.")
-    return centred
+    shift = PICTURE_SIDE / 2 * (1 + 1j) - zoom * (middle + 1 + 1j)
+    matrix = Matrix(zoom, 0, 0, zoom, shift.real, shift.imag)
+    return rasters.placed_ink(np.pad(ink, 1), Bend(), matrix, PICTURE_SIDE)
 
 
 def with_examples(models: Sequence[Model], path: Path, report: Report) -> list[Model]:

@@ -23,13 +23,15 @@ _MOST_PIECES: Final = 2_000
 _WIDEST_PEN: Final = 16
 
 
-def placed(image: Image.Image, bend: Bend, matrix: Matrix, size: tuple[int, int]) -> Image.Image:
-    """Bent, and then turned and scaled by `matrix`. What is new gets the colour of the image's rim."""
+def placed(
+    image: Image.Image, bend: Bend, matrix: Matrix, size: tuple[int, int], fill: tuple[int, ...] = ()
+) -> Image.Image:
+    """Bent, and then turned and scaled by `matrix`. What is new gets `fill`, or the rim's colour."""
     if not bend and matrix == Matrix() and size == image.size:
         return image
     # Interpolation alone would skip thin lines.
     step = max(math.floor(1 / math.hypot(matrix.a, matrix.c) + 0.01), 1)
-    source, fill = image.reduce(step) if step > 1 else image, _rim_colour(image)
+    source, fill = image.reduce(step) if step > 1 else image, fill or _rim_colour(image)
     back = np.linalg.inv(np.array([matrix[:2] + matrix[4:5], matrix[2:4] + matrix[5:], (0, 0, 1)]))[:2]
     smooth = Image.Resampling.BILINEAR
     if not bend:
@@ -132,6 +134,12 @@ def grey_of(ink: Bits) -> Image.Image:
 
 def bits_of(grey: Image.Image) -> Bits:
     return np.asarray(grey) < 128
+
+
+def placed_ink(ink: Bits, bend: Bend, matrix: Matrix, side: int) -> Bits:
+    """On a square. Strokes that come out thinner than a pixel are kept one pixel wide."""
+    cover = min(pen_of(ink) * math.hypot(matrix.a, matrix.c) / 3, 0.5)
+    return np.asarray(placed(grey_of(ink), bend, matrix, (side, side), (255,))) < 255 * (1 - cover)
 
 
 def png_of(image: Image.Image | Bits) -> bytes:

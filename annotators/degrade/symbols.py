@@ -136,8 +136,8 @@ def _from_picture(model: Model, recipe: Recipe, random: Generator, turn: Matrix,
     reach = max(math.hypot(x / half - 1, y / half - 1) for x, y in rim) * math.hypot(turn.a, turn.c)
     side, (x, y) = max(size, 2 * math.ceil(reach + 1)), turn.apply((1, 1))
     matrix = Matrix(*(value / half for value in turn))._replace(dx=side / 2 - x, dy=side / 2 - y)
-    picture = Image.open(io.BytesIO(model.picture), formats=("PNG",)).convert("L")
-    return rasters.bits_of(rasters.placed(picture, bend, matrix, (side, side)))
+    picture = Image.open(io.BytesIO(model.picture), formats=("PNG",))
+    return rasters.placed_ink(~np.asarray(picture), bend, matrix, side)
 
 
 def labels_of(models: Sequence[Model]) -> LabelSet:

@@ -52,7 +52,8 @@ class Outcome:
 def origin_of(workspace: Workspace, dataset_id: int) -> Origin:
     """A dataset that was not generated has no original, no degradation and no models."""
     with workspace.store.reading() as tx:
-        if (row := next((row for _, row in _recipes(tx, dataset_id) if row), None)) is None:
+        rows = _recipes(tx, dataset_id) if "generated" in items.counts(tx, dataset_id) else ()
+        if (row := next((row for _, row in rows if row), None)) is None:
             return Origin(None, {}, 0)
         recipe = recipes.read(row)
     original = datasets.find(workspace, recipe.original.dataset) if recipe.original else None

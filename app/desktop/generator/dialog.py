@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QSpinBox, QWidget
 
 from annotators.canvas.parts import column, row, rule
 from annotators.core.errors import Cancelled, InputError
@@ -85,9 +85,11 @@ class GeneratorDialog(Dialog):
         self._fields = QWidget()
         self._fields.setLayout(column(self._head, self.symbols, self.recipe, 2, rule(), 2, foot, None))
         self._fields.setFixedWidth(440)
-        body = row(self._fields, column(self.preview, self.report), spacing=24)
-        self.lay_out(body, self._job, buttons=[self.open_button, self.start_button], closing="Close")
-        self.resize(1160, 670)
+        body = row(self._fields, column(self.preview, self.report, self._job), spacing=24)
+        self.lay_out(body, buttons=[self.open_button, self.start_button], closing="Close")
+        # Enter ends a typed value, so that the preview follows.
+        self.start_button.setDefault(False)
+        self.resize(1160, 660)
 
     @property
     def _source(self) -> Dataset | None:
@@ -100,6 +102,9 @@ class GeneratorDialog(Dialog):
 
     def _follow(self) -> None:
         mode, source = self.mode.currentData(), self._source
+        self._notes = ()
+        self.report.hide()
+        self.open_button.hide()
         self._head.setRowVisible(self.dataset, mode == "copy")
         self.symbols.setVisible(mode != "copy")
         self.recipe.setVisible(mode != "suite")
@@ -160,6 +165,9 @@ class GeneratorDialog(Dialog):
             self._suggest()
 
     def _start(self) -> None:
+        # A click leaves the keyboard in the field, whose text has then not been taken yet.
+        for spin in self.findChildren(QSpinBox):
+            spin.interpretText()
         self.symbols.take_paths()
         try:
             task = self._task(self._plan())

@@ -26,7 +26,7 @@ _OWN: Final = -1
 def _spin(name: str, least: float, most: float, value: int, prefix: str = "", suffix: str = "") -> QSpinBox:
     made = QSpinBox(minimum=round(least), maximum=round(most), value=value, prefix=prefix, suffix=suffix)
     made.setAccessibleName(name)
-    made.setMinimumHeight(28)
+    made.setFixedHeight(30)
     return made
 
 
