@@ -30,7 +30,7 @@ Features: TypeAlias = Callable[[NDArray[np.complex128]], NDArray[np.float64]]
 
 def stage_portal(lead: Actor) -> None:
     site, dataset = Site(lead.workspace.store), datasets.named(lead.workspace, "Symbols")
-    splits_setting.draw(lead, dataset.id, splits_setting.Draw(shares=(40, 0, 60)), Report())
+    splits_setting.draw(lead, dataset.id, splits_setting.Draw(shares=(60, 0, 40)), Report())
     settings = Settings(
         title="Isolated symbols",
         description="Name the one architectural symbol in each image, turned, scaled and noisy as it is. "
