@@ -123,7 +123,10 @@ FURTHER: Final[dict[str, Rules]] = {
             "not-in-crew",
             f"NOT {_serves('NEW.author_id', 'designer')} AND NOT ({_MAY_FIX} AND {_IN_REVIEW})",
         ),
-        ("not-recallable", f"NEW.origin = 'recalled' AND (NEW.submitted OR {_JUDGED_OR_FOREIGN})"),
+        (
+            "not-recallable",
+            f"NEW.origin = 'recalled' AND (NEW.submitted OR NOT {_IN_REVIEW} OR {_JUDGED_OR_FOREIGN})",
+        ),
     ],
     "verdict": [("not-in-crew", _left_out("NEW.validator_id", "validator")), ("set-aside", _WAS_SET_ASIDE)],
     "reopening": [

@@ -17,6 +17,7 @@ from review.datasets import (
     demo_predictions,
     demo_questions,
     demo_releases,
+    demo_rules,
 )
 from review.datasets.demo_generated import stage_generated
 from review.datasets.demo_portal import stage_portal
@@ -44,6 +45,7 @@ def create_demo(path: Path | None = None) -> Path:
         stage_generated(workspace.acting_as("Lead"))
         stage_portal(workspace.acting_as("Lead"))
         stage_team(workspace)
+        demo_rules.change_rules(workspace.acting_as("Lead"), datasets.named(workspace, "Simulated team"))
         return Path(workspace.location)
 
 

@@ -54,7 +54,7 @@ REASONS: Final = {
     "split": "An item, and any copy of its image, keeps the split that it was first released in.",
     "not-in-crew": "This dataset names its own designers or validators, and you are not among them.",
     "generated": "Generated truth is read-only. Mend its model or its original, and generate it again.",
-    "not-recallable": "You can recall only your own submission, and only while it has no verdict.",
+    "not-recallable": "You can recall only your own submission, while it is in review and has no verdict.",
     "set-aside": "An admin set your approval of this revision aside, so it is for other validators to judge.",
     "parked": "This item is parked already, and waits for an admin's answer.",
     "not-parked": "This item is not parked.",

@@ -2,16 +2,42 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from datetime import date
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
-from review.workflow import datasets, items, members, queue, revisions, verdicts
+from annotators.core.report import Report
+from annotators.core.samples import Sample
+from review.datasets import releases
+from review.workflow import (
+    crews,
+    datasets,
+    drafts,
+    filters,
+    items,
+    members,
+    questions,
+    queue,
+    recalling,
+    reopening,
+    revisions,
+    verdicts,
+    voiding,
+)
 from review.workflow.errors import Refused
 from review.workflow.workspace import Workspace
 from storage.listing import Filter
 from storage.records import STATES
+from tests.formats.making import sample
 from tests.workflow.team import Team
 
 DESIGNERS = {"designer", "both"}
@@ -29,6 +55,16 @@ class Model:
     authors: set = field(default_factory=set)
     votes: dict = field(default_factory=dict)
     sent_back: bool = False
+    # Who submitted the head; empty if it is unsubmitted.
+    submitter: str = ""
+    ever_judged: bool = False
+    # Whether anyone has drawn on it, if only in a draft.
+    human: bool = False
+    set_aside: set = field(default_factory=set)
+    # By role, whom the crew leaves out.
+    barred: dict = field(default_factory=lambda: {"designer": set(), "validator": set()})
+    predictors: set = field(default_factory=set)
+    asker: str = ""
 
     @property
     def approvals(self):
@@ -36,21 +72,38 @@ class Model:
 
     @property
     def state(self):
-        if not self.head:
+        if not self.submitter:
             return "open"
         if self.sent_back or "reject" in self.votes.values():
             return "returned"
         return "validated" if self.approvals >= self.needed else "in-review"
 
+    @property
+    def designers(self):
+        return DESIGNERS - self.inactive - self.barred["designer"]
+
+    @property
+    def validators(self):
+        return VALIDATORS - self.inactive - self.barred["validator"]
+
     def may_judge(self, who):
-        return who in VALIDATORS - self.inactive - self.authors
+        return who in self.validators - self.authors - self.set_aside
+
+    def revise(self, who, *, submitted):
+        self.head, self.needed, self.submitter = self.head + 1, self.quorum, who if submitted else ""
+        self.ever_judged = False
+        self.authors.add(who)
+        self.begin_round(sent_back=False)
+
+    def begin_round(self, *, sent_back):
+        self.votes, self.set_aside, self.sent_back = {}, set(), sent_back
 
 
 class Workflow(RuleBasedStateMachine):
     def __init__(self, location, reached):
         super().__init__()
         self.team, self.model, self.reached = Team(Workspace.open(location)), Model(), reached
-        self.item = self.team.item()
+        self.item, self.size, self.released = self.team.item(), 100, None
 
     def attempt(self, allowed, act, who, *arguments, **options):
         try:
@@ -77,11 +130,14 @@ class Workflow(RuleBasedStateMachine):
     @rule(who=st.sampled_from(["designer"] * 3) | anyone, stale=rarely)
     def submit(self, who, stale):
         model, work = self.model, self.team.work()
-        has_role = who in DESIGNERS or (who in VALIDATORS and model.state == "in-review")
-        allowed = has_role and who not in model.inactive and model.state != "validated" and not stale
+        has_role = who in model.designers or (who in model.validators and model.state == "in-review")
+        allowed = has_role and model.state != "validated" and not stale
         if self.attempt(allowed, revisions.submit, who, replace(work, base=work.base - stale)):
-            model.head, model.needed, model.votes, model.sent_back = model.head + 1, model.quorum, {}, False
-            model.authors.add(who)
+            model.revise(who, submitted=True)
+        else:
+            # The refused work is a draft now, which a change of the crew would hand over.
+            drafts.save(getattr(self.team, who), work, aside=True)
+        model.human = True
 
     @rule(who=anyone, decision=st.sampled_from(["approve", "reject", "withdraw"]), stale=rarely)
     def judge(self, who, decision, stale):
@@ -94,7 +150,7 @@ class Workflow(RuleBasedStateMachine):
         )
         seen, reason = replace(self.item, head=self.item.head - stale), ["Wrong."] * (decision == "reject")
         if self.attempt(allowed, getattr(verdicts, decision), who, seen, *reason):
-            model.votes[who] = decision
+            model.votes[who], model.ever_judged = decision, True
             if decision == "withdraw":
                 del model.votes[who]
 
@@ -106,10 +162,102 @@ class Workflow(RuleBasedStateMachine):
     @rule(who=anyone, second_look=st.booleans())
     def reopen(self, who, second_look):
         model = self.model
-        allowed = who in (DESIGNERS | VALIDATORS) - model.inactive and model.state == "validated"
+        allowed = who in model.designers | model.validators and model.state == "validated"
         if self.attempt(allowed, verdicts.reopen, who, self.item, "Again.", second_look=second_look):
-            model.votes, model.sent_back = {}, not second_look
+            model.begin_round(sent_back=not second_look)
             self.reached["reopened"] += 1
+
+    @rule(who=st.sampled_from(["designer"] * 2) | anyone)
+    def recall(self, who):
+        model = self.model
+        allowed = who == model.submitter and who in model.designers and not model.ever_judged
+        if self.attempt(allowed and not model.sent_back, recalling.recall, who, self.item):
+            model.revise(who, submitted=False)
+            self.reached["recalled"] += 1
+
+    @rule(who=st.sampled_from(sorted(VALIDATORS)))
+    def set_aside(self, who):
+        model, lead = self.model, self.team.lead
+        plan = voiding.preview(
+            lead, self.team.member(who), voiding.Period(date(2000, 1, 1), date(2999, 1, 1))
+        )
+        was = model.state
+        if plan.approvals:
+            voiding.set_aside(lead, plan, "Careless.", Report())
+        if model.votes.get(who) == "approve":
+            del model.votes[who]
+            model.set_aside.add(who)
+            self.reached["set aside"] += 1
+        assert len(plan.back_to_review) == (was != model.state)
+
+    @rule(role=st.sampled_from(["designer", "validator"]), left_out=anyone)
+    def name_crew(self, role, left_out):
+        holders = DESIGNERS if role == "designer" else VALIDATORS
+        named = (holders - {left_out} - self.model.inactive) | {"lead"} if left_out in holders else set()
+        crews.name_crew(
+            self.team.lead, self.team.dataset, **{f"{role}s": [self.team.member(n).id for n in named]}
+        )
+        self.model.barred[role] = holders - named if named else set()
+
+    @rule(who=anyone)
+    def park_or_answer(self, who):
+        if self.model.asker:
+            questions.answer(self.team.lead, self.item, "Yes.")
+            self.model.asker = ""
+        elif self.attempt(
+            who not in self.model.inactive and self.model.state != "validated",
+            questions.park,
+            who,
+            self.item,
+            "A door?",
+        ):
+            self.model.asker = who
+
+    @rule(who=st.sampled_from(sorted(DESIGNERS)))
+    def predict(self, who):
+        model, found = self.model, Sample("p1.png", 0, 0, self.team.work().document, None)
+        if who in model.designers:
+            result, _ = self.team.bring(found, actor=getattr(self.team, who), model="net")
+            assert result.fates["annotated"] or model.human
+            if result.fates["annotated"]:
+                assert model.authors <= model.predictors
+                model.predictors.add(who)
+                model.revise(who, submitted=False)
+
+    @rule(scale=st.booleans())
+    def replace_source(self, scale):
+        model, self.size = self.model, self.size + 10
+        self.team.bring(
+            sample("p1.png", size=(self.size * 2, self.size), document=None), replace=True, scale=scale
+        )
+        if model.submitter:
+            model.begin_round(sent_back=True)
+        if scale and model.head:
+            model.predictors |= {"lead"} if model.authors <= model.predictors else set()
+            model.revise("lead", submitted=False)
+
+    @rule(second_look=st.booleans())
+    def change_rules_and_reopen_what_is_old(self, second_look):
+        team = self.team
+        datasets.revise(team.lead, team.dataset, guideline=f"{team.dataset.guideline}!")
+        old = filters.resolved(
+            team.workspace, team.dataset, filters.Criteria(guideline="old"), team.lead.member_id
+        )
+        plan = reopening.plan(team.lead, old, Report(), second_look=second_look)
+        assert len(plan.items) == (self.model.state == "validated")
+        if reopening.carry_out(team.lead, plan, "New rules.", Report()).done:
+            self.model.begin_round(sent_back=not second_look)
+
+    @precondition(lambda self: self.model.state == "validated" and not self.released)
+    @rule()
+    def release(self):
+        made = releases.create(self.team.lead, self.team.dataset, "1", Report())
+        self.released = (made, self.entries(made))
+        self.reached["released"] += 1
+
+    def entries(self, release):
+        with releases.opened(self.team.workspace, release) as entries:
+            return [(one.sha256, one.sample.document, one.sample.provenance) for one in entries]
 
     @rule(quorum=st.integers(1, 3))
     def set_quorum(self, quorum):
@@ -123,11 +271,19 @@ class Workflow(RuleBasedStateMachine):
 
     @invariant()
     def all_agree(self):
-        item, model, both = self.item, self.model, self.team.both
+        item = self.item = items.by_id(self.team.workspace, self.item.id)
+        model, both = self.model, self.team.both
         assert (item.state, item.head, item.approvals) == (model.state, model.head, model.approvals)
-        waits = model.state == "in-review" and model.may_judge("both") and "both" not in model.votes
+        waits = (
+            model.state == "in-review"
+            and model.may_judge("both")
+            and "both" not in model.votes
+            and not model.asker
+        )
         assert queue.count(both, Filter(item.dataset_id, both.member_id, having=("judgeable",))) == waits
+        assert (queue.peek_next(both, item.dataset_id, "review") == item.id) == waits
         assert self.team.faults() == []
+        assert not self.released or self.entries(self.released[0]) == self.released[1]
         self.reached[item.state] += 1
 
     def teardown(self):
@@ -138,8 +294,9 @@ def test_the_database_the_model_and_audit_agree(new_location, engine):
     # On a server every example begins with a new database and a login for each member.
     examples = 25 if engine == "sqlite" else 10
     reached = Counter()
+    # Shrinking a failure would take minutes.
     run_state_machine_as_test(
         lambda: Workflow(new_location(), reached),
-        settings=settings(max_examples=examples, stateful_step_count=30),
+        settings=settings(max_examples=examples, stateful_step_count=30, phases=[Phase.generate]),
     )
-    assert set(reached) == {*STATES, "reopened"}
+    assert set(reached) == {*STATES, "reopened", "recalled", "set aside", "released"}
