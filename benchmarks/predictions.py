@@ -1,4 +1,4 @@
-"""Times attaching predictions, and "Next" by least confidence, on SQLite: predictions.py [ITEMS]."""
+"""CPU time of attaching predictions, and of "Next" by least confidence, on SQLite: predictions.py [ITEMS]."""
 
 import io
 import random
@@ -47,14 +47,14 @@ def main(size: int) -> None:
         for model, least in (("first", 0.0), ("second", 0.5)):
             found, began = (
                 Collection("boxes", [predicted(at, least) for at in range(size)]),
-                time.perf_counter(),
+                time.process_time(),
             )
             import_collection(lead, ImportRequest("pages", model=model), found, Report())
-            rate, times = size / (time.perf_counter() - began), []
+            rate, times = size / (time.process_time() - began), []
             for _ in range(9):
-                began = time.perf_counter()
+                began = time.process_time()
                 queue.next_for(lead, dataset.id, "draw", None, queue.LeastConfident())
-                times.append(time.perf_counter() - began)
+                times.append(time.process_time() - began)
             print(f"{model} model: {rate:,.0f} items a second; Next takes {median(times) * 1000:.1f} ms")
 
 

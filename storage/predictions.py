@@ -17,7 +17,8 @@ PREDICTED: Final = "predicted"
 # The item is a subquery, so that every planner walks the index of confidences and stops at the limit.
 _LEAST_CONFIDENT: Final = f"""SELECT n.item_id FROM prediction n WHERE n.dataset_id = :dataset
     AND n.item_id NOT IN :passed
-    AND (SELECT i.head = n.revision AND {offers.DRAWABLE} FROM item i WHERE i.id = n.item_id)
+    AND (SELECT CASE WHEN {offers.DRAWABLE} THEN true ELSE false END
+        FROM item i WHERE i.id = n.item_id AND i.head = n.revision)
     ORDER BY n.confidence, n.item_id LIMIT :count"""
 _ASSIGNED: Final = f"""SELECT i.id FROM item i JOIN prediction n ON n.item_id = i.id AND n.revision = i.head
     WHERE i.dataset_id = :dataset AND {offers.MINE} AND {offers.DRAWABLE} AND i.id NOT IN :passed
