@@ -44,6 +44,8 @@ class LocalServer:
         # Further server settings, which hold from the next start.
         self.settings: dict[str, str] = {}
         self._process: subprocess.Popen[bytes] | None = None
+        self._kept: psycopg.Connection[Any] | None = None
+        self._discarded: tuple[str, ...] = ()
         self._account = _account()
 
     def start(self) -> None:
@@ -80,6 +82,7 @@ class LocalServer:
 
     def stop(self, immediately: bool = False) -> None:
         """Stopping immediately skips the checkpoint, so the next start recovers from the log."""
+        self._let_go()
         if self._process:
             self._process.send_signal(signal.SIGQUIT if immediately else signal.SIGINT)
             self._process.wait(_PATIENCE)
@@ -87,6 +90,7 @@ class LocalServer:
 
     def kill(self) -> None:
         """`kill -9` of the server and of all its processes."""
+        self._let_go()
         if self._process is None:
             return
         # Frozen first, so that it starts no process after they were listed.
@@ -105,19 +109,25 @@ class LocalServer:
     def new_database(self, name: str, template: str | None = None) -> str:
         """Returns its owner's URL, with the password. The owner has CREATEROLE and is no superuser."""
         owner = sql.Identifier(OWNER)
-        with self.superuser() as connection:
-            if not connection.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", [OWNER]).fetchone():
-                creation = sql.SQL("CREATE ROLE {} LOGIN CREATEROLE PASSWORD {}")
-                connection.execute(creation.format(owner, self._password(OWNER)))
-            creation = sql.SQL("CREATE DATABASE {} OWNER {} TEMPLATE {}")
-            connection.execute(
-                creation.format(sql.Identifier(name), owner, sql.Identifier(template or "template0"))
-            )
+        connection = self._caretaker()
+        if not connection.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", [OWNER]).fetchone():
+            creation = sql.SQL("CREATE ROLE {} LOGIN CREATEROLE PASSWORD {}")
+            connection.execute(creation.format(owner, self._password(OWNER)))
+        # Copying files takes half the time of logging each page.
+        creation = sql.SQL("CREATE DATABASE {} OWNER {} TEMPLATE {} STRATEGY FILE_COPY")
+        connection.execute(
+            creation.format(sql.Identifier(name), owner, sql.Identifier(template or "template0"))
+        )
         return self.owner_url(name)
 
     def drop_database(self, name: str) -> None:
-        with self.superuser() as connection:
-            connection.execute(sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(name)))
+        self._caretaker().execute(sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(name)))
+
+    def discard(self, *names: str) -> None:
+        """Drops these at the next call. Dropping waits 0.1 s for connections that have just closed."""
+        earlier, self._discarded = self._discarded, names
+        for name in earlier:
+            self.drop_database(name)
 
     def owner_url(self, database: str) -> str:
         return self.url(database, OWNER, self._password(OWNER))
@@ -144,6 +154,16 @@ class LocalServer:
 
     def __exit__(self, *failure: object) -> None:
         self.stop()
+
+    def _caretaker(self) -> psycopg.Connection[Any]:
+        """One connection for making and dropping databases, since logging in takes as long as either."""
+        self._kept = self._kept or self.superuser()
+        return self._kept
+
+    def _let_go(self) -> None:
+        if self._kept:
+            self._kept.close()
+            self._kept = None
 
     def _password(self, login: str) -> str:
         path = self.folder / f"{login}.password"

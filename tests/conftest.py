@@ -19,17 +19,33 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 CORPUS = Path(os.environ.get("TRUTHMARK_CORPUS", Path(__file__).parents[2] / "shared"))
+MEMORY = Path("/dev/shm")
 
+# Importing makes no garbage worth collecting.
+gc.disable()
 
 # Two test processes fill the cores, and further threads would only spin.
 os.environ.setdefault("OMP_THREAD_LIMIT", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def _has_room_in_memory():
+    if not MEMORY.is_dir() or not os.access(MEMORY, os.W_OK):
+        return False
+    disk = os.statvfs(MEMORY)
+    return disk.f_bavail * disk.f_frsize > 2 << 30 and not disk.f_flag & os.ST_NOEXEC
+
+
+# Files in memory spare every commit its wait for the disk. TMPDIR chooses another place.
+if "TMPDIR" not in os.environ and _has_room_in_memory():
+    os.environ["TMPDIR"] = tempfile.tempdir = str(MEMORY)
+
+
 def pytest_collection_finish():
     # The modules live for good, and each full collection would look through them again.
-    gc.collect()
     gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
 
 
 def pytest_runtest_setup(item):
@@ -70,6 +86,7 @@ def server():
     # Not under pytest's own folder, which the server's user could not enter if the tests run as root.
     with tempfile.TemporaryDirectory(prefix="truthmark-") as folder:
         running = LocalServer(folder)
+        running.settings = {"autovacuum": "off", "shared_buffers": "32MB", "synchronous_commit": "off"}
         running.start()
         yield running
         running.stop(immediately=True)

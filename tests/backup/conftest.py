@@ -9,6 +9,7 @@ from review.workflow import comments, datasets, drafts, members, queue, verdicts
 from review.workflow.workspace import Workspace
 from tests.backup.looking import OWN_SHADE
 from tests.cli.conftest import run
+from tests.workflow.fixtures import found_once
 from tests.workflow.team import Team, bare, found_team
 
 __all__ = ["run"]
@@ -45,9 +46,7 @@ def busy(busy_template, tmp_path):
 @pytest.fixture(scope="session")
 def logins(server):
     """Logins belong to the whole server, and other tests' teams have the same names."""
-    with server.superuser() as connection:
-        if not connection.execute("SELECT FROM pg_database WHERE datname = 'team'").fetchall():
-            found_team(server.new_database("team"))
+    found_once(server)
 
 
 @pytest.fixture
@@ -60,8 +59,7 @@ def empty(server, logins):
         return server.new_database(made[-1])
 
     yield new
-    for name in made:
-        server.drop_database(name)
+    server.discard(*made)
 
 
 @pytest.fixture

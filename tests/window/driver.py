@@ -1,11 +1,13 @@
 """Works the real window as a person does: events go to the window, and Qt finds what is under them."""
 
 import time
+import weakref
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
+from shiboken6 import isValid
 
 from app.desktop.background import Worker
 from app.desktop.notice import Notice
@@ -13,6 +15,18 @@ from app.desktop.start import prepare
 
 LEFT = Qt.MouseButton.LeftButton
 NONE = Qt.KeyboardModifier.NoModifier
+
+# Searching the window's children for the workers, after every event, took a tenth of a test's time.
+_workers = weakref.WeakSet()
+_make_worker = Worker.__init__
+
+
+def _make_and_note_worker(worker, *arguments, **options):
+    _make_worker(worker, *arguments, **options)
+    _workers.add(worker)
+
+
+Worker.__init__ = _make_and_note_worker
 
 
 class Driver:
@@ -38,6 +52,9 @@ class Driver:
 
     @property
     def dialog(self):
+        # Searching the window's children is slow, and most of the time there is none to find.
+        if not any(isinstance(one, QDialog) and one.isVisible() for one in QApplication.topLevelWidgets()):
+            return None
         return next((one for one in reversed(self.window.findChildren(QDialog)) if one.isVisible()), None)
 
     @property
@@ -70,10 +87,15 @@ class Driver:
             if not front.isActiveWindow() and not QApplication.activePopupWidget():
                 front.activateWindow()
                 return False
-            return not any(worker.pending for worker in self.window.findChildren(Worker))
+            return not any(worker.pending and self._owns(worker) for worker in _workers)
 
         self.until(is_quiet)
         self.until(is_quiet)
+
+    def _owns(self, part):
+        while part is not None and part is not self.window and isValid(part):
+            part = part.parent()
+        return part is self.window
 
     def saved(self):
         self.until(lambda: not self.bench.autosave.unsaved)
