@@ -37,7 +37,7 @@ def signature(data: bytes) -> NDArray[np.complex128]:
     zoom = SIDE / max(image.size)
     small = image.resize([max(round(side * zoom), 1) for side in image.size], Image.Resampling.BILINEAR)
     # A model may be cropped to its ink, and needs a margin to be blurred as other images are.
-    small = ImageOps.expand(small, 4, round(np.percentile(small, 70)))
+    small = ImageOps.expand(small, 4, round(np.percentile(np.asarray(small), 70)))
     grey = np.asarray(small.filter(ImageFilter.GaussianBlur(1)), dtype=float)
     # What is hardly darker than the paper is noise, and a thin line counts as much as a thick one.
     ink = np.maximum(np.percentile(grey, 70) - grey, 0)

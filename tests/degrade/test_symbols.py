@@ -110,7 +110,9 @@ def test_distortion_is_learnt_from_examples_and_is_jitter_without(tmp_path):
     squares = ((points - points.mean(axis=0)) ** 2).sum(axis=1)
     left = 1 - 1 / len(points) - squares[lid[0]] / squares.sum()
     assert learnt[lid] == pytest.approx(left * np.std([19, 22, 28, 31], ddof=1), rel=0.15)
-    assert np.sort(learnt.ravel())[-2] < learnt[lid] / 3
+    # The other ends get that part, and the fit's error of up to half a pen.
+    assert np.sort(learnt.ravel())[-2] < learnt[lid] * 0.4
+    assert np.median(learnt) < learnt[lid] * 0.15
     assert spreads(taught, 0.01)[lid] == pytest.approx(learnt[lid] / 2, rel=0.05)
     assert spreads(plain, 0.02) == pytest.approx(np.full((10, 2), 0.02 * 80), rel=0.15)
 

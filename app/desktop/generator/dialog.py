@@ -59,8 +59,9 @@ class GeneratorDialog(Dialog):
         self.open_button.hide()
         self.start_button = button("Generate", self._start, role="primary")
         self._lay_out()
-        for signal in (self.mode.activated, self.dataset.activated, self.target.activated):
-            signal.connect(self._follow)
+        for box in (self.mode, self.dataset):
+            box.currentIndexChanged.connect(self._begin_anew)
+        self.target.activated.connect(self._follow)
         for signal in (
             self.symbols.changed,
             self.recipe.changed,
@@ -98,7 +99,14 @@ class GeneratorDialog(Dialog):
 
     @property
     def _to_files(self) -> bool:
-        return not self.target.isEnabled() or self.target.currentData() == "files"
+        return bool(self.target.currentData() == "files")
+
+    def _begin_anew(self) -> None:
+        """The name that was proposed fits no longer. The preview brings the next."""
+        self._title = ""
+        if self.out.text() == self._suggested:
+            self.out.clear()
+        self._follow()
 
     def _follow(self) -> None:
         mode, source = self.mode.currentData(), self._source

@@ -114,7 +114,7 @@ class Previewer:
             _item(one, dataset, what)
             for one, what in ((sample, "Validated"), (copy, "Copy"))[view == "one" :]
         ]
-        summary = "Copies of the validated items, which keep their authors, validators, tags and splits."
+        summary = "Copies of the validated items, which keep their authors and validators."
         summary = " ".join([summary, *list(unsuited(dataset.domain).values())[:1]])
         return Shown(tiles, page % len(items), len(items), summary, f"{dataset.name}, {title(plan.recipe)}")
 
