@@ -117,7 +117,7 @@ class Colours(NamedTuple):
     text: str = "#1f2328"
     grid: str = "#d9dde3"
     # After the first line, which has the text's colour. These show on light and on dark paper.
-    lines: tuple[str, ...] = ("#2f8fdd", "#e07b1a", "#1fa37c", "#c468b0")
+    lines: tuple[str, ...] = ("#2f8fdd", "#e07b1a", "#1fa37c", "#c468b0", "#b89b00", "#8b7bf0", "#e04343")
 
 
 _ON_WHITE: Final = Colours()

@@ -36,6 +36,9 @@ _Out = Annotated[
     Path | None, Parameter(help="A new or empty folder, or a .zip, for the HTML report and the tables.")
 ]
 _Format = Annotated[str | None, Parameter(help="Only if it cannot be told from the content.")]
+_Confidences = Annotated[
+    bool | None, Parameter(negative="--no-confidences", help="Whether ICDAR results hold confidences.")
+]
 _Resamples = Annotated[int, Parameter(help=f"For the intervals; 0 for none. Default: {RESAMPLES}.")]
 _Seed = Annotated[int, Parameter(help="Of the resamples. Default: 0.")]
 
@@ -65,6 +68,7 @@ def compare(
     item: tuple[str, ...] = (),
     pictures: int = comparison_reports.PICTURES,
     result_format: _Format = None,
+    confidences: _Confidences = None,
     resamples: _Resamples = RESAMPLES,
     seed: _Seed = 0,
     common: Common = NO_OPTIONS,
@@ -86,7 +90,7 @@ def compare(
         How many of the worst items the report draws. Default: 12.
     """
     with _session(common, truth) as session:
-        given, report = _results(results, result_format), session.report
+        given, report = _results(results, result_format, confidences), session.report
         bootstrap = Bootstrap(resamples, seed)
         if worst < 0 or not 0 <= pictures <= comparison_reports.MAX_PICTURES:
             raise OptionError(
@@ -117,6 +121,7 @@ def series(
     protocol: _Key = None,
     out: _Out = None,
     result_format: _Format = None,
+    confidences: _Confidences = None,
     resamples: _Resamples = RESAMPLES,
     seed: _Seed = 0,
     common: Common = NO_OPTIONS,
@@ -132,7 +137,7 @@ def series(
         Each method's folder or zip with a result for each test, as PATH or NAME=PATH.
     """
     with _session(common, series) as session:
-        given, report = _results(results, result_format), session.report
+        given, report = _results(results, result_format, confidences), session.report
         bootstrap = Bootstrap(resamples, seed)
         if out:
             check_free(out)
@@ -305,9 +310,12 @@ def _session(common: Common, name: str) -> Iterator[_Session]:
             raise InputError(" ".join([error.message, *causes]), error.where) from error
 
 
-def _results(given: tuple[str, ...], format_key: str | None) -> list[comparing.Results]:
+def _results(
+    given: tuple[str, ...], format_key: str | None, confidences: bool | None
+) -> list[comparing.Results]:
     found = [
-        one._replace(format_key=format_key and format_key.lower()) for one in comparing.results_named(given)
+        one._replace(format_key=format_key and format_key.lower(), confidences=confidences)
+        for one in comparing.results_named(given)
     ]
     comparing.check_results(found)
     return found

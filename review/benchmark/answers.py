@@ -12,6 +12,7 @@ from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.decoding import decode_start
 from annotators.core.files.tree import Tree, open_tree
+from annotators.core.formats import ReadOptions
 from annotators.core.limits import MAX_FILE_BYTES
 from annotators.core.metrics import Loaded, OptionError
 from annotators.core.report import Report
@@ -33,7 +34,13 @@ class Held(NamedTuple):
 Answer: TypeAlias = Path | Held | Sample | None
 
 
-def load(truth: Truth, answers: Mapping[str, Answer], report: Report, format_key: str | None) -> list[Loaded]:
+def load(
+    truth: Truth,
+    answers: Mapping[str, Answer],
+    report: Report,
+    format_key: str | None,
+    confidences: bool | None = None,
+) -> list[Loaded]:
     sides.check_format(truth.protocol, format_key)
     loaded, any_item = [], next((one for one in truth.items if one.value is not None), None)
     with TemporaryDirectory(prefix="truthmark-") as scratch:
@@ -45,7 +52,7 @@ def load(truth: Truth, answers: Mapping[str, Answer], report: Report, format_key
                 continue
             own, value = Report(), None
             try:
-                value = _value(truth, true or any_item, answer, Path(scratch), format_key, own)
+                value = _value(truth, true or any_item, answer, Path(scratch), (format_key, confidences), own)
             except OptionError:
                 raise
             except InputError as error:
@@ -86,23 +93,35 @@ def _read(file: Path) -> bytes:
 
 
 def _value(
-    truth: Truth, true: Loaded, answer: Path | Held | Sample, scratch: Path, key: str | None, report: Report
+    truth: Truth,
+    true: Loaded,
+    answer: Path | Held | Sample,
+    scratch: Path,
+    form: tuple[str | None, bool | None],
+    report: Report,
 ) -> object:
     about = (truth.protocol, truth.parameters)
     if isinstance(answer, Sample):
         found = sides.from_samples("result", [answer], *about, report, truth=[true])
         return found[0].value if found else None
-    # Readers look at a file's neighbours, of which there may be thousands.
-    alone = scratch / f"result{answer.suffix}"
+    # Readers look at a file's neighbours, of which there may be thousands. ICDAR lines are told by "res_".
+    alone = scratch / f"res_answer{answer.suffix}"
     try:
         data = _read(answer) if isinstance(answer, Path) else answer.load()
         if not decode_start(data[:1000]).strip() and len(data) < 1000:
             nothing = Sample(true.name, 0, 0, Document(answer="nothing"), None)
-            return _value(truth, true, nothing, scratch, key, Report())
+            return _value(truth, true, nothing, scratch, form, Report())
         alone.write_bytes(data)
         try:
             found = sides.from_files(
-                "result", alone, *about, report, truth=[true], format_key=key, single=True
+                "result",
+                alone,
+                *about,
+                report,
+                truth=[true],
+                format_key=form[0],
+                options=ReadOptions(confidences=form[1]),
+                single=True,
             )
         finally:
             alone.unlink()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Final, NamedTuple
@@ -13,7 +13,7 @@ from annotators.core.errors import InputError
 from annotators.core.files.names import folded, natural_key
 from annotators.core.ink import Ink
 from annotators.core.metrics import Measure, Metric, OptionError
-from annotators.core.remarks import ERRORS, Case, Remark
+from annotators.core.remarks import ERRORS, Case, Confusions, Remark
 from annotators.core.report import Progress, Report
 from review.benchmark.intervals import Bootstrap, Estimate, Matrix, estimate, pooled_matrix, resample
 from review.benchmark.pairing import item_name
@@ -29,12 +29,21 @@ class Results(NamedTuple):
     name: str
     path: Path
     format_key: str | None = None
+    # Whether ICDAR lines hold confidences. None decides from the files.
+    confidences: bool | None = None
+
+    def scored(self, truth: Truth, report: Report, *, keep: bool = False) -> Scores:
+        return score_against(
+            truth, self.path, report, result_format=self.format_key, confidences=self.confidences, keep=keep
+        )
 
 
 @dataclass(frozen=True)
 class System:
     name: str
     scores: Scores
+    # By item. They are counted once, when they are first needed.
+    confusions: dict[str, Confusions] = field(default_factory=dict)
 
     @property
     def mean_seconds(self) -> float | None:
@@ -84,7 +93,8 @@ class Comparison:
 
         def badness(one: Standing) -> tuple[bool, float, float]:
             figure, errors = (mean_of(side, system) for side in (one.figures, one.errors))
-            return not errors, -math.inf if figure is None else sign * figure, -(errors or 0)
+            undefined = -math.inf if errors else math.inf
+            return not errors, undefined if figure is None else sign * figure, -(errors or 0)
 
         return sorted(self.standings, key=badness)
 
@@ -172,7 +182,7 @@ def compare(truth: Truth, given: Sequence[Results], report: Report) -> Compariso
     for results in given:
         own = Report(report.progress)
         try:
-            scores = score_against(truth, results.path, own, result_format=results.format_key, keep=True)
+            scores = results.scored(truth, own, keep=True)
             systems.append(System(results.name, scores))
         except OptionError:
             raise
@@ -242,8 +252,9 @@ def _matrices(
     items = []
     for name in comparison.names:
         progress.check()
-        scored = name in system.scores.tallies
-        items.append(comparison.metric.confusions(comparison.case(system, name)) if scored else {})
+        if name in system.scores.tallies and name not in system.confusions:
+            system.confusions[name] = comparison.metric.confusions(comparison.case(system, name))
+        items.append(system.confusions.get(name, {}))
     titles = dict.fromkeys(title for item in items for title in item)
     pooled = (pooled_matrix(t, [item.get(t, {}) for item in items], bootstrap, progress) for t in titles)
     return [matrix for matrix in pooled if matrix.counts]

@@ -48,14 +48,14 @@ def notes(analysis: Analysis) -> list[str]:
 
 def summary_sheet(analysis: Analysis) -> Sheet:
     measures, ranking = analysis.measures, analysis.ranking
-    columns: list[tuple[Column, list[Cell]]] = [
+    columns: list[tuple[Column, Sequence[Cell]]] = [
         (Column("Rank"), [one.rank for one in ranking]),
         (Column("System", None), [one.system.name for one in ranking]),
         *((Column(m.title, m.shown), [one.estimates[m.key] for one in ranking]) for m in measures),
     ]
     if len(ranking) > 1:
         behind: list[Cell] = ["" if one is ranking[0] else one.behind for one in ranking]
-        columns.insert(3, (Column("Less the best", measures[0].shown), behind))
+        columns.insert(3, (Column("Gap to the best", measures[0].shown), behind))
     if any(one.system.scores.missing for one in ranking):
         columns.append((Column("No result"), [len(one.system.scores.missing) for one in ranking]))
     if any(one.system.scores.seconds for one in ranking):
@@ -102,7 +102,7 @@ def comparison_json(analysis: Analysis, findings: Sequence[Finding]) -> Json:
                 "name": one.system.name,
                 "rank": one.rank,
                 "measures": {key: estimate_json(value) for key, value in one.estimates.items()},
-                "less_the_best": estimate_json(one.behind),
+                "gap_to_best": estimate_json(one.behind),
                 "seconds_per_item": one.system.mean_seconds,
                 "summary": one.system.scores.summary,
                 "missing": list(one.system.scores.missing),

@@ -21,7 +21,7 @@ from review.benchmark.comparing import Comparison, failed_by_all
 
 # They hold on scans, photographs and dark paper. The truth is solid and a result is dashed.
 COLOURS: Final[Mapping[Kind, str]] = {
-    "wrong": "#e5397a",
+    "wrong": "#d6246e",
     "missed": "#e8710a",
     "false": "#2f86f0",
     "right": "#1aa251",

@@ -113,7 +113,7 @@ def _read(
         return _paired(truth, sides.from_samples("result", results, *about, truth=truth.items), report), {}
     if holds_run(results):
         with answers.of_run(results, report) as (run, held):
-            pairs = _paired(truth, answers.load(truth, held, report, format_key), report)
+            pairs = _paired(truth, answers.load(truth, held, report, format_key, confidences), report)
         called = (call for call in run.calls if call.outcome != "no-input")
         return pairs, {item_name(call.item): call.seconds for call in called}
     options = ReadOptions(confidences=confidences)

@@ -15,6 +15,8 @@ from review.benchmark.series_charts import Shown, by_data, by_method, degradatio
 from review.benchmark.series_scoring import SeriesScores, Value, mean
 from review.benchmark.sheets import NOT_RUN, Cell, Column, Sheet, as_text, estimate_json
 
+# How many of the hardest tests are printed.
+_HARDEST: Final = 10
 _VIEWS: Final = {"method": by_method, "data": by_data}
 _SHOWN: Final[tuple[Shown, ...]] = ("index", "figure")
 
@@ -41,8 +43,8 @@ def notes(scores: SeriesScores) -> list[str]:
 
 def tests_sheet(scores: SeriesScores, shown: Shown) -> Sheet:
     """A column for each method."""
-    worded = {"shown": scores.measure.shown} if shown == "figure" else {}
-    columns = [*_test_columns(scores), *(Column(method, **worded) for method in scores.outcomes)]
+    worded = scores.measure.shown if shown == "figure" else Column("").shown
+    columns = [*_test_columns(scores), *(Column(method, worded) for method in scores.outcomes)]
     rows = [
         [*_test_cells(scores, test), *(_cell(value_of(scores, shown, m, test)) for m in scores.outcomes)]
         for test in scores.series.tests
@@ -147,9 +149,10 @@ def series_json(scores: SeriesScores, findings: Sequence[Finding]) -> Json:
 
 
 def series_text(scores: SeriesScores) -> str:
-    tables = [
-        as_text(sheet) for sheet in sheets(scores) if sheet.key != "by-data" or len(scores.outcomes) > 1
-    ]
+    shown = (
+        one._replace(rows=one.rows[:_HARDEST]) if one.key == "by-data" else one for one in sheets(scores)
+    )
+    tables = map(as_text, shown)
     return "\n\n".join([headline(scores), *tables, "\n".join(notes(scores))])
 
 

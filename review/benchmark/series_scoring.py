@@ -18,7 +18,6 @@ from annotators.core.report import Progress, Report
 from review.benchmark.comparing import Comparison, Results, System, check_results, compare, pass_on
 from review.benchmark.intervals import MAX_SEED, Bootstrap, Estimate, estimate, resample
 from review.benchmark.runs import RUN_FILE, parse_run
-from review.benchmark.scoring import score_against
 from review.benchmark.series import Series, Test, results_in
 from review.benchmark.truths import Truth, with_sources
 
@@ -173,7 +172,7 @@ def _scored(truth: Truth, results: Results, bootstrap: Bootstrap, report: Report
         if record.is_file() and not parse_run(record.read_bytes(), str(record)).complete:
             report.warn("", "Its run was stopped before the end, so it counts as not run.")
             return None
-        scores = score_against(truth, results.path, report, result_format=results.format_key)
+        scores = results.scored(truth, report)
     except OptionError:
         raise
     except InputError as error:

@@ -32,6 +32,7 @@ class Column(NamedTuple):
     title: str
     # How its numbers are worded. None for a column of text.
     shown: Callable[[float | None], str] | None = figure
+    about: str = ""
 
     def words(self, cell: Cell) -> tuple[str, str]:
         """The figure, and its interval if it has one."""

@@ -106,12 +106,12 @@ class _Heads(QHeaderView):
         sides = Qt.AlignmentFlag
         if self.orientation() == Qt.Orientation.Vertical:
             painter.drawText(rect.adjusted(0, 0, -7, 0), sides.AlignRight | sides.AlignVCenter, text)
-        elif self.upright:
+        elif self.fontMetrics().horizontalAdvance(text) > rect.width() - 2:
             painter.translate(rect.bottomLeft())
             painter.rotate(-90)
             painter.drawText(QRect(6, 0, rect.height(), rect.width()), sides.AlignVCenter, text)
         else:
-            painter.drawText(rect, sides.AlignCenter, text)
+            painter.drawText(rect.adjusted(0, 0, 0, -4), sides.AlignHCenter | sides.AlignBottom, text)
 
 
 class ConfusionsView(QWidget):
@@ -147,7 +147,8 @@ class ConfusionsView(QWidget):
         self.commonest.selectionModel().currentChanged.connect(self._follow_confusion)
 
     def present(self, found: dict[str, list[Confused]]) -> None:
-        before, self._found = self.system.currentText(), found
+        before = self.system.currentText() if found.keys() == self._found.keys() else ""
+        self._found = found
         self.system.clear()
         self.system.addItems(list(found))
         self.system.setCurrentText(before)

@@ -150,6 +150,9 @@ class ItemsView(QSplitter):
 
     def _adopt(self, item: Examined | None, backdrop: Backdrop | None) -> None:
         self.examined = item
+        errors = [sum(one.kind in ERRORS for one in own) for own in item.remarks] if item else []
+        if any(errors) and not self.order.currentIndex() and not errors[self.system.currentIndex()]:
+            self.system.setCurrentIndex(errors.index(max(errors)))
         self.canvas.show_item(item, backdrop)
         self.legend.setText(
             "Solid: truth. Dashed: result. Thin: right."
@@ -224,7 +227,8 @@ def _listed(comparison: Comparison, system: int | None, only_failed: bool) -> tu
         errors = sum(filter(None, one.errors)) if system is None else one.errors[system]
         failing = [f"{sum(map(bool, one.errors))} of {len(one.errors)}"] if several else []
         rows.append([one.name, *[mean_of(one.figures, system)] * len(figured), errors, *failing])
-    columns = [Column("Item", None), *figured, Column("Errors"), *[Column("Fail")] * several]
+    columns = [Column("Item", None), *figured, Column("Errors", about=f"The {comparison.metric.errors_are}")]
+    columns += [Column("Fail", about="How many of the systems have an error in it")] * several
     return Sheet("", "", columns, rows), sum(one.failed_by_all for one in worst)
 
 

@@ -53,6 +53,7 @@ class ErrorCanvas(Viewer):
         self.remarks: Sequence[Remark] = ()
         self._bounds: list[Bounds | None] = []
         self._at = -1
+        self._plates: list[QRectF] = []
         self.show_minimap = False
         self.content.font.setPixelSize(12)
         self._follow_theme()
@@ -115,6 +116,7 @@ class ErrorCanvas(Viewer):
         for at in [*reversed(in_sight[:_MOST_PAINTED]), *current]:
             self._paint_remark(painter, self.remarks[at], current=at == self._at)
         painter.setFont(self.content.font)
+        self._plates.clear()
         for at in [*in_sight[:_MOST_NUMBERED], *current]:
             if self.remarks[at].kind in ERRORS and (box := self._bounds[at]):
                 corner = self.view.on_screen(box).topLeft()
@@ -148,4 +150,7 @@ class ErrorCanvas(Viewer):
             min(corner.y(), self.height() - plate.height()),
         )
         plate.moveTopLeft(QPointF(max(x, 4), max(y, 4)))
+        while not whole and (taken := next((one for one in self._plates if one.intersects(plate)), None)):
+            plate.moveLeft(taken.right() + 2)
+        self._plates.append(plate)
         strokes.paint_plate(painter, plate, text, QColor(COLOURS[remark.kind]))

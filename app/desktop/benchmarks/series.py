@@ -72,7 +72,7 @@ class SeriesTab(ScoringTab):
             widget.setAccessibleName(name)
         self.path.setPlaceholderText("The folder")
         self.path.setText("".join(settings.scoring.get(_LAST_FOLDER, [])[:1]))
-        self.shown.setMinimumWidth(190)
+        self.shown.setMinimumContentsLength(16)
         self.table_choice.setMinimumWidth(280)
         self.examine_button = button(
             "Examine this test", self._examine, about="Its items, errors and confusions"

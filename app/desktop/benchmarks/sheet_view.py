@@ -18,7 +18,7 @@ _TOP: Final = QModelIndex()
 _WORDS: Final = Role.UserRole
 _PADDING: Final = 7
 _WIDEST: Final = 240
-_NARROWEST_TEXT: Final = 110
+_NARROWEST_TEXT: Final = 100
 
 
 class _Cells(QAbstractTableModel):
@@ -48,7 +48,7 @@ class _Cells(QAbstractTableModel):
         return (
             column.title
             if role == Role.DisplayRole
-            else tip(column.title)
+            else tip(column.about or column.title)
             if role == Role.ToolTipRole
             else None
         )
@@ -124,6 +124,7 @@ class SheetView(QTreeView):
         self.setItemDelegate(self._painter)
         self.setSortingEnabled(sorting)
         self.header().setStretchLastSection(False)
+        self.header().setMinimumSectionSize(20)
         self.header().setResizeContentsPrecision(100)
 
     @property
@@ -144,6 +145,8 @@ class SheetView(QTreeView):
     def present(self, sheet: Sheet) -> None:
         cells = (cell for row in sheet.rows[:200] for cell in row)
         self._painter.lines = 1 + any(isinstance(cell, Estimate) and cell.low is not None for cell in cells)
+        # Scroll bars come and go meanwhile, and each time the width is shared out.
+        self._needs = []
         self._cells.fill(sheet)
         self.header().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         heads = (self.fontMetrics().horizontalAdvance(column.title) * 1.14 for column in sheet.columns)
@@ -161,12 +164,17 @@ class SheetView(QTreeView):
         self._share_width()
 
     def _share_width(self) -> None:
-        """What is left over is shared out, and what is lacking is taken from the first column of text."""
+        """A last column of text takes all the slack. Otherwise the columns of text give what is lacking."""
         spare, widths = self.viewport().width() - sum(self._needs), list(self._needs)
-        first = next((at for at, column in enumerate(self.sheet.columns) if not column.shown), None)
-        if spare > 0:
-            widths = [width + spare // len(widths) for width in widths]
-        elif first is not None:
-            widths[first] = max(widths[first] + spare, min(widths[first], _NARROWEST_TEXT))
+        texts = [at for at, column in enumerate(self.sheet.columns) if widths and not column.shown]
+        if widths and not self.sheet.columns[-1].shown:
+            widths[-1] = max(widths[-1] + spare, _NARROWEST_TEXT)
+        elif spare > 0:
+            # A column of ranks stays narrow.
+            start = min(texts, default=0)
+            widths[start:] = [width + spare // len(widths[start:]) for width in widths[start:]]
+        else:
+            for at in texts:
+                widths[at] = max(widths[at] + spare // len(texts), min(widths[at], _NARROWEST_TEXT))
         for at, width in enumerate(widths):
             self.header().resizeSection(at, width)

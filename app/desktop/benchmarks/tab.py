@@ -143,7 +143,8 @@ class ScoringTab(QWidget):
 
     @property
     def results(self) -> list[Results]:
-        return [one._replace(format_key=self.format.currentData()) for one in self.systems.results]
+        key, confidences = self.format.currentData()
+        return [Results(one.name, one.path, key, confidences) for one in self.systems.results]
 
     @property
     def bootstrap(self) -> Bootstrap:
@@ -165,9 +166,11 @@ class ScoringTab(QWidget):
             self.protocol.setToolTip(metric.about)
             self.options.offer(metric, self.protocol)
             self.format.clear()
-            self.format.addItem("Detect their format", None)
+            self.format.addItem("Detect their format", (None, None))
             for known in (known for known in formats_of(domain) if known.read):
-                self.format.addItem(known.title, known.key)
+                self.format.addItem(known.title, (known.key, None))
+                for word, held in (("with", True), ("without", False)) if known.key == "icdar" else ():
+                    self.format.addItem(f"ICDAR, {word} confidences", (known.key, held))
 
     def recall(self) -> str:
         """Fills in the systems that were last scored here, and returns their protocol."""

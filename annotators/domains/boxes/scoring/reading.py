@@ -19,7 +19,7 @@ from annotators.core.metrics import (
     figure,
     rate,
 )
-from annotators.core.remarks import NOTHING, Case, Confusions, Remark, confusions_in, quoted
+from annotators.core.remarks import NOTHING, Case, Confusions, Remark, quoted
 from annotators.core.report import Progress
 from annotators.domains.boxes.scoring import edits, overlaps
 from annotators.domains.boxes.scoring.regions import Region, load
@@ -54,6 +54,8 @@ class Tally(NamedTuple):
     repaired: int
     # Of each pair, lone target and lone detection: the edits and the cost in NED. None unless texts count.
     costs: list[tuple[int, float]] | None = None
+    # Of each pair, the target's and the detection's.
+    texts: Sequence[tuple[str, str]] = ()
 
 
 def _confidence(region: Region) -> float:
@@ -96,7 +98,8 @@ def _measure(
         len(pairing.set_aside),
         pairing.repaired,
     )
-    return Tally(detections, *counts, costs)
+    texts = [(targets[to].text, found[at].text) for at, to in pairing.targets.items()] if costs else []
+    return Tally(detections, *counts, costs, texts)
 
 
 def _remarks(case: Case) -> Iterator[Remark]:
@@ -109,28 +112,29 @@ def _remarks(case: Case) -> Iterator[Remark]:
     for at, target in enumerate(targets):
         other, ours, own = partners.get(at), target.shape.outlines, target.shape.id
         if other is None:
-            yield Remark("missed", name(target), ours, (), own, (level, NOTHING))
+            yield Remark("missed", name(target), ours, (), own)
         elif "match_case" in case.parameters and _cost(target.text, other.text, case.parameters)[0]:
             text = f"{name(target)} read as {quoted(other.text)}"
-            yield Remark("wrong", text, ours, other.shape.outlines, own, (level, level))
+            yield Remark("wrong", text, ours, other.shape.outlines, own)
         else:
-            yield Remark("right", name(target), ours, other.shape.outlines, own, (level, level))
+            yield Remark("right", name(target), ours, other.shape.outlines, own)
     for at, one in enumerate(found):
         if at in pairing.set_aside:
             yield Remark("ignored", f"{name(one)}, in a “don't care” region", (), one.shape.outlines)
         elif at not in pairing.targets:
-            yield Remark("false", name(one), (), one.shape.outlines, "", (NOTHING, level))
+            yield Remark("false", name(one), (), one.shape.outlines)
 
 
 def _confusions(case: Case) -> Confusions:
-    return confusions_in("Detections", _remarks(case))
+    tally, level = case.tally, case.parameters["level"]
+    missed, false = tally.targets - tally.located, len(tally.detections) - tally.located
+    return {"Detections": {(level, level): tally.located, (level, NOTHING): missed, (NOTHING, level): false}}
 
 
 def _with_characters(case: Case) -> Confusions:
-    targets, found, pairing = _paired(case.truth, case.result, case.parameters, Progress())
     pairs = Counter[tuple[str, str]]()
-    for at, target in pairing.targets.items():
-        pairs.update(character_pairs(*_compared(targets[target].text, found[at].text, case.parameters)))
+    for texts in case.tally.texts:
+        pairs.update(character_pairs(*_compared(texts[0], texts[1], case.parameters)))
     return {f"{CHARACTERS} of what was found": pairs, **_confusions(case)}
 
 
