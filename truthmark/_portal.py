@@ -135,10 +135,11 @@ class Portal:
     ) -> Entry:
         """`recognise` returns the content of a result file of that suffix, or None for no result.
 
-        An exception in it, like an answer that comes too late, costs that item and issues a FindingWarning.
+        An exception in it, or an answer that is too late or too large, costs that item and is warned of.
         """
         form = _about(method, description, public, release)
-        entry_id = self._line.json("POST", ("tasks", task, "evaluations"), form=form)["id"]
+        started = self._line.json("POST", ("tasks", task, "evaluations"), form=form)
+        entry_id, most = started["id"], started["answer_bytes"]
         while served := self._line.json("POST", ("evaluations", entry_id, "next"), again=True):
             item = OnlineItem(**_known(OnlineItem, served, data=base64.b64decode(served["data"])))
             try:
@@ -152,6 +153,11 @@ class Portal:
                 raise Error(f"`recognise` must return bytes, text or None, not {type(answer).__name__}.")
             route = ("evaluations", entry_id, "answers", item.number)
             body = answer.encode() if isinstance(answer, str) else answer
+            if len(body) > most:
+                warnings.warn(
+                    f"{item.name}: The answer exceeds {most:,} bytes.", FindingWarning, stacklevel=2
+                )
+                body = b""
             if not self._line.json("PUT", route, {"suffix": suffix}, body=body, again=True)["in_time"]:
                 warnings.warn(f"{item.name}: The answer came too late.", FindingWarning, stacklevel=2)
         return self.entry(entry_id, wait=wait)

@@ -53,7 +53,8 @@ def start(name: str) -> ResponseReturnValue:
     entrant, site = _entrant(), portal().site
     task = tasks.named(site.store, name)
     entry_id, total = online.start(site, entrant, task, task.edition(request.form.get("release")), _about())
-    return {"id": entry_id, "items": total, "item_seconds": task.settings.item_seconds}, 201
+    limits = {"item_seconds": task.settings.item_seconds, "answer_bytes": online.answer_bytes(total)}
+    return {"id": entry_id, "items": total, **limits}, 201
 
 
 @routes.post("/evaluations/<int:entry_id>/next")

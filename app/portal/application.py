@@ -58,7 +58,7 @@ def create_app(parts: Portal, *, behind_tls: bool = False) -> Flask:
     app.after_request(_with_headers)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
-        site_title=parts.title, viewer=viewer, label_of=label_of, min_password=MIN_PASSWORD
+        site_title=parts.title, viewer=viewer, label_of=label_of, as_int=int, min_password=MIN_PASSWORD
     )
     app.jinja_env.filters.update(day=_day, moment=_moment, counted=_counted)
     return app

@@ -140,11 +140,6 @@ def update_turn(tx: Transaction, entry_id: int, number: int, **values: Any) -> N
     tx.execute(sa.update(turn).where(turn.c.entry_id == entry_id, turn.c.number == number).values(values))
 
 
-def answered_bytes(tx: Transaction, entry_id: int) -> int:
-    query = sa.select(sa.func.sum(sa.func.length(turn.c.answer))).where(turn.c.entry_id == entry_id)
-    return int(tx.execute(query).scalar() or 0)
-
-
 def turns(tx: Transaction, entry_id: int) -> Iterator[Turn]:
     for start in range(1, turn_count(tx, entry_id) + 1, _BATCH):
         among = turn.c.number.between(start, start + _BATCH - 1)

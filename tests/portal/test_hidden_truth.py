@@ -21,6 +21,7 @@ from review.benchmark.portal import managing, online
 from review.benchmark.portal.downloads import Downloads
 from review.benchmark.portal.entering import About
 from review.benchmark.portal.site import Site
+from review.benchmark.portal.tasks import Settings
 from review.datasets import releases, splits_setting
 from review.datasets.importing import ImportRequest, import_collection
 from review.workflow import verdicts
@@ -102,6 +103,10 @@ def test_nothing_served_tells_the_truth_and_the_figures_are_those_of_score(team,
         False,
     )
     assert sum(name.startswith("items/") for name in files) == 4
+    if domain == "symmetry":
+        single = (managing.scoring_of("reflection", {"subset": "single"}),)
+        managing.change(team.lead, task, Settings(title="Single", protocols=single), Report())
+        assert contest.entry(entrant, uploaded).outcome.figures["reflection.recall"] == 0.5
     told = [
         *files.values(),
         " ".join(files).encode(),

@@ -180,8 +180,8 @@ def test_scoring_survives_a_restart_and_gives_up_on_what_keeps_stopping_it(conte
 def test_online_items_come_one_at_a_time_against_the_clock(contest):
     site, entrant, task = contest.site, contest.register("A"), contest.task
     known = {public: TRUTH[name] for name, public in contest.public_names.items()}
-    contest.submit(entrant, method="Same")
-    entry_id, total = online.start(site, entrant, task, task.current, About("same"))
+    upload = contest.submit(entrant, method="Same")
+    entry_id, total = online.start(site, entrant, task, task.current, About("same", public=True))
     with pytest.raises(Missing):
         online.answer(site, entrant, entry_id, 1, ".xml", b"")
     with pytest.raises(Missing):
@@ -207,6 +207,7 @@ def test_online_items_come_one_at_a_time_against_the_clock(contest):
     outcome = made.outcome
     assert (outcome.on_offline, outcome.on_fresh, outcome.uploaded, outcome.gap) == (0, 0, 1, 1)
     assert (made.flagged, outcome.answered, outcome.timing.mean, outcome.timing.late) == (True, 2, 2, 1)
+    assert contest.entry(entrant, upload).flagged
     left, _ = online.start(site, entrant, task, task.current, About("left"))
     site.now.forward(minutes=16)
     assert "stayed away" in contest.entry(entrant, left).outcome.failure

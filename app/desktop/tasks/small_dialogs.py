@@ -116,7 +116,7 @@ class LoginDialog(Saving):
         add_row(fields, "Owner", self.owner)
         add_row(fields, "Its password", self.owners_password)
         add_row(fields, "Portal’s login", self.name)
-        add_row(fields, "New password", self.first)
+        add_row(fields, "Password", self.first)
         add_row(fields, "Once more", self.second)
         about = (
             "This login reads the tasks’ releases and writes only the portal’s tables. It can also read "

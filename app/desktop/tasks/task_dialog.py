@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -161,10 +160,13 @@ class TaskDialog(_WithRelease):
         _fill(self.state, old.state)
         _fill(self.online, old.online)
         self.per_day = QSpinBox(minimum=1, maximum=managing.MAX_ENTRIES_PER_DAY, value=old.entries_per_day)
-        self.seconds = QDoubleSpinBox(minimum=0.1, maximum=managing.MAX_ITEM_SECONDS, suffix=" s for an item")
-        self.gap = QDoubleSpinBox(maximum=100, suffix=" points worse on fresh items")
-        self.seconds.setValue(old.item_seconds)
-        self.gap.setValue(old.gap_threshold * 100)
+        self.seconds = QSpinBox(minimum=1, maximum=managing.MAX_ITEM_SECONDS, suffix=" s for an item")
+        self.gap = QSpinBox(maximum=100, suffix=" points worse on fresh items")
+        self.seconds.setValue(round(old.item_seconds))
+        self.gap.setValue(round(old.gap_threshold * 100))
+        # The command line can set fractions, which stay unless the field is changed.
+        self._seconds = {self.seconds.value(): old.item_seconds}
+        self._gap = {self.gap.value(): old.gap_threshold}
         left, right = form(), form()
         if task:
             self.protocols.offer(task.domain, {one.protocol: one for one in old.protocols})
@@ -220,8 +222,8 @@ class TaskDialog(_WithRelease):
                 state=self.state.currentData(),
                 entries_per_day=self.per_day.value(),
                 online=self.online.currentData(),
-                item_seconds=self.seconds.value(),
-                gap_threshold=round(self.gap.value() / 100, 6),
+                item_seconds=self._seconds.get(self.seconds.value(), self.seconds.value()),
+                gap_threshold=self._gap.get(self.gap.value(), self.gap.value() / 100),
             )
         except InputError as error:
             self.problem.setText(error.message)

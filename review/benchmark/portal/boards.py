@@ -14,6 +14,7 @@ from storage.portal import tasks as stored
 from storage.portal.entrants import Entrant
 from storage.portal.entries import EntryRow, Mode
 from storage.portal.tasks import Edition
+from storage.records import folded
 from storage.store import Store
 
 MODES: Final[tuple[Mode, ...]] = ("offline", "online")
@@ -31,6 +32,8 @@ class Entry:
     # Among the public entries. For a private one, where it would stand.
     rank: int | None = None
     among: int = 0
+    # Of an upload: a public online entry of the same entrant and method is flagged.
+    shown_up: bool = False
 
     @property
     def state(self) -> str:
@@ -46,7 +49,8 @@ class Entry:
     def flagged(self) -> bool:
         """As likely overfitting."""
         gap = self.outcome.gap
-        return self.state == "scored" and gap is not None and round(gap, 9) > self.task.settings.gap_threshold
+        wide = gap is not None and round(gap, 9) > self.task.settings.gap_threshold
+        return self.state == "scored" and (wide or self.shown_up)
 
     def value(self, column: Column) -> float | None:
         return self.outcome.figures.get(column.key) if self.state == "scored" else None
@@ -86,6 +90,10 @@ def all_entries(
         Entry(row, task, edition, people[row.entrant_id], outcome_of(row), excluded(row))
         for row in rows
         if days is None or days[0] <= row.created_at.astimezone(UTC).date() <= days[1]
+    ]
+    caught = {_method(one) for one in found if one.listed and one.flagged}
+    found = [
+        replace(e, shown_up=True) if e.row.mode == "offline" and _method(e) in caught else e for e in found
     ]
     column = by or task.columns[0]
     return [one for mode in MODES for one in _ranked([e for e in found if e.row.mode == mode], column)]
@@ -147,6 +155,10 @@ def entry_json(one: Entry, *, own: bool = False) -> dict[str, Any]:
     }
     private = {"excluded": one.excluded, "failure": outcome.failure, "notes": list(outcome.notes)}
     return value | private if own else value
+
+
+def _method(one: Entry) -> tuple[int, str]:
+    return one.entrant.id, folded(one.row.method)
 
 
 def _ranked(found: Sequence[Entry], column: Column) -> Iterable[Entry]:

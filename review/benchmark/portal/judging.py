@@ -20,7 +20,7 @@ from review.benchmark import scoring, truths
 from review.benchmark.pairing import item_name
 from review.benchmark.portal.outcomes import Outcome, encoded
 from review.benchmark.portal.tasks import Scoring
-from review.benchmark.protocols import protocol_named
+from review.benchmark.protocols import parameters_of, protocol_named
 from review.benchmark.scoring import Scores
 
 JOB_FILE: Final = "job.msgpack"
@@ -75,12 +75,13 @@ def judge(folder: Path) -> tuple[Outcome, str]:
         return scores
 
     def plain(text: str) -> str:
+        text = text.replace("Choose one with --result-format.", "Send only one of them.")
         return text.replace(f"{files}{os.sep}", "").removeprefix("result ")[:_LONGEST_NOTE]
 
     # Whatever is said about the results comes from this reading, which has no truth to give away.
     blank, report = [replace(sample, document=Document(answer="nothing")) for sample in samples], Report()
     try:
-        answered = len(samples) - len(scored(blank, job.protocols[0], report).missing)
+        answered = len(samples) - len(scored(blank, _for_blank(job.protocols[0], blank), report).missing)
         failure = "" if answered else "No result could be read for any item of the test."
     except InputError as error:
         answered, failure = 0, plain(str(error))
@@ -99,6 +100,16 @@ def judge(folder: Path) -> tuple[Outcome, str]:
     fresh = {item_name(one.name) for one in job.items if one.fresh}
     known, new = (_ranking(every[0], fresh, among=among) for among in (False, True))
     return msgspec.structs.replace(outcome, on_offline=known, on_fresh=new), ""
+
+
+def _for_blank(how: Scoring, blank: Sequence[Sample]) -> Scoring:
+    """An option that picks items by their truth would pick none of these."""
+    protocol = protocol_named(how.protocol)
+    try:
+        truths.of_samples(blank[:1], protocol, how.parameters, Report())
+    except InputError:
+        return Scoring(how.protocol, dict(parameters_of(protocol.metric, {})))
+    return how
 
 
 def _ranking(scores: Scores, names: set[str], *, among: bool) -> float | None:

@@ -27,6 +27,7 @@ from storage.store import Transaction
 
 MAX_DEGRADED: Final = 1000
 MAX_ANSWER_BYTES: Final = 2_000_000
+MAX_EVALUATION_BYTES: Final = 1_000_000_000
 # Beyond an item's time limit.
 IDLE_MINUTES: Final = 15
 _SUFFIX: Final = re.compile(r"\.[a-z0-9]{1,8}")
@@ -106,8 +107,6 @@ def answer(
     arrived, suffix = site.now(), suffix.lower()
     if not _SUFFIX.fullmatch(suffix) or suffix == ".zip" or data.startswith(b"PK\x03\x04"):
         raise InputError("An answer is one file, not a zip, with a suffix such as .xml, .lg, .txt or .json.")
-    if len(data) > MAX_ANSWER_BYTES:
-        raise InputError(f"An answer can have at most {MAX_ANSWER_BYTES // 10**6} MB.")
     limit = _material(site, entrant, entry_id).task.settings.item_seconds
     with site.store.writing() as tx:
         row = _locked(tx, entrant, entry_id)
@@ -116,14 +115,17 @@ def answer(
             raise Missing("This item has not been served.")
         if turn.seconds is not None:
             return turn.seconds, turn.answer is not None
-        # Small answers cannot add up to much, and need not pay for the sum.
-        large = len(data) * entries.turn_count(tx, row.id) > entering.MAX_UNPACKED_BYTES
-        if large and entries.answered_bytes(tx, row.id) + len(data) > entering.MAX_UNPACKED_BYTES:
-            raise InputError(f"All answers together can have {entering.MAX_UNPACKED_BYTES // 10**6} MB.")
+        if len(data) > (most := answer_bytes(entries.turn_count(tx, row.id))):
+            raise InputError(f"An answer can have at most {most:,} bytes.")
         seconds = max((arrived - turn.served_at).total_seconds(), 0.0)
         in_time = seconds <= limit
         _close(site, tx, row, number, seconds=seconds, suffix=suffix, answer=data if in_time else None)
         return seconds, in_time
+
+
+def answer_bytes(items: int) -> int:
+    """The largest answer in an evaluation of so many items."""
+    return min(MAX_ANSWER_BYTES, MAX_EVALUATION_BYTES // items)
 
 
 def name_of(source: Material, row: EntryRow, turn: Turn, its: ItemRow) -> str:
