@@ -79,6 +79,8 @@ class Listed:
     parked: bool = False
     # Its current revision is a model's, which no designer has touched.
     predicted: bool = False
+    # Its author took the submission back.
+    recalled: bool = False
 
 
 @dataclass(frozen=True, slots=True)
