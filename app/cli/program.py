@@ -26,6 +26,7 @@ def build() -> App:
         version=version,
         default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
     )
     for module in (members, datasets, work, blind, comments, search, releases, backup, files, installation):
         module.register(program)

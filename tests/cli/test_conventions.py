@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -142,3 +143,8 @@ def test_a_reader_that_leaves_early_causes_no_traceback():
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as program:
         program.stdout.close()
         assert program.stderr.read() == b""
+
+
+def test_an_interrupt_is_told_in_words(run, monkeypatch):
+    monkeypatch.setattr("app.cli.datasets.table", lambda *_: signal.raise_signal(signal.SIGINT))
+    assert "Stopped" in run("status plans --json", status=1).json["error"]
