@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import app.desktop  # noqa: F401  It takes PySide's slow hook out of every import.
 from scripts.local_server import LocalServer
+from storage import migrations
+from tests import migrating
 
 settings.register_profile(
     "seeded",
@@ -54,6 +57,13 @@ def pytest_runtest_setup(item):
         if os.environ.get("TRUTHMARK_REQUIRE_CORPUS"):
             pytest.fail(reason)
         pytest.skip(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def migrate_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(migrations, "upgrade", migrating.upgrade)
+        yield
 
 
 @pytest.fixture

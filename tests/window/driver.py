@@ -3,7 +3,7 @@
 import time
 import weakref
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
@@ -31,6 +31,7 @@ Worker.__init__ = _make_and_note_worker
 
 class Driver:
     def __init__(self, location, member):
+        self._alarm = QTimer(singleShot=True, interval=20)
         self.window = prepare(location and str(location), member)
         self.window.setGeometry(0, 0, 1366, 768)
         assert QTest.qWaitForWindowExposed(self.window)
@@ -77,7 +78,9 @@ class Driver:
             if condition():
                 return
             assert time.monotonic() < deadline, "the window never got there"
-            time.sleep(0.002)
+            # A worker's result ends the wait at once. The timer is for what happens without an event.
+            self._alarm.start()
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def settle(self):
         """Until no background work is left, and the window in front has the keyboard."""
