@@ -48,7 +48,7 @@ def test_forms_need_their_token_and_strangers_text_stays_text(contest):
                 "/",
                 "/me",
                 "/me/settings",
-                "/tasks/plans",
+                "/tasks/plans?page=7",
                 "/entries/1",
                 "/entries/1/edit",
                 "/entries/1/delete",

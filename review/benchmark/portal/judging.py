@@ -27,6 +27,7 @@ JOB_FILE: Final = "job.msgpack"
 OUTCOME_FILE: Final = "outcome.json"
 # Readers look at the folders around a single file.
 FILES: Final = "a/b/c/files"
+MAX_SECONDS: Final = 1800
 MAX_MEMORY_BYTES: Final = 8 << 30
 UNSCORABLE: Final = (
     "These results could not be scored. If they hold a very large number of elements, send fewer. "
@@ -128,6 +129,8 @@ def main(folder: Path) -> None:
 
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+            # For when the portal is killed, and can no longer stop this process.
+            resource.setrlimit(resource.RLIMIT_CPU, (2 * MAX_SECONDS, 2 * MAX_SECONDS))
     outcome, cause = judge(folder)
     print(cause, end="", file=sys.stderr)
     (folder / OUTCOME_FILE).write_text(encoded(outcome), encoding="utf-8")

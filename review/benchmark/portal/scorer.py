@@ -29,7 +29,6 @@ from storage.portal.tasks import Edition
 from storage.records import folded
 from storage.store import Transaction
 
-MAX_SCORING_SECONDS: Final = 1800
 # An entry that brings the whole portal down must not do so for ever.
 MOST_TRIES: Final = 3
 _IDLE_SECONDS: Final = 15
@@ -38,7 +37,7 @@ _log: Final = logging.getLogger("truthmark.portal")
 
 
 class Scorer:
-    def __init__(self, site: Site, *, apart: bool = True, seconds: float = MAX_SCORING_SECONDS) -> None:
+    def __init__(self, site: Site, *, apart: bool = True, seconds: float = judging.MAX_SECONDS) -> None:
         """Without `apart` it scores in this process and has no time limit: for trusted results only."""
         self._site, self._apart, self._seconds = site, apart, seconds
         self._wake, self._stop = threading.Event(), threading.Event()
