@@ -5,7 +5,7 @@ import io
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -15,6 +15,7 @@ from annotators.core.errors import InputError
 from annotators.core.labels import LabelSet
 from annotators.core.remarks import Case, Confusions, Remark
 from annotators.core.report import Progress, Report
+from annotators.core.spool import Shelved, Spool, fetch, shelve
 
 Json: TypeAlias = dict[str, Any]
 # A value for each of a protocol's options, by name.
@@ -74,8 +75,22 @@ class Loaded:
     name: str
     # The file that it came from.
     where: str
-    # What `measure` is given. None if it cannot be scored, which the loader has reported.
-    value: Any
+    # Its value, or what `shelve` gave for that.
+    held: Any
+
+    @property
+    def value(self) -> Any:
+        """What `measure` is given. None if it cannot be scored, which the loader has reported."""
+        return fetch(self.held)
+
+    @property
+    def usable(self) -> bool:
+        return self.held is not None
+
+    def holding(self, value: Any) -> "Loaded":
+        """With another value, which is kept as this one's is."""
+        shelved = value is not None and isinstance(self.held, Shelved)
+        return Loaded(self.name, self.where, shelve(self.held.spool, value) if shelved else value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +114,11 @@ class Side:
     classes: Sequence[str] = ()
     # The file is the result of the one item in `truth`, whatever it says of that.
     single: bool = False
+    _spool: Spool = field(default_factory=Spool)
+
+    def loaded(self, name: str, where: str, value: Any) -> Loaded:
+        """An item whose value waits outside the memory."""
+        return Loaded(name, where, None if value is None else shelve(self._spool, value))
 
 
 class Measure(NamedTuple):
@@ -142,6 +162,7 @@ class Metric:
     # One sentence for people choosing a protocol.
     about: str
     # From the truth and the result, which is None if missing, to a tally. May raise InputError.
+    # A function of a module, with values and tallies that can be pickled, is run on all cores.
     measure: Callable[[Any, Any, Parameters, Progress], Any]
     # An item's entry in the report.
     describe: Callable[[Any], Json]

@@ -17,6 +17,7 @@ from annotators.core.limits import MAX_FILE_BYTES
 from annotators.core.metrics import Loaded, OptionError
 from annotators.core.report import Report
 from annotators.core.samples import Sample
+from annotators.core.spool import Spool, shelve
 from review.benchmark import sides
 from review.benchmark.pairing import item_name
 from review.benchmark.runs import RUN_FILE, Run, parse_run
@@ -42,7 +43,8 @@ def load(
     confidences: bool | None = None,
 ) -> list[Loaded]:
     sides.check_format(truth.protocol, format_key)
-    loaded, any_item = [], next((one for one in truth.items if one.value is not None), None)
+    loaded, any_item = [], next((one for one in truth.items if one.usable), None)
+    spool = Spool()
     with TemporaryDirectory(prefix="truthmark-") as scratch:
         for done, (name, answer) in enumerate(answers.items()):
             report.progress.begin("Reading the results", len(answers))
@@ -60,7 +62,9 @@ def load(
             for finding in own.findings:
                 say = report.error if finding.severity == "error" else report.tally
                 say(f"result {name}", finding.message)
-            loaded.append(Loaded(true.name if true else name, name, value))
+            loaded.append(
+                Loaded(true.name if true else name, name, None if value is None else shelve(spool, value))
+            )
     return loaded
 
 

@@ -53,14 +53,14 @@ def pair_up(
             report.tally(f"result {result.where}", "The truth has no such item, so the result was ignored.")
     pairs = []
     for name in sorted(true, key=names.natural_key):
-        if true[name].value is None:
+        if not true[name].usable:
             continue
         found = given[partners[name]] if name in partners else None
         if found is None:
             report.tally(name, "There is no result, which counts as an empty one.")
-        elif found.value is None:
+        elif not found.usable:
             report.tally(name, "The result cannot be used, and counts as an empty one.")
-        pairs.append(Pair(name, true[name], found if found and found.value is not None else None))
+        pairs.append(Pair(name, true[name], found if found and found.usable else None))
     return pairs
 
 

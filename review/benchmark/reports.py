@@ -1,11 +1,11 @@
 """Scores as JSON, as tables and text for people, and as a folder of files."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from annotators.core.curves import chart_svg
-from annotators.core.files.decoding import json_bytes
 from annotators.core.files.output import open_output
 from annotators.core.metrics import Json, Table, csv_text, figure
 from annotators.core.report import Finding
@@ -39,9 +39,12 @@ def summary_tables(scores: Scores) -> Sequence[Table]:
 
 def item_rows(scores: Scores, keys: Sequence[str] = ()) -> tuple[list[str], list[list[Any]]]:
     """The keys, which by default are all that hold one figure, and each item's name and values."""
-    flat = {name: dict(_flat(item)) | _open_intervals(item) for name, item in scores.items.items()}
-    chosen = list(keys or dict.fromkeys(key for item in flat.values() for key in item))
-    return chosen, [[name, *map(item.get, chosen)] for name, item in flat.items()]
+
+    def flat(item: Json) -> Json:
+        return dict(_flat(item)) | _open_intervals(item)
+
+    chosen = list(keys or dict.fromkeys(key for item in scores.items.values() for key in flat(item)))
+    return chosen, [[name, *map(flat(item).get, chosen)] for name, item in scores.items.items()]
 
 
 def scores_text(scores: Scores) -> str:
@@ -63,7 +66,8 @@ def write_scores(scores: Scores, findings: Sequence[Finding], out: Path) -> list
         **{f"{name}.svg": chart_svg(chart) for name, chart in scores.metric.charts(scores.summary).items()},
     }
     with open_output(out) as output:
-        output.write("scores.json", json_bytes(scores_json(scores, findings)))
+        parts = json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(scores_json(scores, findings))
+        output.write_parts("scores.json", (part.encode(errors="replace") for part in parts))
         for name, text in texts.items():
             output.write(name, text.encode(errors="replace"))
     return ["scores.json", *texts]

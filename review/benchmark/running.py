@@ -42,6 +42,7 @@ _WITHHELD: Final = frozenset({"TRUTHMARK_DB", "TRUTHMARK_USER", "PGPASSWORD"})
 _QUOTE: Final = '"\'"\'"'
 _SAVE_SECONDS: Final = 5
 _MOST_SAID: Final = 300
+_MOST_NAMED: Final = 5
 
 
 @dataclass(frozen=True)
@@ -135,12 +136,15 @@ def run(
     out.mkdir(parents=True, exist_ok=True)
     saved(complete=False)
     report.progress.begin("Running", len(samples))
+    failed = 0
     is_ink, last = domain_named(truth.protocol.domain).source == "ink", time.monotonic()
     with _models(truth.labels, models) as folder, ThreadPoolExecutor(recogniser.jobs) as threads:
         caller = _Caller(recogniser, out, folder, is_ink, dict(calls), report.progress, Progress())
         try:
             for call in threads.map(caller.call, samples, files):
                 calls[call.item] = call
+                if call.outcome != "done":
+                    report.progress.stage = f"Running ({(failed := failed + 1):,} failed)"
                 report.progress.step()
                 if time.monotonic() > last + _SAVE_SECONDS:
                     saved(complete=False)
@@ -151,8 +155,12 @@ def run(
             saved(complete=False)
             raise
     record = saved(complete=True)
+    alike: dict[str, list[str]] = {}
     for call in record.failures:
-        report.error(call.item, call.message)
+        alike.setdefault(call.message, []).append(call.item)
+    for message, items in alike.items():
+        more = f" and {len(items) - _MOST_NAMED:,} more" if len(items) > _MOST_NAMED else ""
+        report.error(", ".join(items[:_MOST_NAMED]) + more, message)
     return record
 
 
@@ -191,7 +199,7 @@ class _Caller:
             ending = processes.call(command, environment, self.recogniser.time_limit, self._check)
             seconds = round(ending.seconds, 4)
             if failure := _failure(ending, output):
-                said = " ".join(ending.said.split())[-_MOST_SAID:]
+                said = " ".join(ending.said.replace(scratch, "…").split())[-_MOST_SAID:]
                 message = f"{failure[1]} Its last words: {said}" if said else failure[1]
                 return Call(sample.name, failure[0], seconds, message=message, sha256=digest)
             target.parent.mkdir(parents=True, exist_ok=True)

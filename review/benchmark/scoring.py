@@ -1,17 +1,21 @@
 """Reads the results, pairs them with the truth and measures each pair. Every score comes from here."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from annotators.core.errors import InputError
 from annotators.core.files.placing import flat_name
 from annotators.core.formats import ReadOptions
 from annotators.core.metrics import Json, Loaded, Metric, Parameters, Tallies
-from annotators.core.report import Report
+from annotators.core.report import Progress, Report
 from annotators.core.samples import Sample
+from annotators.core.spool import fetch
+from annotators.core.workers import in_order
 from review.benchmark import answers, sides, truths
 from review.benchmark.answers import Answer
 from review.benchmark.pairing import Pair, item_name, pair_up
@@ -130,8 +134,23 @@ def _paired(truth: Truth, given: list[Loaded], report: Report, *, two_files: boo
     exported = {name: own for name, own in exported.items() if name not in truth.samples}
     if exported:
         given = [replace(one, name=exported.get(item_name(one.name), one.name)) for one in given]
-    items = [one if truth.counts(item_name(one.name)) else replace(one, value=None) for one in truth.items]
+    items = [one if truth.counts(item_name(one.name)) else one.holding(None) for one in truth.items]
     return deque(pair_up(items, given, report, two_files=two_files))
+
+
+class _Refusal(NamedTuple):
+    where: str
+    message: str
+
+
+def _measure(
+    measure: Callable[..., Any], parameters: Parameters, job: tuple[str, Any, Any], progress: Progress
+) -> tuple[str, Any]:
+    name, true, given = job
+    try:
+        return name, measure(fetch(true), fetch(given), parameters, progress)
+    except InputError as error:
+        return name, _Refusal(error.where, error.message)
 
 
 def _measured(
@@ -142,14 +161,17 @@ def _measured(
     results = {pair.name: pair.result.value for pair in waiting if pair.result} if keep else {}
     tallies, cause = {}, ""
     report.progress.begin("Scoring", len(waiting))
-    while waiting:
-        name, true, given = waiting.popleft()
-        try:
-            tallies[name] = metric.measure(true.value, given and given.value, parameters, report.progress)
-        except InputError as error:
-            report.error(error.where or name, f"Not scored. {error.message}")
-            cause = cause or f" {name}: {error.message}"
-        report.progress.step()
+    work, count = partial(_measure, metric.measure, dict(parameters)), len(waiting)
+    pairs = (waiting.popleft() for _ in range(count))
+    jobs = ((name, true.held, given and given.held) for name, true, given in pairs)
+    with closing(in_order(work, jobs, count, report.progress)) as measured:
+        for name, tally in measured:
+            if isinstance(tally, _Refusal):
+                report.error(tally.where or name, f"Not scored. {tally.message}")
+                cause = cause or f" {name}: {tally.message}"
+            else:
+                tallies[name] = tally
+            report.progress.step()
     if not tallies:
         raise InputError(f"No item could be scored.{cause}", truth.title)
     return Scores(

@@ -32,7 +32,7 @@ def notes(scores: SeriesScores) -> list[str]:
     rate = f"“{measure.title}”" if measure.higher_is_better else f"1 less “{measure.title}”"
     return [
         f"The degradation index is (r0 - r) / r0, where r is {rate} and r0 is that of the easiest test with "
-        "as many models. 0 is no loss and 1 is total. It is n/a if r0 is 0 or was not run.",
+        "as many models. 0 is no loss and 1 is total. It is n/a without an r0 above 0.",
         "A test that a method did not run is left out of every line and mean. It never counts as 0.",
         "Scalability takes a method's mean over the degradations that it ran at each of its sizes, and the "
         "smallest size for r0. Methods that ran other tests have means of other tests.",

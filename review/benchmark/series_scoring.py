@@ -90,6 +90,9 @@ class SeriesScores:
 
     def index(self, method: str, test: Test) -> Value | None:
         reference = self.figure(method, self.references[test.size])
+        if test.degradation and sum(one.size == test.size for one in self.series.tests) == 1:
+            # As its own reference it would seem to have lost nothing.
+            reference = None
         return degradation_index(reference, self.figure(method, test), self.measure)
 
 

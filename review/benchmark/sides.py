@@ -14,6 +14,7 @@ from annotators.core.formats import ReadOptions
 from annotators.core.metrics import Loaded, OptionError, Parameters, Side
 from annotators.core.report import Report
 from annotators.core.samples import Sample
+from annotators.core.spool import Spool, shelve
 from review.benchmark.protocols import Protocol
 from review.datasets.files import AmbiguousFormat, ReadRequest, formats_of, reading
 
@@ -96,12 +97,13 @@ def _read(
 
 
 def _usable(samples: Iterable[Sample], role: Role, report: Report) -> list[Loaded]:
-    loaded = []
+    loaded, spool = [], Spool()
     for sample in samples:
         report.progress.step()
         where, document = sample.where or sample.name, sample.document
+        held = shelve(spool, replace(sample, source=None))
         if role == "result":
-            loaded += [Loaded(sample.name, where, sample)] if document else []
+            loaded += [Loaded(sample.name, where, held)] if document else []
             continue
         usable = False
         if sample.partial:
@@ -110,5 +112,5 @@ def _usable(samples: Iterable[Sample], role: Role, report: Report) -> list[Loade
             report.tally(where, "Not scored: the item has no ground truth.")
         else:
             usable = True
-        loaded.append(Loaded(sample.name, where, sample if usable else None))
+        loaded.append(Loaded(sample.name, where, held if usable else None))
     return loaded

@@ -1,7 +1,7 @@
 """Ground truth that is ready to score against: from files, a dataset, a release or samples in memory."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from annotators.core.errors import InputError
 from annotators.core.formats import ReadOptions
+from annotators.core.kept_samples import KeptSamples
 from annotators.core.labels import LabelSet
 from annotators.core.metrics import Loaded, OptionError, Parameters
 from annotators.core.report import Report
@@ -53,13 +54,36 @@ class Truth:
         for item in self.items:
             name = item_name(item.name)
             found[name] = None if name in found else item
-        return {n: one for n, one in found.items() if one and one.value is not None and self.counts(n)}
+        return {n: one for n, one in found.items() if one and one.usable and self.counts(n)}
 
     def narrowed(self, names: Iterable[str]) -> "Truth":
         """To these items, named as in the dataset or as in scores."""
         known = {item_name(item.name) for item in self.items}
         wanted = (name if name in known else item_name(name) for name in names)
         return replace(self, only=frozenset(filter(self.counts, wanted)))
+
+
+class _Named(Mapping[str, Sample]):
+    """As scores name them."""
+
+    def __init__(self, samples: Iterable[Sample]) -> None:
+        self.every, self._places = KeptSamples(), dict[str, int]()
+        for at, sample in enumerate(samples):
+            self.every.append(sample)
+            self._places[item_name(sample.name)] = at
+
+    def __getitem__(self, name: str) -> Sample:
+        sample: Sample = self.every[self._places[name]]
+        return sample
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
 
 
 def in_files(
@@ -81,15 +105,16 @@ def with_sources(truth: Truth, report: Report, format_key: str | None = None) ->
     """For truth in files: with the images or the ink that lie beside it, if any."""
     if truth.samples or truth.path is None:
         return truth
-    stack, samples = ExitStack(), {}
+    stack = ExitStack()
     request = ReadRequest(truth.path, format_key, truth.protocol.domain, ReadOptions(wants_images=False))
     try:
         # All that this could find was reported when the truth was read.
         collection = stack.enter_context(reading(request, Report()))[1]
         report.progress.begin("Finding the sources", collection.size)
-        for sample in _followed(collection.samples, report):
-            source = sample.source and Source(partial(_load, sample.source, stack), sample.source.page)
-            samples[item_name(sample.name)] = replace(sample, source=source)
+        samples = _Named(
+            replace(one, source=one.source and Source(partial(_load, one.source, stack), one.source.page))
+            for one in _followed(collection.samples, report)
+        )
     except InputError:
         return truth
     return replace(truth, samples=samples, labels=collection.labels)
@@ -110,10 +135,11 @@ def of_samples(
     labels: LabelSet | None = None,
 ) -> Truth:
     """COCO results find images and labels by their places here, from 1, as a COCO export numbers them."""
-    every, labels = list(samples), labels or LabelSet()
+    named, labels = _Named(samples), labels or LabelSet()
     classes = [label.name for label in labels]
-    items = sides.from_samples("truth", every, protocol, parameters, report, title=title, classes=classes)
-    named = {item_name(sample.name): sample for sample in every}
+    items = sides.from_samples(
+        "truth", named.every, protocol, parameters, report, title=title, classes=classes
+    )
     return _checked(Truth(title, protocol, parameters, items, samples=named, labels=labels))
 
 
@@ -134,17 +160,22 @@ def of_release(
     title = f"{release.dataset}, release {release.name}"
     check_domain(protocol, release.domain, release.dataset)
     report.progress.begin("Reading the truth", release.size)
-    samples = []
-    with releases.opened(workspace, release) as entries:
-        for entry in entries:
-            report.progress.step()
-            if entry.purged:
-                report.tally(entry.sample.name, "Not scored: its image was purged.")
-            else:
-                samples.append(replace(entry.sample, split=entry.split))
-    truth = of_samples(samples, protocol, parameters, report, title=title, labels=release.labels)
+    splits: dict[str, str] = {}
+
+    def samples() -> Generator[Sample]:
+        with releases.opened(workspace, release) as entries:
+            for entry in entries:
+                report.progress.step()
+                if entry.purged:
+                    report.tally(entry.sample.name, "Not scored: its image was purged.")
+                else:
+                    splits[entry.sample.name] = entry.split
+                    yield replace(entry.sample, split=entry.split)
+
+    with closing(samples()) as read:
+        truth = of_samples(read, protocol, parameters, report, title=title, labels=release.labels)
     truth = _seen_by(member_id, truth, workspace, release.dataset_id)
-    return _part(truth, {sample.name: sample.split or "" for sample in samples}, split, names)
+    return _part(truth, splits, split, names)
 
 
 def of_dataset(
@@ -227,6 +258,6 @@ def _part(truth: Truth, splits: Mapping[str, str], split: str | None, names: Col
 
 
 def _checked(truth: Truth) -> Truth:
-    if not any(item.value is not None and truth.counts(item_name(item.name)) for item in truth.items):
+    if not any(item.usable and truth.counts(item_name(item.name)) for item in truth.items):
         raise InputError("There is no ground truth here that can be scored.", truth.title)
     return truth

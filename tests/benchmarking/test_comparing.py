@@ -14,6 +14,7 @@ from review.benchmark import scoring, truths
 from review.benchmark.comparing import Comparison, System, analyse
 from review.benchmark.intervals import Bootstrap
 from review.datasets import generated, releases
+from review.quality import blind
 from tests.benchmarking.systems import asked, written
 from tests.formats.making import box, sample
 from tests.workflow.team import drawing
@@ -107,6 +108,9 @@ def test_systems_are_compared_on_a_release_and_a_suspect_truth_goes_back_to_revi
     latex = r"@\textless{}b\textgreater{}\&\_\%\textless{}/b\textgreater{} & 88.89\%"
     assert latex in Path("report/summary.tex").read_text(encoding="utf-8")
 
+    blind.serve(team.both, team.item("p1"), "gold")
+    assert [one["name"] for one in run(f"{line} good --as both --json").json["items"]] == ["p10", "p2"]
+    assert "No such item" in run(f"{line} good --as both --item p1", status=1).err
     assert "Choose a --protocol" in run("compare plans good", status=2).err
     assert "from 40" in run(f"{line} good --resamples 3", status=2).err
     assert "no such file" in run(f"{line} nowhere", status=1).err.lower()

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QResizeEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from annotators.canvas.parts import styled, tip
 from annotators.core.files.names import natural_key
@@ -40,7 +40,7 @@ class _Cells(QAbstractTableModel):
         return len(self.sheet.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if not 0 <= section < len(self.sheet.columns):
+        if orientation == Qt.Orientation.Vertical or not 0 <= section < len(self.sheet.columns):
             return None
         column = self.sheet.columns[section]
         if role == Role.TextAlignmentRole:
@@ -114,18 +114,25 @@ def _small(font: QFont) -> QFont:
     return made
 
 
-class SheetView(QTreeView):
+class SheetView(QTableView):
     def __init__(self, title: str, *, sorting: bool = True) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True)
+        # A tree view would ask about every row at once, which takes half a second for 100,000.
+        super().__init__(showGrid=False, wordWrap=False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setResizeContentsPrecision(100)
+        self.horizontalHeader().setHighlightSections(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
         styled(self, "boxed").setAccessibleName(title)
         self._cells, self._painter = _Cells(), _Painter(self)
         self._needs: list[int] = []
         self.setModel(self._cells)
         self.setItemDelegate(self._painter)
         self.setSortingEnabled(sorting)
-        self.header().setStretchLastSection(False)
-        self.header().setMinimumSectionSize(20)
-        self.header().setResizeContentsPrecision(100)
+        self.horizontalHeader().setStretchLastSection(False)
+        self.horizontalHeader().setMinimumSectionSize(20)
 
     @property
     def sheet(self) -> Sheet:
@@ -139,16 +146,17 @@ class SheetView(QTreeView):
 
     @property
     def full_height(self) -> int:
-        rows = len(self.sheet.rows) * max(self.sizeHintForRow(0), 0)
-        return self.header().sizeHint().height() + rows + 14
+        rows = len(self.sheet.rows) * self.verticalHeader().defaultSectionSize()
+        return self.horizontalHeader().sizeHint().height() + rows + 14
 
     def present(self, sheet: Sheet) -> None:
         cells = (cell for row in sheet.rows[:200] for cell in row)
         self._painter.lines = 1 + any(isinstance(cell, Estimate) and cell.low is not None for cell in cells)
         # Scroll bars come and go meanwhile, and each time the width is shared out.
         self._needs = []
+        self.verticalHeader().setDefaultSectionSize(self._painter.lines * self.fontMetrics().height() + 8)
         self._cells.fill(sheet)
-        self.header().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         heads = (self.fontMetrics().horizontalAdvance(column.title) * 1.14 for column in sheet.columns)
         room = 26 if self.isSortingEnabled() else 14
         self._needs = [
@@ -177,4 +185,4 @@ class SheetView(QTreeView):
             for at in texts:
                 widths[at] = max(widths[at] + spare // len(texts), min(widths[at], _NARROWEST_TEXT))
         for at, width in enumerate(widths):
-            self.header().resizeSection(at, width)
+            self.horizontalHeader().resizeSection(at, width)

@@ -1,13 +1,16 @@
 """The objects of one side. COCO is taken as it is, since a document keeps neither ids nor stated areas."""
 
 import math
-from collections.abc import Iterator, Mapping
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from sys import intern
 from typing import Any, Final, NamedTuple
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.decoding import JsonFile, number, shortened
+from annotators.core.files.long_json import is_list, read_json
 from annotators.core.files.tree import Tree, open_tree
 from annotators.core.geometry import enclose, ring_area
 from annotators.core.metrics import Loaded, Side
@@ -37,11 +40,30 @@ class Object(NamedTuple):
 class Scene:
     """One image. Only COCO gives it an id, and the labels that its file's category ids stand for."""
 
-    objects: list[Object] = field(default_factory=list)
     id: str | None = None
     categories: Mapping[str, str] = field(default_factory=dict)
     # Decides between equal scores in different images.
     order: tuple[int, str] = (0, "")
+    # The objects, in a quarter of the memory: the seven numbers of each, and its label and id.
+    _numbers: "array[float]" = field(default_factory=lambda: array("d"))
+    _words: list[str] = field(default_factory=list)
+
+    def add(self, one: Object) -> None:
+        self._numbers.extend(one[:7])
+        self._words += one[7:]
+
+    @property
+    def labels(self) -> list[str]:
+        return self._words[::2]
+
+    @property
+    def objects(self) -> list[Object]:
+        numbers, words = iter(self._numbers), iter(self._words)
+        rows = zip(*[numbers] * 7, words, words, strict=True)
+        return [
+            Object(x, y, w, h, area, score, bool(crowd), a, b)
+            for x, y, w, h, area, score, crowd, a, b in rows
+        ]
 
 
 def load(side: Side) -> list[Loaded]:
@@ -85,7 +107,7 @@ def _coco_files(tree: Tree, side: Side) -> list[str]:
 
 def _read(tree: Tree, file: str, side: Side) -> list[Loaded]:
     try:
-        parsed = JsonFile(tree.read(file), file, side.report)
+        parsed = read_json(tree, file, side.report)
         if isinstance(parsed.value, dict) and "images" in parsed.value:
             return _whole_set(parsed, side)
         if side.role == "truth":
@@ -105,7 +127,7 @@ def _whole_set(parsed: JsonFile, side: Side) -> list[Loaded]:
     if parsed.value.get("annotations") is None:
         raise InputError("The file has no “annotations”.")
     images = dict(_named(parsed, "images", "file_name"))
-    scenes = {key: Scene([], key, categories, _order(key)) for key in images}
+    scenes = {key: Scene(key, categories, _order(key)) for key in images}
     spoilt = _fill(parsed, parsed.entries("annotations"), scenes, side)
     for key in sorted(spoilt) if side.role == "truth" else ():
         side.report.error(parsed.where, f"{images[key]} was not scored, as only part of its truth was read.")
@@ -138,7 +160,7 @@ def _order(key: str) -> tuple[int, str]:
 
 def _bare_list(parsed: JsonFile, side: Side) -> list[Loaded]:
     records = parsed.value.get("annotations") if isinstance(parsed.value, dict) else parsed.value
-    if not isinstance(records, list):
+    if records is None or not is_list(records):
         raise InputError("This is neither a list of COCO results nor a COCO set.")
     truth = [item for item in side.truth if item.value is not None]
     if side.single:
@@ -151,7 +173,7 @@ def _bare_list(parsed: JsonFile, side: Side) -> list[Loaded]:
     return [Loaded(item.name, parsed.where, scenes[item.value.id]) for item in truth]
 
 
-def _fill(parsed: JsonFile, records: list[Any], scenes: Mapping[str, Scene], side: Side) -> set[str]:
+def _fill(parsed: JsonFile, records: Iterable[Any], scenes: Mapping[str, Scene], side: Side) -> set[str]:
     """Returns the ids of the images that lost an object."""
     spoilt, errors = set(), 0
     for index, record in enumerate(records):
@@ -162,7 +184,7 @@ def _fill(parsed: JsonFile, records: list[Any], scenes: Mapping[str, Scene], sid
                 raise InputError(f"No image that can be scored has the id {shortened(key)}.")
             category = _id(record, "category_id")
             if label := scenes[key].categories.get(category):
-                scenes[key].objects.append(_object(record, label, parsed.where, side))
+                scenes[key].add(_object(record, label, parsed.where, side))
             elif side.role == "truth":
                 raise InputError(f"No category has the id {shortened(category)}.")
             else:
@@ -213,9 +235,9 @@ def _bbox(record: dict[str, Any]) -> list[float]:
 
 
 def _converted(item: Loaded, side: Side) -> Loaded:
-    if item.value is None:
+    if not item.usable:
         return item
-    objects = []
+    scene = Scene()
     for shape in shapes_of(item.value):
         # Points within an object are its keypoints.
         if isinstance(shape, Dots) and shape.parent:
@@ -227,8 +249,8 @@ def _converted(item: Loaded, side: Side) -> Loaded:
         area = _area(shape) if side.role == "truth" else width * height
         score = 1.0 if shape.confidence is None else shape.confidence
         crowd = shape.dont_care or shape.attributes.get("iscrowd") is True
-        objects.append(Object(x0, y0, width, height, area, score, crowd, shape.label, shape.id))
-    return Loaded(item.name, item.where, Scene(objects))
+        scene.add(Object(x0, y0, width, height, area, score, crowd, intern(shape.label), intern(shape.id)))
+    return Loaded(item.name, item.where, scene)
 
 
 def _area(shape: Shape) -> float:
@@ -238,7 +260,7 @@ def _area(shape: Shape) -> float:
 def _warn_of_labels(results: list[Loaded], side: Side) -> None:
     scenes = [item.value for item in side.truth if item.value is not None]
     declared = {id(scene.categories): scene.categories for scene in scenes}
-    known = {one.label for scene in scenes for one in scene.objects}
+    known = {label for scene in scenes for label in scene.labels}
     known.update(label for categories in declared.values() for label in categories.values())
-    for label in sorted({one.label for item in results for one in item.value.objects} - known):
+    for label in sorted({label for item in results for label in item.value.labels} - known):
         side.report.tally(f"“{shortened(label)}”", "Ignored: the truth has no such label.")

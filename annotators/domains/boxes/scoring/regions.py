@@ -18,9 +18,9 @@ class Region(NamedTuple):
 
 def load(side: Side) -> list[Loaded]:
     items = side.samples(side.format_key)
-    level = _level([item for item in items if item.value], side)
+    level = _level([item for item in items if item.usable], side)
     return [
-        Loaded(item.name, item.where, item.value and regions_of(item.value.document, level, side.role))
+        item.holding(regions_of(item.value.document, level, side.role)) if item.usable else item
         for item in items
     ]
 
@@ -28,12 +28,14 @@ def load(side: Side) -> list[Loaded]:
 def _level(items: Sequence[Loaded], side: Side) -> Level:
     """Empty for all shapes."""
     wanted: Level = side.parameters["level"]
-    documents = [item.value.document for item in items]
-    tiers = {shape.tier for document in documents for shape in document.of_kind(Shape)}
-    if not tiers and side.role == "truth" and any(document.elements for document in documents):
+    tiers: set[Level] = set()
+    for item in items:
+        side.report.progress.check()
+        tiers.update(shape.tier for shape in item.value.document.of_kind(Shape))
+        if wanted in tiers:
+            return wanted
+    if not tiers and side.role == "truth" and any(item.value.document.elements for item in items):
         raise InputError("The truth has no boxes or polygons. Try the protocol text.", str(side.path))
-    if wanted in tiers:
-        return wanted
     # Robust Reading files cannot state a level, so their boxes are words only in name.
     if tiers <= {""} or (tiers == {"word"} and all(item.where.lower().endswith(".txt") for item in items)):
         return ""

@@ -52,7 +52,7 @@ def page_text(document: Document) -> str:
 
 
 def _text_in(item: Loaded, side: Side) -> str | None:
-    if item.value is None:
+    if not item.usable:
         return None
     document = item.value.document
     text = page_text(document)

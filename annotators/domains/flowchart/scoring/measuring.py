@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from annotators.core.document import Document
@@ -25,19 +24,19 @@ def load(side: Side) -> list[Loaded]:
 
 
 def _checked(item: Loaded, report: Report) -> Loaded:
-    if item.value is None:
+    if not item.usable:
         return item
     document: Document = item.value.document
     try:
         check_size(document)
     except InputError as error:
         report.error(item.where, error.message)
-        return replace(item, value=None)
+        return item.holding(None)
     if document.properties.get(META_NODES):
         report.tally(item.where, "Meta-nodes and their edges were left out of the score.")
     if loose := sum(len(edge.nodes(document)) < 2 for edge in document.of_kind(Edge)):
         report.tally(item.where, "An edge that does not join two nodes was left out of the score.", loose)
-    return replace(item, value=document)
+    return item.holding(document)
 
 
 def measure(truth: Document, result: Document | None, parameters: Parameters, progress: Progress) -> Tally:

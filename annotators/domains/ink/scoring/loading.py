@@ -1,6 +1,5 @@
 """The label graphs of one side. An .lg file is taken as it is, since a document could not hold its faults."""
 
-from dataclasses import replace
 from typing import Final
 
 from annotators.core.document import Document
@@ -35,7 +34,7 @@ def load_graphs(side: Side) -> list[Loaded]:
             kinds = f"{side.format_key} files" if side.format_key else ".lg, InkML or Truthmark XML files"
             raise InputError(f"There are no {kinds} here.", str(side.path))
         side.report.progress.begin(f"Reading the {side.role}", len(files))
-        return [Loaded(file, file, _graph_in_file(tree, file, side)) for file in files]
+        return [side.loaded(file, file, _graph_in_file(tree, file, side)) for file in files]
 
 
 def _files(tree: Tree, side: Side) -> list[str]:
@@ -87,14 +86,14 @@ def _graph_in_file(tree: Tree, file: str, side: Side) -> LabelGraph | None:
 
 
 def _graph_in_sample(item: Loaded, side: Side) -> Loaded:
-    if item.value is None:
+    if not item.usable:
         return item
     try:
         graph = _graph_in_document(item.value.document, item.where, side.report)
-        return replace(item, value=_in_form(graph, side))
+        return item.holding(_in_form(graph, side))
     except InputError as error:
         side.report.error(item.where, error.message)
-        return replace(item, value=None)
+        return item.holding(None)
 
 
 def _graph_in_document(document: Document, where: str, report: Report) -> LabelGraph:

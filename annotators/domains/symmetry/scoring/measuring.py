@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Final, TypeVar
 
 from annotators.core.errors import InputError
@@ -44,7 +43,7 @@ def load(kind: type[Symmetry], noun: str, side: Side) -> list[Loaded]:
     groups = [group_of(sum(counts_as_truth(one, side.parameters) for one in elements)) for elements in found]
     if items and subset not in groups:
         raise InputError(f"No image belongs to the subset “{subset}”.", str(side.path))
-    return [item if groups[at] == subset else replace(item, value=None) for at, item in enumerate(items)]
+    return [item if groups[at] == subset else item.holding(None) for at, item in enumerate(items)]
 
 
 def measure_axes(truth: Sample, result: Sample | None, parameters: Parameters, progress: Progress) -> Tally:
