@@ -1,12 +1,14 @@
 import gc
 import os
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import app.desktop  # noqa: F401  It takes PySide's slow hook out of every import.
+from app.cli import program
 from scripts.local_server import LocalServer
 from storage import migrations
 from tests import migrating
@@ -60,9 +62,11 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def migrate_once():
+def made_once():
+    """An empty file's schema and the command line's parser are the same for every test."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(migrations, "upgrade", migrating.upgrade)
+        patch.setattr(program, "build", cache(program.build))
         yield
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from app.cli.program import build
 from review.benchmark.protocols import all_protocols
 from tests.api.protocols import with_counting, write_voc
 from tests.ink.graphs import MISNAMED, MISPLACED, ROOT, ROOT_INKML, SQUARE, STRICT_ROOT, write_files
@@ -154,6 +155,7 @@ def counting(monkeypatch):
     with_counting(monkeypatch)
     importlib.import_module("app.cli.score")
     monkeypatch.delitem(sys.modules, "app.cli.score")
+    monkeypatch.setattr("app.cli.program.build", build)
 
 
 def test_a_new_protocol_brings_its_own_flags(run, counting):

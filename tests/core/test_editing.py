@@ -29,10 +29,12 @@ boxes = st.builds(
 documents = st.builds(
     Document, st.lists(boxes, unique_by=lambda box: box.id).map(tuple), st.sampled_from(["", "unusable"])
 )
-points = st.tuples(st.integers(-200, 1400).map(float), st.integers(-200, 1100).map(float))
-events = st.builds(
-    Pointer, st.sampled_from(["press", "move", "release", "release", "double"]), points
-) | st.builds(Key, st.sampled_from(["finish", "back"]))
+xs, ys = st.integers(-200, 1400), st.integers(-200, 1100)
+points = st.tuples(xs.map(float), ys.map(float))
+# Flat, because each level of nested strategies costs more than a tool's answer does.
+events = st.tuples(st.sampled_from(["press", "move", "release", "release", "double"]), xs, ys).map(
+    lambda drawn: Pointer(drawn[0], (float(drawn[1]), float(drawn[2])))
+) | st.sampled_from([Key("finish"), Key("back")])
 
 
 def box(*bounds, id="a", label="door", **more):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
+from scipy import ndimage
 
 from annotators.core.document import Document
 from annotators.core.images import decode, displayable
@@ -17,7 +18,7 @@ from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.examples import charts
 from annotators.domains.flowchart.shapes import outline
 from annotators.domains.flowchart.vision.outlines import overlap
-from annotators.domains.flowchart.vision.sheet import sheet_of
+from annotators.domains.flowchart.vision.sheet import parts_of, sheet_of
 from benchmarks import flowchart_vision
 
 FONT = ImageFont.load_default(20)
@@ -271,3 +272,15 @@ def test_the_patent_style_charts_are_proposed_exactly(corpus):
             if new.centre == pytest.approx(old.centre, abs=8)
         }
         assert graph(proposal.edges, names) == graph(truth.of_kind(Edge))
+
+
+@pytest.mark.parametrize("corners", [True, False])
+def test_parts_are_those_that_scipy_finds(corners):
+    chance = np.random.default_rng(0)
+    for share in [0, 0.2, 0.5, 0.8, 1] * 12:
+        mask = chance.random(chance.integers(1, 20, 2)) < share
+        wanted, _ = ndimage.label(mask, np.ones((3, 3)) if corners else None)
+        labels, boxes = parts_of(mask, corners=corners)
+        assert np.array_equal(labels, wanted)
+        found = [[xs.start, ys.start, xs.stop, ys.stop] for ys, xs in ndimage.find_objects(wanted)]
+        assert boxes.tolist() == [[0, 0, 0, 0], *found]

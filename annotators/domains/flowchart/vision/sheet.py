@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from annotators.core.geometry import Bounds, Point
 from annotators.core.pixels import Pixels
@@ -95,9 +96,31 @@ def sheet_of(pixels: Pixels) -> Sheet:
 
 
 def parts_of(mask: Mask, *, corners: bool = True) -> Parts:
-    labels, _ = ndimage.label(mask, np.ones((3, 3)) if corners else None)
-    boxes = [(xs.start, ys.start, xs.stop, ys.stop) for ys, xs in ndimage.find_objects(labels)]
-    return Parts(np.asarray(labels, np.int32), np.array([(0, 0, 0, 0), *boxes], np.int32))
+    """Numbered in reading order. Joining the rows' runs is several times faster than `ndimage.label`."""
+    height, width = mask.shape
+    stride = width + 2
+    framed = np.zeros((height, stride), bool)
+    framed[:, 1:-1] = mask
+    flat = framed.ravel()
+    edges = np.flatnonzero(flat[1:] != flat[:-1])
+    starts, stops = edges[::2], edges[1::2]
+    # The runs in the row below that each one touches.
+    first = np.searchsorted(stops, starts + stride - corners, "right")
+    counts = np.searchsorted(starts, stops + stride + corners) - first
+    ends = np.concatenate([[0], np.cumsum(counts)])
+    below = np.arange(ends[-1]) + np.repeat(first - ends[:-1], counts)
+    touching = csr_array((np.ones(len(below)), below, ends), shape=(len(starts), len(starts)))
+    count, owners = connected_components(touching, directed=False)
+
+    rows, lefts = np.divmod(starts, stride)
+    boxes = np.zeros((count + 1, 4), np.int32)
+    boxes[1:, :2] = (width, height)
+    for side, values in enumerate((lefts, rows, stops - rows * stride, rows + 1)):
+        (np.minimum if side < 2 else np.maximum).at(boxes[1:, side], owners, values.astype(np.int32))
+    shades = np.zeros(len(edges) + 1, np.int32)
+    shades[1::2] = owners + 1
+    lengths = np.diff(edges - 2 * np.repeat(rows, 2), prepend=0, append=mask.size)
+    return Parts(np.repeat(shades, lengths).reshape(mask.shape), boxes)
 
 
 def grown(mask: Mask, by: int) -> Mask:
