@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from storage import tags, texts, versions
 from storage.adjudication import is_disputed
 from storage.attempts import hidden_from
+from storage.errors import NoSuchItem
 from storage.flags import is_flagged
 from storage.leases import is_free_for
 from storage.records import Item, Listed, State, folded, sort_key
@@ -42,6 +43,7 @@ Trait: TypeAlias = Literal[
     "disputed",  # It awaits adjudication.
     "parked",  # A question about it awaits an answer.
     "predicted",  # Its current revision is a model's.
+    "recalled",
 ]
 Condition: TypeAlias = sa.ColumnElement[bool]
 Id: TypeAlias = int | sa.ColumnElement[int]
@@ -108,7 +110,7 @@ def page(tx: Transaction, chosen: Filter, offset: int, limit: int, after: Item |
 def one(tx: Transaction, item_id: int, member_id: int) -> Listed:
     row = tx.execute(_one(member_id), {"item": item_id}).first()
     if row is None:
-        raise LookupError(f"the workspace has no item {item_id}")
+        raise NoSuchItem(item_id)
     return _as_listed(row)
 
 
@@ -210,7 +212,7 @@ def _one(member_id: int) -> sa.Select[Any]:
 def _listed(member_id: int) -> sa.Select[Any]:
     holder = sa.select(member.c.name).where(member.c.id == item.c.lease_by, ~is_free_for(member_id))
     assignee = sa.select(member.c.name).where(member.c.id == item.c.assigned_to)
-    traits: tuple[Trait, ...] = ("drafted", "skipped", "stuck", "parked", "predicted")
+    traits: tuple[Trait, ...] = ("drafted", "skipped", "stuck", "parked", "predicted", "recalled")
     return sa.select(
         *columns(Item, item),
         *(_trait(trait, member_id, item.c.dataset_id) for trait in traits),
@@ -222,7 +224,9 @@ def _listed(member_id: int) -> sa.Select[Any]:
 
 
 def _as_listed(row: Sequence[Any]) -> Listed:
-    *fields, has_draft, skipped, stuck, asked, predicted, held_by, assigned_to, hidden, disputed = row
+    *fields, has_draft, skipped, stuck, asked, predicted, recalled, held_by, assigned_to, hidden, disputed = (
+        row
+    )
     if hidden:
         untouched = replace(Item(*fields), state="open", head=0, round=0, quorum=0, approvals=0)
         return Listed(untouched, bool(has_draft), False, False, None, blind=True, parked=bool(asked))
@@ -231,6 +235,7 @@ def _as_listed(row: Sequence[Any]) -> Listed:
         disputed=bool(disputed),
         parked=bool(asked),
         predicted=bool(predicted),
+        recalled=bool(recalled),
     )
 
 
@@ -332,6 +337,8 @@ def _trait(trait: Trait, member_id: int, dataset_id: Id) -> Condition:
             return _exists(parked, (parked.c.member_id == member_id) | ~_is_hidden(member_id))
         case "predicted":
             return (item.c.state == "open") & _exists(prediction)
+        case "recalled":
+            return (item.c.state == "open") & _exists(revision, is_head, revision.c.origin == "recalled")
         case "judged":
             return _has_judged(member_id)
         case "drafted":

@@ -220,6 +220,13 @@ class Canvas(Display):
             if edit and edit.news:
                 self.told.emit(edit.news)
             return
+        except Exception:
+            # A tool's bug must not take with it what a long gesture had made.
+            self._end()
+            if earlier and earlier.so_far:
+                self.editor.apply(earlier.so_far)
+            self.unfinished.emit(None)
+            raise
         change = difference(self.editor.document, preview.document)
         self._live, self._gone = self.content.scene.altered(change, preview.document), change.removed
         self._leave_out()

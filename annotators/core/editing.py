@@ -70,11 +70,15 @@ class Editor:
         borrowed: frozenset[int] = frozenset(),
         merge: str = "",
         restored: int = 0,
+        by_hand: bool = True,
     ) -> None:
-        """One undo step. Edits that follow each other with the same `merge`, such as typing, share one."""
+        """One undo step. Edits that follow each other with the same `merge`, such as typing, share one.
+
+        Only a change `by_hand` accepts the suggestions that it touches.
+        """
         chosen = self.selection if selection is None else frozenset(selection)
         change = difference(self.document, document)
-        if (accepted := changed_ones_accepted(self.document, document, change)) is not document:
+        if by_hand and (accepted := changed_ones_accepted(self.document, document, change)) is not document:
             document, change = accepted, difference(self.document, accepted)
         if not change.touched and (change.answer, change.properties) == (
             self.document.answer,

@@ -1,35 +1,23 @@
 """Starts Qt and shows the window."""
 
-import contextlib
 import gc
-import logging
 import signal
 import sys
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from app.desktop.background import explain
+from app.desktop.mishaps import catch_all
 from app.desktop.window import MainWindow
-from review.home import home
 
 
 def run(location: str | None, member: str | None) -> int:
     app = QApplication(["truthmark"])
     app.setApplicationName("Truthmark")
     window = prepare(location, member)
-    sys.excepthook = lambda _kind, error, _trace: window.notice.complain(explain(error))
+    catch_all(window.notice)
     # Every edit is in the journal already, so Ctrl+C in the terminal can simply end the program.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with contextlib.suppress(OSError):
-        home().mkdir(parents=True, exist_ok=True)
-        logging.basicConfig(
-            handlers=[
-                logging.FileHandler(home() / "errors.log", encoding="utf-8", delay=True),
-                logging.StreamHandler(),
-            ],
-            format="%(asctime)s %(message)s",
-        )
     return app.exec()
 
 

@@ -18,7 +18,7 @@ from review.workflow.drafts import Work
 from review.workflow.items import ItemView
 from review.workflow.journal import Journal
 from review.workflow.workspace import Actor
-from storage.errors import Offline
+from storage.errors import NoSuchItem, Offline
 
 _SAVE_MILLISECONDS: Final = 600
 _RETRY_MILLISECONDS: Final = 3000
@@ -117,7 +117,7 @@ class OpenItem:
         if view.document != self.revision.document:
             self.revision = Editor(view.document)
         if view.dataset.labels.renames != self.view.dataset.labels.renames:
-            self.editor.apply(view.dataset.labels.current(self.editor.document))
+            self.editor.apply(view.dataset.labels.current(self.editor.document), by_hand=False)
         self.view = view
 
 
@@ -235,7 +235,7 @@ class Autosave(QObject):
             self.draft_changed.emit()
 
     def _failed(self, item: OpenItem, error: Exception) -> None:
-        if isinstance(error, LookupError):
+        if isinstance(error, NoSuchItem):
             self._desk.problem.emit(f"{item.view.item.name} was purged, and your draft with it.")
             self.settle(item, item.serial)
             return

@@ -18,7 +18,7 @@ from app.desktop.desk import Desk
 from review.workflow import items, queue
 from review.workflow.items import ItemView, OwnDraft
 from review.workflow.queue import LeastConfident, Task
-from storage.errors import Offline
+from storage.errors import NoSuchItem, Offline
 from storage.listing import Filter
 from storage.records import Item
 
@@ -228,7 +228,7 @@ class Bench(QObject):
             if latest:
                 self._stop_loading()
                 self.notify()
-            if isinstance(error, LookupError):
+            if isinstance(error, NoSuchItem):
                 # The item that was remembered is gone.
                 self.desk.place.item_id = 0
                 if latest and self.item is None:
@@ -403,7 +403,7 @@ class Bench(QObject):
 
         def fail(error: Exception) -> None:
             # An item that is gone was purged with its dataset, and the desk moves on by itself.
-            if not isinstance(error, LookupError | Offline):
+            if not isinstance(error, NoSuchItem | Offline):
                 self.desk.report(error)
 
         self.desk.worker.run(load, arrive, fail)
