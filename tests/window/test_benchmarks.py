@@ -3,6 +3,7 @@
 import sys
 from contextlib import closing
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 
 from annotators.core.document import Document
@@ -64,6 +65,9 @@ def test_two_systems_are_compared_and_what_both_fail_goes_back_to_review(launch,
         ["1", "good", "90.91% (80.00% to 100.00%)"],
         ["2", "poor", "50.00% (0.00% to 80.00%)"],
     ]
+    heads = view.ranking.horizontalHeader()
+    ui.click(heads.viewport(), QPoint(heads.sectionViewportPosition(2) + 20, 10))
+    assert [row[1] for row in texts(view.ranking)] == ["poor", "good"]
     show_tab(ui, view, "Confusions")
     ui.click_row(view.confusions.commonest, 0)
     assert view.confusions.about.text().startswith(

@@ -27,10 +27,12 @@ class _Cells(QAbstractTableModel):
         self.sheet = Sheet("", "", (), ())
         # The sheet's row behind each of the table's.
         self.order: list[int] = []
+        # The sorted column and its arrow. Qt's own would cover a title that is set to the right.
+        self._sorted = (-1, "")
 
     def fill(self, sheet: Sheet) -> None:
         self.beginResetModel()
-        self.sheet, self.order = sheet, list(range(len(sheet.rows)))
+        self.sheet, self.order, self._sorted = sheet, list(range(len(sheet.rows))), (-1, "")
         self.endResetModel()
 
     def rowCount(self, parent: Index = _TOP) -> int:
@@ -43,6 +45,8 @@ class _Cells(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical or not 0 <= section < len(self.sheet.columns):
             return None
         column = self.sheet.columns[section]
+        if role == Role.DisplayRole and section == self._sorted[0]:
+            return column.title + self._sorted[1]
         if role == Role.TextAlignmentRole:
             return RIGHT if column.shown else LEFT
         return (
@@ -68,6 +72,7 @@ class _Cells(QAbstractTableModel):
             numeric = self.sheet.columns[column].shown is not None
             keys = [_key(row[column], numeric) for row in self.sheet.rows]
             self.beginResetModel()
+            self._sorted = (column, " ↓" if order == Qt.SortOrder.DescendingOrder else " ↑")
             self.order.sort(key=keys.__getitem__, reverse=order == Qt.SortOrder.DescendingOrder)
             # What has no figure stays last either way.
             self.order.sort(key=lambda at: keys[at] == math.inf)
@@ -131,6 +136,7 @@ class SheetView(QTableView):
         self.setModel(self._cells)
         self.setItemDelegate(self._painter)
         self.setSortingEnabled(sorting)
+        self.horizontalHeader().setSortIndicatorShown(False)
         self.horizontalHeader().setStretchLastSection(False)
         self.horizontalHeader().setMinimumSectionSize(20)
 
@@ -157,8 +163,8 @@ class SheetView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self._painter.lines * self.fontMetrics().height() + 8)
         self._cells.fill(sheet)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        heads = (self.fontMetrics().horizontalAdvance(column.title) * 1.14 for column in sheet.columns)
-        room = 26 if self.isSortingEnabled() else 14
+        heads = (self.fontMetrics().horizontalAdvance(column.title) * 1.1 for column in sheet.columns)
+        room = 24 if self.isSortingEnabled() else 16
         self._needs = [
             min(max(round(h) + room, self.sizeHintForColumn(at)), _WIDEST) for at, h in enumerate(heads)
         ]
