@@ -8,7 +8,7 @@ from typing import Final
 from lxml import etree
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, decode_text, parse_xml_text, shortened, xml_bytes
+from annotators.core.files.decoding import Node, decode_markup, parse_xml_text, shortened, xml_bytes
 from annotators.core.ink import Ink, Stroke
 from annotators.core.inkml_traces import id_of, points_of, tag_of, traces_of
 from annotators.core.limits import MAX_INK_BYTES, MAX_INK_NESTING, MAX_STROKES
@@ -57,7 +57,7 @@ def open_ink(data: bytes, where: str, report: Report) -> InkFile:
 def parse_inkml(data: bytes, where: str, report: Report) -> Node:
     if len(data) > MAX_INK_BYTES:
         raise InputError(f"The file has {len(data):,} bytes; the limit for ink is {MAX_INK_BYTES:,}.", where)
-    text = decode_text(data, where, report)
+    text = decode_markup(data, where, report)
     try:
         root = parse_xml_text(text, where, MAX_INK_NESTING)
     except InputError as error:

@@ -1,4 +1,4 @@
-"""The largest input that is accepted. docs/formats.md lists the same figures."""
+"""The largest input that is accepted. docs/limits.md lists the same figures."""
 
 from typing import Final
 
@@ -7,6 +7,15 @@ MAX_PAGES: Final = 10_000
 # SQLite and PostgreSQL both stop at about 1 GB for one value.
 MAX_FILE_BYTES: Final = 900_000_000
 MAX_ARCHIVE_BYTES: Final = 500_000_000_000
+# How many times a larger file of a zip may grow in unpacking, unless it is an image.
+MAX_PACKING: Final = 200
+PACKED_FREELY_BYTES: Final = 10_000_000
+# Parsing takes many times a file's size in memory, so these are counted first.
+MAX_LINES: Final = 10_000_000
+MAX_LINE_LENGTH: Final = 10_000_000
+MAX_TAGS_AND_ATTRIBUTES: Final = 20_000_000
+MAX_JSON_LISTS: Final = 20_000_000
+MAX_JSON_VALUES: Final = 150_000_000
 MAX_FILES: Final = 5_000_000
 MAX_NESTING: Final = 64
 MAX_ELEMENTS: Final = 200_000

@@ -12,7 +12,7 @@ from lxml import etree
 from PIL import Image
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, decode_text, parse_xml_text, shortened
+from annotators.core.files.decoding import Node, decode_markup, parse_xml_text, shortened
 from annotators.core.limits import (
     MAX_DRAWING_BYTES,
     MAX_DRAWING_NESTING,
@@ -56,7 +56,7 @@ def svg_drawing(data: bytes) -> Drawing:
     if len(data) > MAX_DRAWING_BYTES:
         raise InputError(f"The drawing has {len(data):,} bytes; the limit is {MAX_DRAWING_BYTES:,}.")
     try:
-        root = parse_xml_text(decode_text(data, "", Report()), "", MAX_DRAWING_NESTING)
+        root = parse_xml_text(decode_markup(data, "", Report()), "", MAX_DRAWING_NESTING)
     except InputError as error:
         line = error.where.lstrip(":")
         raise InputError(f"Line {line}: {error.message}" if line else error.message) from error

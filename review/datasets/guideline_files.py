@@ -9,8 +9,9 @@ from urllib.parse import unquote
 from annotators.core import guideline
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.decoding import decode_text, shortened
+from annotators.core.files.decoding import shortened
 from annotators.core.files.output import open_output
+from annotators.core.files.single import bytes_of, text_of, within
 from annotators.core.guideline import Pictures
 from annotators.core.report import Report
 from review.workflow.guidelines import check_length
@@ -36,9 +37,7 @@ def read_guideline(path: Path, report: Report) -> tuple[str, dict[str, bytes]]:
 
     Only files in the text's own folder, or below it, are read. Any other picture is reported.
     """
-    text = decode_text(_bytes_of(path, _MOST_TEXT_BYTES), str(path), report)
-    if "\0" in text:
-        raise InputError("This is no text file.", str(path))
+    text = text_of(path, _MOST_TEXT_BYTES, report)
     check_length(text)
     keys = {(key or caption).casefold() for caption, key in _BY_KEY.findall(text)}
     pictures: dict[str, bytes] = {}
@@ -68,7 +67,7 @@ def read_guideline(path: Path, report: Report) -> tuple[str, dict[str, bytes]]:
 
 def read_picture(path: Path) -> tuple[str, bytes]:
     """One that an export wrote stays as it is, so that reading a guideline back changes nothing."""
-    data, name = _bytes_of(path, _MOST_IMAGE_BYTES), f"{names.GUIDELINE_FOLDER}/{path.name}"
+    data, name = bytes_of(path, _MOST_IMAGE_BYTES), f"{names.GUIDELINE_FOLDER}/{path.name}"
     with suppress(InputError):
         guideline.check_picture(name, data)
         return name, data
@@ -87,37 +86,11 @@ def write_guideline(out: Path, text: str, pictures: Pictures) -> None:
 
 
 def _beside(file: Path, stated: str) -> Path:
-    folder, bare = file.parent.resolve(), stated.removeprefix("<").removesuffix(">")
+    bare = stated.removeprefix("<").removesuffix(">")
     for spelling in (bare, unquote(bare)):
-        name = None if re.match(r"[A-Za-z][A-Za-z0-9+.-]*:", spelling) else names.inside("", spelling)
-        with suppress(OSError, RuntimeError, ValueError):
-            found = _in_any_case(folder, name).resolve() if name else None
-            if found is None or not found.is_relative_to(folder):
-                raise InputError("Only files in the guideline's own folder are read. Put it there.")
-            if found.is_file():
-                return found
+        found = None if re.match(r"[A-Za-z][A-Za-z0-9+.-]*:", spelling) else within(file.parent, spelling)
+        if found is None:
+            raise InputError("Only files in the guideline's own folder are read. Put it there.")
+        if found.is_file():
+            return found
     raise InputError("There is no such file.")
-
-
-def _in_any_case(folder: Path, name: str) -> Path:
-    """The text may have been written on a system that ignores letter case."""
-    for part in name.split("/"):
-        known = (folder / part).exists() or not folder.is_dir()
-        alike = (
-            [] if known else [one for one in folder.iterdir() if names.folded(one.name) == names.folded(part)]
-        )
-        folder = alike[0] if len(alike) == 1 else folder / part
-    return folder
-
-
-def _bytes_of(path: Path, most: int) -> bytes:
-    if not path.is_file():
-        raise InputError("There is no such file.", str(path))
-    try:
-        with path.open("rb") as file:
-            data = file.read(most + 1)
-    except OSError as error:
-        raise InputError(f"The file cannot be read ({error.strerror}).", str(path)) from error
-    if len(data) > most:
-        raise InputError(f"The file has more than {most:,} bytes, which is the limit.", str(path))
-    return data

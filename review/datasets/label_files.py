@@ -7,7 +7,7 @@ from typing import Final
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
 from annotators.core.files import names as file_names
-from annotators.core.files.decoding import decode_text
+from annotators.core.files.single import text_of
 from annotators.core.files.tree import open_tree
 from annotators.core.label_models import by_stem, model_label, possible_models
 from annotators.core.labels import Label
@@ -68,15 +68,8 @@ def read_grammar(path: Path, domain: Domain) -> str:
 
 
 def _text_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The file cannot be read ({error.strerror}).", str(path)) from error
-    if len(data) > _MAX_BYTES:
-        raise InputError(f"The file has more than {_MAX_BYTES:,} bytes, which is the limit.", str(path))
     report = Report()
-    text = decode_text(data, str(path), report)
+    text = text_of(path, _MAX_BYTES, report)
     if report.findings:
         # A label that was guessed wrongly could never be removed again.
         raise InputError("The text is not Unicode. Save the file as UTF-8.", str(path))

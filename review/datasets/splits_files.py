@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -11,8 +10,10 @@ from pathlib import Path
 from typing import Final
 
 from annotators.core.errors import InputError
+from annotators.core.files.archives import READ_ERRORS, open_zip
 from annotators.core.files.decoding import decode_text, shortened
 from annotators.core.files.names import SPLITS_FOLDER, subset_of, without_suffix
+from annotators.core.files.single import text_of
 from annotators.core.files.tree import open_tree
 from annotators.core.report import Report
 from review.datasets import splits
@@ -74,7 +75,7 @@ def is_release(path: Path) -> bool:
     """Whether this is an export with split lists of ours."""
     if path.is_dir():
         return (path / SPLITS_FOLDER).is_dir()
-    with suppress(OSError, ValueError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+    with suppress(InputError, *READ_ERRORS), open_zip(path) as archive:
         return any(f"/{SPLITS_FOLDER}/" in f"/{name}" for name in archive.namelist())
     return False
 
@@ -113,7 +114,7 @@ def import_splits(actor: Actor, dataset_id: int, path: Path | None, report: Repo
         wanted = _image_sets(path, names, report)
         nothing = "No train.txt, val.txt or test.txt under ImageSets lists an item."
     else:
-        wanted = _table(path, names, report, only=SPLIT).get(SPLIT, {})
+        wanted = read_table(path, names, report, only=SPLIT).get(SPLIT, {})
         nothing = "No row gives an item a split."
     if not wanted and not report.failed:
         raise InputError(nothing, str(path or ""))
@@ -123,7 +124,7 @@ def import_splits(actor: Actor, dataset_id: int, path: Path | None, report: Repo
 def import_tags(actor: Actor, dataset_id: int, path: Path, report: Report) -> dict[str, int]:
     """Each column but the item's is a tag. Returns how many items got each."""
     report.progress.begin("Reading the tags")
-    columns = _table(path, _names(actor, dataset_id), report)
+    columns = read_table(path, _names(actor, dataset_id), report)
     if not columns and not report.failed:
         raise InputError("No row gives an item a tag.", str(path))
     return _store(actor, dataset_id, columns, report)
@@ -180,7 +181,7 @@ def _image_sets(path: Path, names: Iterable[str], report: Report) -> dict[str, s
     return claims.agreed().get(SPLIT, {})
 
 
-def _table(path: Path, names: Iterable[str], report: Report, only: str = "") -> dict[str, dict[str, str]]:
+def read_table(path: Path, names: Iterable[str], report: Report, only: str = "") -> dict[str, dict[str, str]]:
     """Each tag's values by item. An empty cell changes nothing."""
     finder, claims, rows, faults = _Finder(names), _Claims(report), list(_rows(path, report)), 0
     if not rows:
@@ -227,11 +228,7 @@ def _table(path: Path, names: Iterable[str], report: Report, only: str = "") -> 
 
 
 def _rows(path: Path, report: Report) -> Iterator[tuple[int, list[str]]]:
-    if not path.is_file():
-        raise InputError("There is no such file.", str(path))
-    if path.stat().st_size > _MOST_BYTES:
-        raise InputError(f"A table can have up to {_MOST_BYTES // 10**6} MB.", str(path))
-    text = decode_text(path.read_bytes(), str(path), report)
+    text = text_of(path, _MOST_BYTES, report)
     first = text.lstrip().partition("\n")[0]
     if re.fullmatch(r"sep=.", first):
         # A spreadsheet's hint, which names the delimiter.

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Final
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import decode_text, shortened
+from annotators.core.files.decoding import shortened
+from annotators.core.files.single import text_of
 from annotators.core.report import Report
 from review.workflow.workspace import clean_name
 from storage.records import ROLES, Role, folded
@@ -45,7 +46,7 @@ class _Layout:
 
 def read(path: Path, report: Report) -> list[Row]:
     """A row that cannot be used says why."""
-    text, where = _text(path, report), str(path)
+    text, where = text_of(path, _MOST_BYTES, report), str(path)
     delimiter, first, layout = _layout(text, where, report)
     records = [one for one in islice(_records(text, delimiter), MOST_ROWS + 20) if one[0] >= first]
     if len(records) > MOST_ROWS:
@@ -53,17 +54,6 @@ def read(path: Path, report: Report) -> list[Row]:
     if not records:
         raise InputError("The list names nobody.", where)
     return [_row(line, cells, layout) for line, cells in records if not _is_heading(cells, layout)]
-
-
-def _text(path: Path, report: Report) -> str:
-    if not path.is_file():
-        raise InputError("There is no such file.", str(path))
-    if path.stat().st_size > _MOST_BYTES:
-        raise InputError(f"A list of members can have up to {_MOST_BYTES // 10**6} MB.", str(path))
-    data = path.read_bytes()
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise InputError("This is a spreadsheet's own format. Save it as CSV.", str(path))
-    return decode_text(data, str(path), report)
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import truthmark
-from annotators.core import images, svg_rendering
+from annotators.core import drawing_process, images
 from annotators.core.errors import InputError
 from annotators.core.formats import ReadOptions
 from annotators.core.report import Report
@@ -166,7 +166,7 @@ def test_a_file_that_cannot_be_drawn_is_refused(data, cause):
 def test_a_drawing_that_takes_too_long_is_stopped(monkeypatch):
     slow = '<filter id="f"><feTurbulence baseFrequency="0.1" numOctaves="9999999"/></filter>'
     with monkeypatch.context() as patch:
-        patch.setattr(svg_rendering, "MAX_DRAWING_SECONDS", 0)
+        patch.setattr(drawing_process, "MAX_DRAWING_SECONDS", 0)
         with pytest.raises(InputError, match="takes more than"):
             images.decode(svg(f'{slow}<rect width="99" height="49" filter="url(#f)"/>'))
     assert patch_in(images.decode(svg())) == (10, 20, 40, 30)

@@ -4,6 +4,7 @@ import codecs
 import json
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, Final, TypeAlias
@@ -11,11 +12,23 @@ from typing import Any, Final, TypeAlias
 from lxml import etree
 
 from annotators.core.errors import InputError
-from annotators.core.limits import MAX_COORDINATE, MAX_NESTING
+from annotators.core.limits import (
+    MAX_COORDINATE,
+    MAX_JSON_LISTS,
+    MAX_JSON_VALUES,
+    MAX_LINE_LENGTH,
+    MAX_LINES,
+    MAX_NESTING,
+    MAX_TAGS_AND_ATTRIBUTES,
+)
 from annotators.core.report import Report
 
 Node: TypeAlias = etree._Element
 
+NO_MEMORY: Final = "There is not enough memory for this file."
+
+# What office programs save when nobody tells them otherwise, at times under the name of a text file.
+_OFFICE_STARTS: Final = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"{\\rtf1")
 _BYTE_ORDER_MARKS: Final = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -29,13 +42,37 @@ _ROOT_TAG: Final = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([A-Za-z_][\w.-]
 _JSON_KEY: Final = re.compile(r"""["']([A-Za-z_]{1,24})["']\s*:""")
 _JSON_GAP: Final = re.compile(r"[\s,:]*")
 _TOO_DEEP: Final = etree.XPath(f"boolean({'/*' * (MAX_NESTING + 1)})")
+_XML_NO_MEMORY: Final = 2
 _NESTING_MESSAGE: Final = f"The file is nested more than {MAX_NESTING} deep, which is the limit."
 _DECIMAL_COMMA: Final = re.compile(r"[-+]?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?")
 _THOUSANDS: Final = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
 def decode_text(data: bytes, where: str, report: Report) -> str:
-    """With "\\n" for every kind of line end."""
+    """For a file that is read line by line. With "\\n" for every kind of line end."""
+    text = decode_markup(data, where, report)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"The file has more than {MAX_LINES:,} lines, which is the limit.", where)
+    start = 0
+    while len(text) - start > MAX_LINE_LENGTH:
+        if (end := text.rfind("\n", start, start + MAX_LINE_LENGTH + 1)) < 0:
+            message = f"The line has more than {MAX_LINE_LENGTH:,} characters, which is the limit."
+            raise InputError(message, f"{where}:{text.count(chr(10), 0, start) + 1}")
+        start = end + 1
+    return text
+
+
+def decode_markup(data: bytes, where: str, report: Report) -> str:
+    """For XML, HTML and JSON, whose lines may be as many and as long as they like."""
+    if data.startswith(_OFFICE_STARTS):
+        raise InputError("This is an office program's own format. Save it as CSV or plain text.", where)
+    try:
+        return _decoded(data, where, report)
+    except MemoryError as error:
+        raise InputError(NO_MEMORY, where) from error
+
+
+def _decoded(data: bytes, where: str, report: Report) -> str:
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)
@@ -53,9 +90,13 @@ def decode_text(data: bytes, where: str, report: Report) -> str:
 def decode_start(data: bytes) -> str:
     """The first bytes of a file, well enough to tell what kind it is."""
     try:
-        return data.decode(_encoding(data), errors="replace").lstrip("\ufeff")
+        encoding = _encoding(data)
+        if encoding == "utf-8" and not data.startswith(codecs.BOM_UTF8):
+            # The last letter may be cut in two, which is no sign of another encoding.
+            return codecs.utf_8_decode(data, "strict", False)[0]
+        return data.decode(encoding, errors="replace").lstrip("\ufeff")
     except (UnicodeError, LookupError):
-        return data.decode("latin-1")
+        return data.decode("cp1252", errors="replace")
 
 
 def _encoding(data: bytes) -> str:
@@ -83,12 +124,19 @@ def json_keys(start: str) -> frozenset[str]:
 
 
 def parse_xml(data: bytes, where: str, report: Report) -> Node:
-    return parse_xml_text(decode_text(data, where, report), where)
+    return parse_xml_text(decode_markup(data, where, report), where)
+
+
+def check_tag_count(text: str, where: str) -> None:
+    if text.count("<") - text.count("</") + text.count("=") > MAX_TAGS_AND_ATTRIBUTES:
+        message = f"The file has more than {MAX_TAGS_AND_ATTRIBUTES:,} tags and attributes"
+        raise InputError(f"{message}, which is the limit.", where)
 
 
 def parse_xml_text(text: str, where: str, nesting: int = MAX_NESTING) -> Node:
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError("The file is empty.", where)
+    check_tag_count(text, where)
     if declaration := _DECLARATION.match(text):
         text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
     if "<!DOCTYPE" in text and "<!ENTITY" in text:
@@ -106,7 +154,11 @@ def parse_xml_text(text: str, where: str, nesting: int = MAX_NESTING) -> Node:
     too_deep = InputError(f"The file is nested more than {nesting:,} deep, which is the limit.", where)
     try:
         root = etree.fromstring(text.encode(errors="replace"), parser)
+    except MemoryError as error:
+        raise InputError(NO_MEMORY, where) from error
     except etree.XMLSyntaxError as error:
+        if getattr(error, "code", None) == _XML_NO_MEMORY:
+            raise InputError(NO_MEMORY, where) from error
         if "Excessive depth" in (error.msg or ""):
             raise too_deep from error
         cause = re.sub(r",? line \d+, column \d+$", "", error.msg or "").strip()
@@ -132,25 +184,36 @@ def xml_bytes(root: Node) -> bytes:
     return b'<?xml version="1.0" encoding="UTF-8"?>\n' + body
 
 
+def _check_value_count(text: str, where: str) -> None:
+    if text.count("[") + text.count("{") > MAX_JSON_LISTS:
+        message = f"The file has more than {MAX_JSON_LISTS:,} lists and objects, which is the limit."
+        raise InputError(message, where)
+    if text.count(",") > MAX_JSON_VALUES:
+        raise InputError(f"The file has more than {MAX_JSON_VALUES:,} values, which is the limit.", where)
+
+
 class JsonFile:
     """A JSON object that can tell on which line an entry of one of its lists stands."""
 
     def __init__(self, data: bytes, where: str, report: Report) -> None:
         self.where = where
-        self._text = decode_text(data, where, report)
-        if not self._text.strip():
+        self._text = decode_markup(data, where, report)
+        if not self._text or self._text.isspace():
             raise InputError("The file is empty.", where)
+        _check_value_count(self._text, where)
         try:
             value = json.loads(self._text, strict=False)
         except json.JSONDecodeError as error:
             raise InputError(f"This is not valid JSON ({error.msg}).", f"{where}:{error.lineno}") from error
+        except MemoryError as error:
+            raise InputError(NO_MEMORY, where) from error
         except RecursionError as error:
             raise InputError(_NESTING_MESSAGE, where) from error
         except ValueError as error:
             raise InputError("The file holds a number with too many digits.", where) from error
         self.value: Any = value
 
-    def entries(self, key: str) -> list[Any]:
+    def entries(self, key: str) -> Sequence[Any]:
         entries = self.value.get(key)
         if not isinstance(entries, list | None):
             raise InputError(f"“{key}” must be a list.", self.where)

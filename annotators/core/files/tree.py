@@ -1,12 +1,10 @@
 """The files that a reader may see: a folder, a zip, or one file with its companions."""
 
 import io
-import lzma
 import os
 import re
 import stat
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,9 +15,19 @@ from typing import IO, Final, TypeVar
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.decoding import decode_start, json_keys, root_tag
+from annotators.core.files.archives import READ_ERRORS, open_member, open_zip, stated_name
+from annotators.core.files.decoding import NO_MEMORY, decode_start, json_keys, root_tag
 from annotators.core.images import IMAGE_SUFFIXES, VECTOR_SUFFIXES, vector_kind
-from annotators.core.limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, MAX_FILES, MAX_NESTING
+from annotators.core.limits import (
+    MAX_ARCHIVE_BYTES,
+    MAX_DRAWING_BYTES,
+    MAX_FILE_BYTES,
+    MAX_FILES,
+    MAX_INK_BYTES,
+    MAX_NESTING,
+    MAX_PACKING,
+    PACKED_FREELY_BYTES,
+)
 from annotators.core.report import Report
 
 # Files that stand for the whole folder they lie in.
@@ -36,18 +44,10 @@ _IMAGE_START: Final = re.compile(
     rb"|BM....\0\0\0\0|....jP  |....ftypavif",
     re.DOTALL,
 )
+_PNM_START: Final = re.compile(rb"P[1-6]\s")
 _PAPERWORK: Final = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)\.pdf", re.IGNORECASE)
+_MOST_BYTES: Final = {".inkml": MAX_INK_BYTES, ".svg": MAX_DRAWING_BYTES, ".vec": MAX_DRAWING_BYTES}
 _START_BYTES: Final = 16_384
-_READ_ERRORS: Final = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-)
-_UTF8_FLAG: Final = 0x800
 _File = TypeVar("_File")
 
 
@@ -118,15 +118,31 @@ class Tree:
                     return name
         return alike[0] if len(alike) == 1 else None
 
-    def read(self, name: str) -> bytes:
-        with self._stream(name) as stream:
-            return stream.read()
+    def read(self, name: str, most: int | None = None) -> bytes:
+        """`most` is a format's own limit, where that is lower than the one on every file."""
+        with self._stream(name, most or _MOST_BYTES.get(names.suffix_of(name))) as stream:
+            file = self._files[name]
+            if isinstance(file, str):
+                return stream.read()
+            self._check_packing(name, file)
+            return stream.read(file.file_size + 1)
+
+    def _check_packing(self, name: str, member: zipfile.ZipInfo) -> None:
+        """Only a blank picture packs this well."""
+        if member.file_size > max(PACKED_FREELY_BYTES, MAX_PACKING * member.compress_size):
+            start = self.first_bytes(name, 16)
+            if not (_IMAGE_START.match(start) or _PNM_START.match(start)):
+                message = f"The file unpacks to more than {MAX_PACKING} times its size, which is the limit."
+                raise InputError(f"{message} If you trust the zip, unpack it first.", name)
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
         """For reading here and there, which a packed stream does badly."""
-        with self._stream(name) as stream:
-            yield io.BytesIO(stream.read()) if self._archive else stream
+        if self._archive:
+            yield io.BytesIO(self.read(name))
+        else:
+            with self._stream(name, _MOST_BYTES.get(names.suffix_of(name))) as stream:
+                yield stream
 
     def start(self, name: str) -> str:
         """The beginning of a text file; empty if it cannot be read."""
@@ -187,18 +203,25 @@ class Tree:
             return b""
 
     @contextmanager
-    def _stream(self, name: str) -> Iterator[IO[bytes]]:
-        file = self._files[name]
+    def _stream(self, name: str, most: int | None = None) -> Iterator[IO[bytes]]:
+        file, most = self._files[name], most or MAX_FILE_BYTES
         try:
             size = Path(file).stat().st_size if isinstance(file, str) else file.file_size
-            if size > MAX_FILE_BYTES:
-                raise InputError(f"The file has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}.", name)
-            if not isinstance(file, str) and file.flag_bits & 1:
+            if size > most:
+                raise InputError(f"The file has {size:,} bytes; the limit is {most:,}.", name)
+            if isinstance(file, str):
+                with Path(file).open("rb") as stream:
+                    yield stream
+            elif file.flag_bits & 1:
                 raise InputError("The file is locked with a password. Unpack the zip first.", name)
-            with self._archive.open(file) if self._archive else Path(str(file)).open("rb") as stream:
-                yield stream
-        except _READ_ERRORS as error:
+            else:
+                assert self._archive
+                with open_member(self._archive, file) as member:
+                    yield member
+        except READ_ERRORS as error:
             raise InputError(f"The file cannot be read ({_cause(error)}).", name) from error
+        except MemoryError as error:
+            raise InputError(NO_MEMORY, name) from error
 
 
 @contextmanager
@@ -206,12 +229,12 @@ def open_tree(path: Path, report: Report) -> Iterator[Tree]:
     try:
         mode = path.stat().st_mode
         is_zip = stat.S_ISREG(mode) and (path.suffix.lower() == ".zip" or _starts_like_zip(path))
-        archive = zipfile.ZipFile(path) if is_zip else None
+        archive = open_zip(path) if is_zip else None
     except FileNotFoundError as error:
         raise InputError("There is no such file or folder.", str(path)) from error
     except zipfile.BadZipFile as error:
         raise InputError("This zip is damaged or incomplete.", str(path)) from error
-    except _READ_ERRORS as error:
+    except READ_ERRORS as error:
         raise InputError(f"This cannot be opened ({_cause(error)}).", str(path)) from error
     if archive:
         with archive:
@@ -343,14 +366,6 @@ def _leads_inside(link: str, root: Path) -> bool:
         return False
 
 
-def stated_name(member: zipfile.ZipInfo) -> str:
-    if not member.flag_bits & _UTF8_FLAG:
-        # macOS and many Linux tools write UTF-8 without saying so.
-        with suppress(UnicodeError):
-            return member.filename.encode("cp437").decode()
-    return member.filename
-
-
 def _list_archive(archive: zipfile.ZipFile, report: Report) -> dict[str, zipfile.ZipInfo]:
     if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
         limit = f"The zip unpacks to more than {MAX_ARCHIVE_BYTES:,} bytes, which is the limit."
@@ -386,3 +401,6 @@ def _add(files: dict[str, _File], name: str, file: _File, report: Report) -> Non
 
 def _cause(error: Exception) -> str:
     return (error.strerror if isinstance(error, OSError) else None) or str(error) or "it ends too early"
+
+
+__all__ = ["Tree", "open_tree", "stated_name"]

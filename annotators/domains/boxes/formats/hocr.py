@@ -8,7 +8,7 @@ from typing import Final
 from lxml import etree
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, decode_text, number, stated_size
+from annotators.core.files.decoding import Node, check_tag_count, decode_markup, number, stated_size
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
@@ -57,7 +57,8 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 
 
 def _parse(data: bytes, file: str, report: Report) -> Node:
-    text = decode_text(data, file, report)
+    text = decode_markup(data, file, report)
+    check_tag_count(text, file)
     if text.lstrip().startswith("<?xml") and "</html" not in text.lower():
         raise InputError("The file ends before </html>, so it is incomplete.", file)
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True, remove_comments=True)

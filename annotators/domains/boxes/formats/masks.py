@@ -30,19 +30,23 @@ def mask_from_runs(encoded: dict[str, Any], bounds: Bounds | None, **shared: Any
         runs = [whole_number(run, "A run of the mask") for run in a_list(counts, "The mask's counts")]
     if sum(runs) != height * width or min(runs) < 0:
         raise InputError(f"The mask's runs do not fill its {width} × {height} pixels.")
-    # Only the columns that the object touches are unfolded, since a photo may have hundreds of masks.
+    # Nothing is unfolded to pixels: a photo may have hundreds of masks, and three runs can fill a huge one.
     ends = np.cumsum(runs)
-    filled = np.flatnonzero((np.arange(len(runs)) % 2 == 1) & (np.array(runs) > 0))
-    if not len(filled):
+    spans = np.column_stack([ends[:-1:2], ends[1::2]])
+    spans = spans[spans[:, 0] < spans[:, 1]]
+    if not len(spans):
         return Mask(*(bounds or (0.0, 0.0, 0.0, 0.0)), 0, 0, 0, 0, (0,), **shared)
-    left, right = int(ends[filled[0] - 1]) // height, (int(ends[filled[-1]]) - 1) // height + 1
-    lengths = np.diff(np.clip(ends, left * height, right * height), prepend=left * height)
-    strip = np.repeat(np.arange(len(runs)) % 2 == 1, lengths).reshape(right - left, height).T
-    top, last = np.flatnonzero(strip.any(axis=1))[[0, -1]].tolist()
-    x0, y0, x1, y1 = bounds or map(float, (left, top, right, last + 1))
-    return Mask(
-        x0, y0, x1, y1, left, top, right - left, last + 1 - top, run_lengths(strip[top : last + 1]), **shared
-    )
+    # Of the first and the last pixel of each filled run.
+    xs, ys = np.divmod(spans - (0, 1), height)
+    left, right = int(xs.min()), int(xs.max()) + 1
+    top, bottom = (0, height) if (xs[:, 0] != xs[:, 1]).any() else (int(ys.min()), int(ys.max()) + 1)
+    columns, rows = right - left, bottom - top
+    # Where one run starts at the end of another, the two are one.
+    edges, uses = np.unique((xs - left) * rows + ys - top + (0, 1), return_counts=True)
+    changes = edges[(uses == 1) & (edges < columns * rows)]
+    cropped = tuple(np.diff(changes, prepend=0, append=columns * rows).tolist())
+    x0, y0, x1, y1 = bounds or map(float, (left, top, right, bottom))
+    return Mask(x0, y0, x1, y1, left, top, columns, rows, cropped, **shared)
 
 
 def image_runs(mask: Mask, width: int, height: int) -> list[int]:

@@ -46,10 +46,7 @@ def class_files(tree: Tree) -> list[str]:
 
 
 def read_classes(tree: Tree, file: str, report: Report) -> Classes:
-    data = tree.read(file)
-    if len(data) > _LONGEST_YAML_BYTES:
-        raise InputError(f"A list of classes can have at most {_LONGEST_YAML_BYTES:,} bytes.", file)
-    text = decode_text(data, file, report)
+    text = decode_text(tree.read(file, _LONGEST_YAML_BYTES), file, report)
     if _is_yaml(file):
         return _from_yaml(text, file, report)
     lines = [line.strip() for line in text.strip().split("\n")]

@@ -29,10 +29,7 @@ def collected(
 
 
 def content(tree: Tree, file: str) -> bytes:
-    data = tree.first_bytes(file, MAX_CHART_BYTES + 1) or tree.read(file)
-    if len(data) > MAX_CHART_BYTES:
-        raise InputError(f"The file has more than {MAX_CHART_BYTES:,} bytes, which is the limit.", file)
-    return data
+    return tree.read(file, MAX_CHART_BYTES)
 
 
 def image_in_name(file: str) -> str:

@@ -55,10 +55,7 @@ def _entries(images: Images, file: str) -> list[Entry]:
 
 
 def _matrix(tree: Tree, file: str, report: Report) -> list[tuple[int, list[str]]]:
-    data = tree.read(file)
-    if len(data) > _MAX_BYTES:
-        raise InputError(f"The file has more than {_MAX_BYTES:,} bytes, which is the limit.", file)
-    text = decode_text(data, file, report)
+    text = decode_text(tree.read(file, _MAX_BYTES), file, report)
     mark = next((mark for mark in ";\t," if mark in text), None)
     rows = [
         (at, [cell.strip().strip('"') for cell in line.strip().rstrip(";,").split(mark)])
