@@ -1,6 +1,7 @@
 """The triggers with which an SQLite workspace enforces the workflow's rules."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Final
 
 import sqlalchemy as sa
@@ -180,6 +181,7 @@ def _record_triggers() -> dict[str, tuple[str, str]]:
     return triggers
 
 
+@cache
 def definitions() -> Mapping[str, str]:
     triggers = _history_triggers() | _consequences() | _record_triggers()
     statements = {name: f"CREATE VIEW {name} AS {select}" for name, select in VIEWS.items()}
