@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from storage.errors import NoSuchItem
 from storage.records import DatasetRow, Item
 from storage.rows import columns
 from storage.store import Transaction, on_server
@@ -38,7 +39,7 @@ def get(tx: Transaction, dataset_id: int) -> DatasetRow:
 def with_item(tx: Transaction, item_id: int) -> tuple[DatasetRow, Item]:
     row = tx.execute(_WITH_ITEM, {"id": item_id}).first()
     if row is None:
-        raise LookupError(f"the workspace has no item {item_id}")
+        raise NoSuchItem(item_id)
     split = len(_ROWS.selected_columns)
     return DatasetRow(*row[:split]), Item(*row[split:])
 

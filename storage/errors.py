@@ -9,6 +9,13 @@ class StorageError(Exception):
     """The database cannot be opened, read or written. The text says why and what to do."""
 
 
+class NoSuchItem(LookupError):
+    """It was purged. A KeyError or IndexError, which is a bug, must never be taken for this."""
+
+    def __init__(self, item_id: int) -> None:
+        super().__init__(f"the workspace has no item {item_id}")
+
+
 class GuardRefusal(Exception):
     """One of the database's own guards refused a write. `code` names the rule."""
 

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 import sqlalchemy as sa
 
 from storage import leases
+from storage.errors import NoSuchItem
 from storage.records import STATES, Item, State, folded, sort_key
 from storage.rows import columns, fetch
 from storage.store import Transaction, on_server
@@ -27,7 +28,7 @@ class NewItem(NamedTuple):
 def get(tx: Transaction, item_id: int) -> Item:
     row = tx.execute(_BY_ID, {"id": item_id}).first()
     if row is None:
-        raise LookupError(f"the workspace has no item {item_id}")
+        raise NoSuchItem(item_id)
     return Item(*row)
 
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -12,6 +12,8 @@ from review.home import home
 from review.workflow.errors import EXPECTED
 
 T = TypeVar("T")
+
+UNEXPECTED: Final = "Something went wrong"
 
 
 class Worker(QObject):
@@ -67,7 +69,8 @@ def explain(error: BaseException) -> str:
         return "Cancelled."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    logging.getLogger("truthmark").error("Unexpected error", exc_info=error)
-    return (
-        f"Something went wrong ({error!r}). Your drafts are kept. The details are in {home() / 'errors.log'}."
-    )
+    # Only its kind is shown, since its text may quote a password.
+    kind, log = type(error).__name__, home() / "errors.log"
+    text = f"{UNEXPECTED} ({kind}). Your drafts are kept. The details are in {log}."
+    logging.getLogger("truthmark").error(text, exc_info=error)
+    return text

@@ -44,6 +44,9 @@ class Notice(QFrame):
         """As `complain`, under what it shows already."""
         self.complain(text if self.isHidden() else f"{self.text.text()}\n\n{text}", offers)
 
+    def shows(self, text: str, offers: Sequence[Offer]) -> bool:
+        return not self.isHidden() and (text, bool(offers)) == (self.text.text(), not self._offers.isHidden())
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._place()

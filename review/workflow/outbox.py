@@ -20,6 +20,7 @@ from review.workflow.errors import Refused
 from review.workflow.journal import recovery_folder
 from review.workflow.workspace import Actor, Workspace
 from storage.comments import Remark
+from storage.errors import NoSuchItem
 from storage.records import Item
 
 Deed: TypeAlias = Literal["submit", "approve", "reject", "withdraw", "skip", "label", "comment", "park"]
@@ -81,7 +82,7 @@ def send(workspace: Workspace, parcel: Parcel) -> Refused | InputError | None:
     except (Refused, InputError) as error:
         if not (isinstance(error, Refused) and error.code == _ALREADY_DONE.get(parcel.deed)):
             refusal = error
-    except LookupError:
+    except NoSuchItem:
         refusal = InputError("This item is no longer in the workspace.", parcel.item.name)
     if (path := _path(workspace, parcel)).exists():
         path.unlink(missing_ok=True)
