@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from annotators.degrade.workers import cores
+from annotators.core.workers import cores
 
 MAIN = Path(__file__).resolve().parent.parent / "main.py"
 

@@ -16,6 +16,7 @@ from annotators.core.files.output import Output, check_free, open_output
 from annotators.core.files.placing import load_source
 from annotators.core.formats import Format, WriteOptions
 from annotators.core.inkml_anonymous import anonymous
+from annotators.core.kept_samples import KeptSamples
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample, Source
@@ -24,8 +25,6 @@ from review.datasets import tags_file
 from review.datasets.files_formats import format_named, own_format, starting_labels
 
 _NO_LABEL: Final = "unlabelled"
-# Writers go through the samples more than once. Up to this many elements, they are read only once.
-_KEPT_ELEMENTS: Final = 300_000
 _PENDING: Final = "A program's suggestion that nobody has accepted looks like ground truth in this format."
 _STILL_PERSONAL: Final = (
     "The writers' details and the files' identifiers were left out. These can still point to a person: "
@@ -137,11 +136,10 @@ class _Survey:
     unvalidated: list[tuple[str, str]] = field(default_factory=list)
     incomplete: list[str] = field(default_factory=list)
     tags: dict[str, tags_file.Tags] = field(default_factory=dict)
-    _kept: list[Sample] | None = None
+    # Writers go through the samples more than once.
+    _kept: KeptSamples = field(default_factory=KeptSamples)
 
     def run(self, report: Report) -> None:
-        kept: list[Sample] = []
-        weight = 0
         examples: dict[tuple[str, ...], Element] = {}
         for given in self.collection.samples:
             report.progress.step()
@@ -160,19 +158,14 @@ class _Survey:
             for element in elements:
                 if element.own_labels is None:
                     examples.setdefault((element.label, *element.attributes), element)
-            weight += 1 + len(elements)
-            if weight <= _KEPT_ELEMENTS:
-                kept.append(sample)
-        self._kept = kept if weight <= _KEPT_ELEMENTS else None
+            self._kept.append(sample)
         # By name, so that sets with the same labels get the same class numbers.
         used = sorted(examples.values(), key=lambda element: natural_key(element.label))
         self.labels = starting_labels(self.collection)
         self.labels = self.labels.covering(e for e in used if self.foreign or not self.labels.get(e.label))
 
     def __iter__(self) -> Iterator[Sample]:
-        if self._kept is not None:
-            return iter(self._kept)
-        return filter(None, (self._prepared(sample, Report()) for sample in self.collection.samples))
+        return iter(self._kept)
 
     def _prepared(self, sample: Sample, report: Report) -> Sample | None:
         document = sample.document

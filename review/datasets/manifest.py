@@ -1,6 +1,6 @@
 """The manifest of an exported release: what it holds, how it is written, and how a stranger's is read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Final, Literal, TypeAlias
 
 import msgspec
@@ -117,19 +117,19 @@ class _Versioned(Struct):
     manifest_version: int
 
 
-def encode(manifest: Manifest) -> bytes:
-    """A line for each entry of a list, so that two manifests can be compared line by line."""
-    out, write = bytearray(), msgspec.json.Encoder().encode
-    for key, value in msgspec.structs.asdict(manifest).items():
-        out += b"%b\n%b: " % (b"," if out else b"{", write(key))
-        if isinstance(value, tuple) and value:
+def encoded(manifest: Manifest, files: Iterable[File]) -> Iterator[bytes]:
+    """In parts. A line for each entry of a list, so that two manifests can be compared line by line."""
+    write, values = msgspec.json.Encoder().encode, msgspec.structs.asdict(manifest) | {"files": iter(files)}
+    for number, (key, value) in enumerate(values.items()):
+        yield b"%b\n%b: " % (b"," if number else b"{", write(key))
+        if isinstance(value, tuple | Iterator):
+            at = -1
             for at, entry in enumerate(value):
-                out += b"%b\n %b" % (b"," if at else b"[", write(entry))
-            out += b"\n]"
+                yield b"%b\n %b" % (b"," if at else b"[", write(entry))
+            yield b"[]" if at < 0 else b"\n]"
         else:
-            out += write(value)
-    out += b"\n}\n"
-    return bytes(out)
+            yield write(value)
+    yield b"\n}\n"
 
 
 def decode(data: bytes, report: Report) -> Manifest:

@@ -138,21 +138,18 @@ class _Export:
         output.write(manifest.CARD_FILE, card.card(listing, title, balance, in_force))
         if listing.withdrawn:
             output.write(manifest.WITHDRAWN_FILE, card.withdrawal_notice(listing.withdrawn))
-        checksums, output.checksums = output.checksums or {}, None
-        files = []
-        for path in sorted(checksums):
-            size, digest = checksums.pop(path)
-            files.append(File(path, size, digest.hex()))
-        data = manifest.encode(structs.replace(listing, files=tuple(files)))
-        if len(data) > manifest.MAX_MANIFEST_BYTES:
+        checksums, output.checksums = output.checksums or {}, {}
+        files = (File(path, checksums[path][0], checksums[path][1].hex()) for path in sorted(checksums))
+        output.write_parts(names.MANIFEST_FILE, manifest.encoded(listing, files))
+        size, digest = output.checksums[names.MANIFEST_FILE]
+        if size > manifest.MAX_MANIFEST_BYTES:
             limit = f"{manifest.MAX_MANIFEST_BYTES:,} bytes"
             raise InputError(f"Its manifest would exceed the limit of {limit}.", self.release.name)
-        output.write(names.MANIFEST_FILE, data)
         self._warn_of_names(items)
         left_out = tuple((gap.name, gap.reason) for gap in gaps)
         withheld = sum(item.truth_withheld for item in items)
         generated = sum(item.recipe is not None for item in items)
-        self._result = Exported(hashlib.sha256(data).hexdigest(), len(items), left_out, withheld, generated)
+        self._result = Exported(digest.hex(), len(items), left_out, withheld, generated)
 
     def _listed(self, output: Output) -> tuple[list[Item], list[Gap], dict[str, Counter[str]]]:
         images, left_out = defaultdict(list), dict(output.left_out)

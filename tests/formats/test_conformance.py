@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from annotators.core import spool
 from annotators.core.document import Document
 from annotators.core.errors import Cancelled, InputError
 from annotators.core.files.output import Output
@@ -13,7 +14,6 @@ from annotators.core.formats import WriteOptions
 from annotators.core.images import decode, probe
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Provenance, Source
-from review.datasets import files_writing
 from review.datasets.files import ReadRequest, convert, formats_of, inspect, reading, write_collection
 from tests.formats import making
 from tests.formats.making import FOREIGN, FORMATS, box, contents, read, report_in, sample, write
@@ -192,7 +192,7 @@ def test_the_same_export_twice_is_the_same_files(key, tmp_path):
 def test_a_set_too_large_to_keep_is_streamed_to_the_same_files(key, tmp_path, monkeypatch):
     given = [sample("a.png", box(label="")), sample("b.png", document=Document(answer="unusable"))]
     write(tmp_path / "kept", key, *given)
-    monkeypatch.setattr(files_writing, "_KEPT_ELEMENTS", 0)
+    monkeypatch.setattr(spool, "_IN_MEMORY_BYTES", 0)
     write(tmp_path / "streamed", key, *given)
     assert contents(tmp_path / "kept") == contents(tmp_path / "streamed")
 

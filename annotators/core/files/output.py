@@ -4,14 +4,15 @@ import hashlib
 import secrets
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Final
+from typing import IO, Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.images import IMAGE_SUFFIXES
+from annotators.core.spool import Spool
 
 # Packing these again costs time and gains nothing.
 _PACKED: Final = IMAGE_SUFFIXES - {".bmp", ".tif", ".tiff", ".pbm", ".pgm", ".ppm", ".pnm"}
@@ -19,11 +20,12 @@ _PACKED: Final = IMAGE_SUFFIXES - {".bmp", ".tif", ".tiff", ".pbm", ".pgm", ".pp
 _HARMLESS: Final = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
 # A zip names the system that made it, and would differ on Windows.
 _UNIX: Final = 3
+_PIECE_BYTES: Final = 1 << 18
 
 
 class Output:
     def __init__(self, target: Path | zipfile.ZipFile) -> None:
-        self._target = target
+        self._target, self._folders = target, set[str]()
         # Both go into the export's report, as (item, file) and (item, reason).
         self.renamed: list[tuple[str, str]] = []
         self.left_out: list[tuple[str, str]] = []
@@ -33,23 +35,53 @@ class Output:
         self.checksums: dict[str, tuple[int, bytes]] | None = None
 
     def write(self, name: str, data: bytes) -> None:
+        self._write(name, [data], len(data))
+
+    def write_parts(self, name: str, parts: Iterable[bytes]) -> None:
+        """For a file that may be too large to hold."""
+        spool, size = Spool(), 0
+        for piece in _gathered(parts):
+            size += len(piece)
+            spool.add(piece)
+        self._write(name, spool, size)
+
+    def _write(self, name: str, pieces: Iterable[bytes], size: int) -> None:
         if names.inside("", name) is None or ".." in name.split("/"):
             raise InputError("This name leads out of the export.", name)
         if self.checksums is not None:
             if name in self.checksums:
                 raise InputError("Two files of the export would have this name.", name)
-            self.checksums[name] = len(data), hashlib.sha256(data).digest()
+            digest = hashlib.sha256()
+            for piece in pieces:
+                digest.update(piece)
+            self.checksums[name] = size, digest.digest()
+        with self._new_file(name, size) as file:
+            for piece in pieces:
+                file.write(piece)
+
+    def _new_file(self, name: str, size: int) -> IO[bytes]:
         if isinstance(self._target, zipfile.ZipFile):
             # The default date makes equal exports equal files.
             member = zipfile.ZipInfo(name)
-            member.create_system, member.external_attr = _UNIX, 0o100644 << 16
-            packing = zipfile.ZIP_STORED if names.suffix_of(name) in _PACKED else zipfile.ZIP_DEFLATED
-            self._target.writestr(member, data, packing)
-            return
+            member.create_system, member.external_attr, member.file_size = _UNIX, 0o100644 << 16, size
+            packed = names.suffix_of(name) in _PACKED
+            member.compress_type = zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED
+            return self._target.open(member, "w")
         path = self._target / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(data)
+        if (folder := names.folder_of(name)) not in self._folders:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._folders.add(folder)
+        return path.open("xb")
+
+
+def _gathered(parts: Iterable[bytes]) -> Iterator[bytes]:
+    piece = bytearray()
+    for part in parts:
+        piece += part
+        if len(piece) >= _PIECE_BYTES:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)
 
 
 def check_free(out: Path) -> None:

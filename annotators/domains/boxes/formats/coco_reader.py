@@ -1,5 +1,6 @@
 """Reads COCO: images, categories and annotations in one JSON file or several, joined by their ids."""
 
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,6 +15,7 @@ from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples
 from annotators.core.files.decoding import JsonFile, number, shortened, stated_size
 from annotators.core.files.gathering import Gathering, check_name
+from annotators.core.files.long_json import is_list, read_json
 from annotators.core.files.lookup import ImageFinder
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
@@ -48,11 +50,13 @@ def detect(tree: Tree) -> bool:
     return tree.holds(".json", is_coco)
 
 
-@dataclass
+@dataclass(slots=True)
 class ImageRecord:
-    record: dict[str, Any]
-    # Positions in the file's list of annotations.
-    annotations: list[int] = field(default_factory=list)
+    """Positions in the file's lists. A list of results has no images."""
+
+    position: int | None = None
+    size: tuple[int, int] = (0, 0)
+    annotations: "array[int]" = field(default_factory=lambda: array("I"))
 
 
 def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
@@ -67,7 +71,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     # Where instances and keypoints describe the same images, the first file wins.
     for file in sorted(tree.claim(".json", is_coco), key=lambda file: "instances" not in file):
         try:
-            parsed = JsonFile(tree.read(file), file, report)
+            parsed = read_json(tree, file, report)
             if _is_captions(parsed):
                 report.warn(file, "Not read: the file holds captions, not objects.")
                 continue
@@ -77,12 +81,13 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
             report.error(error.where or file, error.message)
             continue
         labels += categories.values()
+        gather = partial(read_image, parsed, categories, orphans)
         for stated, image in images.items():
             report.progress.check()
             name = names.inside("", stated) or names.inside("", names.base_of(names.tidy(stated))) or "image"
-            size = stated_size(image.record.get("width"), image.record.get("height"))
-            gather = partial(read_image, parsed, categories, image, orphans)
-            entries.append(Entry(file, finder.for_path(file, stated), name, gather, size))
+            entries.append(
+                Entry(file, finder.for_path(file, stated), name, partial(gather, image), image.size)
+            )
     declared = LabelSet.named(labels)
     declared.validate()
     samples = Samples(tree, entries, options, report)
@@ -90,7 +95,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 
 
 def _is_captions(parsed: JsonFile) -> bool:
-    if isinstance(parsed.value, list):
+    if is_list(parsed.value):
         raise InputError(
             "This is a list, such as COCO results. Ground truth needs “images” and “categories”. "
             "Import it into a dataset with a model's name (--model) to attach it as predictions."
@@ -147,7 +152,8 @@ def _images(parsed: JsonFile, report: Report) -> tuple[dict[str, ImageRecord], b
         except InputError as error:
             report.error(parsed.place("images", index), f"Image {index + 1}: {error.message}")
             continue
-        image = by_name.setdefault(stated, ImageRecord(record))
+        size = stated_size(record.get("width"), record.get("height"))
+        image = by_name.setdefault(stated, ImageRecord(index, size))
         if by_id.setdefault(key, image) is not image:
             raise InputError(f"Two images have the id {shortened(key)}.", parsed.place("images", index))
     orphans = False
@@ -163,13 +169,14 @@ def _images(parsed: JsonFile, report: Report) -> tuple[dict[str, ImageRecord], b
 
 
 def read_image(
-    parsed: JsonFile, categories: dict[str, str], image: ImageRecord, orphans: bool, found: Gathering
+    parsed: JsonFile, categories: dict[str, str], orphans: bool, image: ImageRecord, found: Gathering
 ) -> None:
     found.expect(len(image.annotations))
-    fields.read_mark(found, image.record.get(fields.UNVALIDATED))
-    found.properties = fields.values_of(image.record.get("properties"), "properties")
+    about = {} if image.position is None else parsed.entries("images")[image.position]
+    fields.read_mark(found, about.get(fields.UNVALIDATED))
+    found.properties = fields.values_of(about.get("properties"), "properties")
     # A file that only lists images, as those of test sets do, does not say that they are empty.
-    listed = parsed.value.get("annotations") is not None and image.record.get("annotated") is not False
+    listed = parsed.value.get("annotations") is not None and about.get("annotated") is not False
     found.annotated, found.partial = listed or bool(image.annotations), orphans
     records = parsed.entries("annotations")
     ids: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """Reads a detector's list of COCO results. Its ids mean what the COCO file that it was run on says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Final
@@ -9,6 +10,7 @@ from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples
 from annotators.core.files.decoding import JsonFile, shortened, stated_size
 from annotators.core.files.gathering import check_name
+from annotators.core.files.long_json import read_json
 from annotators.core.files.tree import Tree, open_tree
 from annotators.core.formats import ReadOptions
 from annotators.core.labels import LabelSet
@@ -24,9 +26,12 @@ _ADVICE: Final = "Name the COCO file that the model was run on (--coco-ids)."
 class _Results(JsonFile):
     """Stands in for a whole COCO file, of which it is the annotations."""
 
-    def __init__(self, data: bytes, where: str, report: Report) -> None:
-        super().__init__(data, where, report)
-        self.value = {"annotations": self.value}
+    def __init__(self, tree: Tree, file: str, report: Report) -> None:
+        self.where, self.value = file, {"annotations": read_json(tree, file, report).value}
+
+    def entries(self, key: str) -> Sequence[Any]:
+        listed: Sequence[Any] = self.value[key]
+        return listed
 
     def place(self, key: str, index: int) -> str:
         return f"{self.where}, entry {index + 1}"
@@ -75,13 +80,13 @@ def read(tree: Tree, files: list[str], options: ReadOptions, report: Report) -> 
     tree.used.update(files, tree.images)
     for file in files:
         try:
-            parsed = _Results(tree.read(file), file, report)
+            parsed = _Results(tree, file, report)
         except InputError as error:
             report.error(error.where or file, error.message)
             continue
         categories = dict(ids.categories)
         for name, (image, size) in _by_image(parsed, ids, categories, report).items():
-            read_image = partial(coco_reader.read_image, parsed, categories, image, False)
+            read_image = partial(coco_reader.read_image, parsed, categories, False, image)
             entries.append(Entry(file, None, name, read_image, size if all(size) else None))
         labels += categories.values()
     samples = Samples(tree, entries, options, report)
@@ -100,13 +105,13 @@ def _ids(tree: Tree, lists: list[str], options: ReadOptions, report: Report) -> 
             if not files:
                 raise InputError("There is no COCO file here.", str(options.coco_ids))
             for file in files:
-                ids.add(JsonFile(other.read(file), file, report), report)
+                ids.add(read_json(other, file, report), report)
         tree.used.update(_sets_among(tree, tree.names))
         return ids
     folders = set(map(names.folder_of, lists))
     for file in _sets_among(tree, [one for one in tree.names if names.folder_of(one) in folders]):
         tree.used.add(file)
-        ids.add(JsonFile(tree.read(file), file, report), report)
+        ids.add(read_json(tree, file, report), report)
     if ids.files:
         message = "The ids were looked up in this file, which lies beside the results."
         report.warn(", ".join(ids.files), f"{message} If the model was run on another, name it (--coco-ids).")
@@ -141,7 +146,7 @@ def _by_image(
             continue
         numbered |= stated.isdecimal()
         name = names.inside("", stated) or names.base_of(names.tidy(stated)) or "image"
-        found.setdefault(name, (ImageRecord({}), size))[0].annotations.append(index)
+        found.setdefault(name, (ImageRecord(), size))[0].annotations.append(index)
     if errors > _MOST_ERRORS:
         report.error(parsed.where, f"{errors - _MOST_ERRORS:,} more entries could not be read.")
     if numbered:

@@ -3,6 +3,8 @@
 A release has a file for each split, such as annotations_val.json. No id occurs in two of them.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -15,6 +17,7 @@ from annotators.core.formats import WriteOptions
 from annotators.core.geometry import ring_area
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
+from annotators.core.spool import Spool
 from annotators.domains.boxes.formats.conversions import (
     OF_DOCUMENTS,
     named,
@@ -32,14 +35,14 @@ from annotators.domains.boxes.shapes import Box, Polygon, Shape
 def write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
     wanted = {sample.name: flat_name(sample) for sample in collection.samples}
     placer = Placer(wanted, output, options, report, by_stem=False)
-    files: dict[str, tuple[list[bytes], list[bytes]]] = {}
+    files = defaultdict[str, tuple[Spool, Spool]](lambda: (Spool(), Spool()))
     written = 0
     # Ids start at 1, because pycocotools takes a match with id 0 for no match.
     for image_id, sample in enumerate(collection.samples, start=1):
         subset = names.subset_of(sample.split or "")
         file = f"annotations_{subset}.json" if subset else "annotations.json"
-        images, annotations = files.setdefault(file, ([], []))
-        images.append(_line({"id": image_id, **_image(sample, placer.place(sample).image, report)}))
+        images, annotations = files[file]
+        images.add(_line({"id": image_id, **_image(sample, placer.place(sample).image, report)}))
         shapes = shapes_of(sample)
         report_lost(sample, "COCO", OF_DOCUMENTS, report)
         report_whole_images(sample, report)
@@ -53,27 +56,30 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
                 **_geometry(shape, sample, report),
                 **_extras(shape, ids),
             }
-            annotations.append(_line(record))
+            annotations.add(_line(record))
             if shape.group is not None:
                 report.tally(
                     sample.name, "Each part of a group was written as an annotation, with a group_id."
                 )
         report.wrote(len(shapes))
     for file, (images, annotations) in files.items():
-        output.write(file, _file(collection, images, annotations))
+        output.write_parts(file, _file(collection, images, annotations))
 
 
-def _file(collection: Collection, images: list[bytes], annotations: list[bytes]) -> bytes:
+def _file(collection: Collection, images: Spool, annotations: Spool) -> Iterator[bytes]:
     categories = [
         _line({"id": number, "name": label.name, "supercategory": ""})
         for number, label in enumerate(collection.labels, start=1)
     ]
     licences = [_line({"id": 1, "name": collection.licence, "url": ""})] if collection.licence else []
-    lists = {"licenses": licences, "categories": categories, "images": images, "annotations": annotations}
-    # One record a line keeps a large file small, and lets an error name its line.
-    parts = [b'"%b": [\n%b\n]' % (key.encode(), b",\n".join(lines)) for key, lines in lists.items()]
-    info = b'"info": ' + _line({"description": collection.name})
-    return b"{\n%b\n}\n" % b",\n".join([info, *parts])
+    lists: dict[bytes, Iterable[bytes]] = {b"licenses": licences, b"categories": categories}
+    yield b'{\n"info": ' + _line({"description": collection.name})
+    for key, lines in (lists | {b"images": images, b"annotations": annotations}).items():
+        yield b',\n"%b": [\n' % key
+        # One record a line keeps a large file small, and lets an error name its line.
+        yield from (b",\n" + line if at else line for at, line in enumerate(lines))
+        yield b"\n]"
+    yield b"\n}\n"
 
 
 def _line(record: dict[str, Any]) -> bytes:

@@ -1,0 +1,64 @@
+"""Writes the files that benchmarks.scale works on: python -m benchmarks.scale_data FOLDER ITEMS"""
+
+import json
+import random
+import sys
+from pathlib import Path
+from typing import Any, Final
+
+from PIL import Image
+
+_WIDTH, _HEIGHT = 160, 120
+_BOXES: Final = 5
+_LABELS: Final = 10
+_PER_FOLDER: Final = 1000
+_OBJECT: Final = (
+    "<object><name>label {}</name><bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax>"
+    "</bndbox></object>"
+)
+
+
+def write(folder: Path, size: int) -> None:
+    chance = random.Random(1)
+    images, annotations, results = list[Any](), list[Any](), list[Any]()
+    for number in range(1, size + 1):
+        stem = f"batch-{number // _PER_FOLDER}/scan-{number}"
+        colours = Image.frombytes("RGB", (4, 3), chance.randbytes(36))
+        colours.resize((_WIDTH, _HEIGHT), Image.Resampling.NEAREST).save(_new(folder / f"set/{stem}.jpg"))
+        images.append({"id": number, "file_name": f"{stem}.jpg", "width": _WIDTH, "height": _HEIGHT})
+        objects, true_lines, found_lines = [], [], []
+        for column in range(_BOXES):
+            x, y = 32 * column + chance.randint(1, 4), chance.randint(1, 60)
+            w, h, label = chance.randint(12, 24), chance.randint(12, 50), chance.randint(1, _LABELS)
+            near = [round(value + chance.uniform(0, 3), 2) for value in (x, y, w, h)]
+            objects.append(_OBJECT.format(label, x + 1, y + 1, x + w, y + h))
+            about = {"image_id": number, "category_id": label}
+            annotations.append(
+                {"id": len(annotations) + 1, **about, "bbox": [x, y, w, h], "area": w * h, "iscrowd": 0}
+            )
+            results.append({**about, "bbox": near, "score": round(chance.random(), 4)})
+            true_lines.append(f"{_corners(x, y, w, h)},word{label}\n")
+            found_lines.append(f"{_corners(*near)}\n")
+        _new(folder / f"set/{stem}.xml").write_text(
+            f"<annotation><filename>scan-{number}.jpg</filename><size><width>{_WIDTH}</width>"
+            f"<height>{_HEIGHT}</height></size>{''.join(objects)}</annotation>"
+        )
+        _new(folder / f"text-truth/gt_img_{number}.txt").write_text("".join(true_lines))
+        _new(folder / f"text-results/res_img_{number}.txt").write_text("".join(found_lines))
+    categories = [{"id": at, "name": f"label {at}"} for at in range(1, _LABELS + 1)]
+    whole = {"images": images, "categories": categories, "annotations": annotations}
+    (folder / "set/instances.json").write_text(json.dumps(whole))
+    (folder / "results.json").write_text(json.dumps(results))
+
+
+def _corners(x: float, y: float, w: float, h: float) -> str:
+    return ",".join(str(round(value)) for value in (x, y, x + w, y, x + w, y + h, x, y + h))
+
+
+def _new(file: Path) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return file
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]), int(sys.argv[2]))
