@@ -63,10 +63,18 @@ def test_a_project_takes_predictions_a_new_scan_and_laptop_work(launch, team, tm
         "page-1.png",
         "Predicted by net: 1 to check, confidence down to 0.90.",
     )
+    # Renaming a label changes the open item too, but nobody has looked at its predictions by that.
+    ui.window.commands["labels"].trigger()
+    ui.settle()
+    ui.fill(ui.dialog.labels.name, "entrance")
+    ui.click("Save")
+    ui.saved()
+    assert [(one.label, one.pending) for one in ui.elements] == [("entrance", True)]
+    assert stored(team, "page-1.png").draft is None
     ui.click("Least confident first")
     ui.canvas.setFocus()
     ui.keys("N")
-    assert (ui.name, [one.label for one in ui.elements]) == ("page-10.png", ["door", "door"])
+    assert (ui.name, [one.label for one in ui.elements]) == ("page-10.png", ["entrance", "entrance"])
     ui.keys("E")
     ui.drag((80, 100), (90, 110))
     assert [one.pending for one in ui.elements] == [False, True]
@@ -80,7 +88,7 @@ def test_a_project_takes_predictions_a_new_scan_and_laptop_work(launch, team, tm
     ui.click("Submit all")
     assert stored(team, "page-1.png").item.state == "open"
 
-    ask_import(ui, tmp_path / "again")
+    assert "under a folder, or replace it (see Name clashes)." in ask_import(ui, tmp_path / "again")
     ui.choose(ui.dialog.clashes, "Replace")
     ui.click(ui.dialog.scale)
     assert "1 replaced" in previewed(ui)
@@ -95,7 +103,7 @@ def test_a_project_takes_predictions_a_new_scan_and_laptop_work(launch, team, tm
 
     drawn = sample("l.png", document=Document((box(),)), provenance=Provenance("draft", authors=("me",)))
     write_collection(Collection("boxes", [drawn]), tmp_path / "laptop", "xml", WriteOptions(), Report())
-    assert "is no member" in ask_import(ui, tmp_path / "laptop")
+    assert "map it (see the Authors tab)" in ask_import(ui, tmp_path / "laptop")
     ui.choose(ui.dialog.authors.boxes["me"], "first")
     assert "Who still can: second. That is too few" in previewed(ui)
     ui.click("Import")

@@ -180,7 +180,7 @@ class Flow(QObject):
         self._bench.look_back(None)
         if item := self._bench.item:
             self.unlock()
-            item.editor.apply(draft.document, borrowed=draft.row.borrowed)
+            item.editor.apply(draft.document, borrowed=draft.row.borrowed, by_hand=False)
 
     @property
     def _current(self) -> Item | None:

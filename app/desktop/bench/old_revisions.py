@@ -71,7 +71,7 @@ def restore(bench: Bench, number: int) -> None:
         else:
             item.unlocked = True
             bench.look_back(None)
-            item.editor.apply(document, (), restored=number)
+            item.editor.apply(document, (), restored=number, by_hand=False)
             replaced = versions.source_of(view.history, view.item, number) != view.item.source
             note = " It was drawn on a source that has since been replaced." * replaced
             bench.told.emit(f"Revision {number} is now your draft. Submit it, or undo.{note}")

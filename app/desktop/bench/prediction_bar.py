@@ -29,7 +29,7 @@ class PredictionBar(QFrame):
         self.order.clicked.connect(commands[_SWITCH].trigger)
         # By member and item. The first edit saves the draft anew, which would hide that it is older.
         self._outrun: dict[tuple[int, int], list[Replacement]] = {}
-        layout = row(self._icon, self.text, self._offers, self.order, margins=(12, 3, 8, 3))
+        layout = row(self._icon, self.text, self._offers, self.order, margins=(12, 3, 12, 3))
         layout.setStretchFactor(self.text, 1)
         styled(self, "banner").setLayout(layout)
         self.setMinimumHeight(38)
@@ -91,7 +91,7 @@ class PredictionBar(QFrame):
             self._outrun[key] = []
             for change in changes if carry else ():
                 document = change.carry(document)
-            item.editor.apply(document)
+            item.editor.apply(document, by_hand=False)
             self._bench.autosave.touch(item)
             self._refresh()
 

@@ -20,6 +20,7 @@ from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.import_tables import FileTable, MappingRow, MappingTable
+from app.desktop.dialogs.import_words import without_flags
 from app.desktop.file_fields import SourceFields, add_row, choice, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button
@@ -90,7 +91,7 @@ class ImportDialog(Dialog):
             ("Add the new ones under a folder", "into"),
             ("Replace them", "replace"),
         )
-        self.into = QLineEdit(placeholderText="Such as batch-2")
+        self.into = QLineEdit()
         self.scale = QCheckBox("Scale to the new image")
         self.turn = choice(
             ("Not turned", 0), ("Turn right by 90°", 90), ("Turn by 180°", 180), ("Turn left by 90°", 270)
@@ -146,7 +147,8 @@ class ImportDialog(Dialog):
         self._form.setRowVisible(self._carrying, not predicted and way == "replace")
         self._form.setRowVisible(self.confidence, predicted)
         self._form.setRowVisible(self._ids_row, predicted)
-        self.into.setPlaceholderText("Of the items, if names recur" if predicted else "Such as batch-2")
+        folder = _name_for(requests[1].path) if requests else "Such as batch-2"
+        self.into.setPlaceholderText("Of the items, if names recur" if predicted else folder)
         self.import_button.setEnabled(requests is not None)
         self.model.setPlaceholderText(_name_for(requests[1].path) if requests else "Its name and version")
         if typed := self.dataset.lineEdit():
@@ -186,7 +188,8 @@ class ImportDialog(Dialog):
         if result.fates["replaced"]:
             lines.append("Replaced items lose their approvals. History and releases keep what they had.")
         # The table of files lists these.
-        findings = [one for one in report.findings if not one.message.startswith(SKIPPED)]
+        listed = (one for one in report.findings if not one.message.startswith(SKIPPED))
+        findings = [replace(one, message=without_flags(one.message)) for one in listed]
         self.preview.present("\n".join(filter(None, lines)), findings)
         self._list(result)
 

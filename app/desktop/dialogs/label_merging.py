@@ -12,8 +12,8 @@ from app.desktop.file_fields import add_row, choice, form
 from app.desktop.widgets import button
 
 _EFFECT: Final = (
-    "All its shapes are read under the other label from then on. Verdicts stand, and releases keep the two "
-    "apart. The labels after it move up by one class number in exports.\n\n"
+    "All its shapes are read under the other label from then on. Verdicts stand, and earlier releases keep "
+    "the two apart. The labels after it move up by one class number in exports.\n\n"
     "Once the labels are saved, this cannot be undone, and its name cannot be used again."
 )
 
