@@ -1,9 +1,10 @@
 """The bar across the window: dataset, pages, the page's main buttons, and who is acting."""
 
 from functools import partial
+from itertools import accumulate
 from typing import Final
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
@@ -19,6 +20,7 @@ from storage.records import Member
 PAGES: Final = ("annotate", "review", "search", "team", "export", "score")
 _MOST_FACES: Final = 5
 _FACE_PIXELS: Final = 24
+_MORE_PIXELS: Final = 46
 
 
 class TopBar(QFrame):
@@ -37,6 +39,13 @@ class TopBar(QFrame):
         for tab in self._tabs.values():
             tab.setCheckable(True)
         self._faces = row(spacing=0)
+        self._own: QPushButton | None = None
+        self._others: dict[int, QPushButton] = {}
+        self.more = button("+0", role="flat", about="Switch to another member")
+        self.more.setFixedWidth(_MORE_PIXELS)
+        self._menu = QMenu(self.more)
+        self.more.setMenu(self._menu)
+        self._members = row(self._faces, self.more, spacing=0)
         self._shown: object = None
         adding = commands.button("import", icon="folder-plus-outline")
         self._offline = label("Offline", "chip")
@@ -53,7 +62,7 @@ class TopBar(QFrame):
             self._offline,
             main_buttons,
         )
-        layout = row(*parts, 4, rule(upright=True), self._faces, margins=(8, 0, 8, 0), spacing=4)
+        layout = row(*parts, 4, rule(upright=True), self._members, margins=(8, 0, 8, 0), spacing=4)
         layout.setStretchFactor(self.datasets, 1000)
         styled(self, "bar").setLayout(layout)
         desk.changed.connect(self._refresh)
@@ -90,17 +99,48 @@ class TopBar(QFrame):
         )
         faces = active[:_MOST_FACES] if me in active[:_MOST_FACES] else [*active[: _MOST_FACES - 1], me]
         empty(self._faces)
+        self._others = {}
         for member in faces:
-            self._faces.addWidget(self._face_button(member, member == me))
-        if rest := [member for member in active if member not in faces]:
-            more = button(f"+{len(rest)}", role="flat", about="Switch to another member")
-            menu = QMenu(more)
-            for member in rest:
-                menu.addAction(
-                    _face(member), caption(member.name), partial(self._desk.switch_member, member.id)
-                )
-            more.setMenu(menu)
-            self._faces.addWidget(more)
+            made = self._face_button(member, member == me)
+            self._faces.addWidget(made)
+            if member == me:
+                self._own = made
+            else:
+                self._others[member.id] = made
+        self._menu.clear()
+        for member in (one for one in active if one != me):
+            switch = partial(self._desk.switch_member, member.id)
+            self._menu.addAction(_face(member), caption(member.name), switch).setData(member.id)
+        self._fit()
+
+    def minimumSizeHint(self) -> QSize:
+        """Other members' faces give way, so that they never push the window off a small screen."""
+        hint = super().minimumSizeHint()
+        return QSize(self._width_without_others() + _MORE_PIXELS * bool(self._others), hint.height())
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit()
+        return handled
+
+    def _width_without_others(self) -> int:
+        own = self._own.sizeHint().width() if self._own else 0
+        return super().minimumSizeHint().width() - self._members.minimumSize().width() + own
+
+    def _fit(self) -> None:
+        """Whoever finds no room is in the menu."""
+        room, entries = self.width() - self._width_without_others(), self._menu.actions()
+        widths = [face.sizeHint().width() for face in self._others.values()]
+        if len(entries) > len(widths) or sum(widths) > room:
+            room -= _MORE_PIXELS
+        shown = {one for one, end in zip(self._others, accumulate(widths), strict=True) if end <= room}
+        for member_id, face in self._others.items():
+            face.setVisible(member_id in shown)
+        for entry in entries:
+            entry.setVisible(entry.data() not in shown)
+        self.more.setText(f"+{len(entries) - len(shown)}")
+        self.more.setVisible(len(entries) > len(shown))
 
     def _face_button(self, member: Member, is_me: bool) -> QPushButton:
         name = self.fontMetrics().elidedText(member.name, Qt.TextElideMode.ElideRight, 110) if is_me else ""

@@ -56,7 +56,8 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "truthmark.svg")))
         self.setAcceptDrops(True)
         if not self.restoreGeometry(self.settings.geometry):
-            self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize()))
+            # The frame comes on top of this size, and must not push the status bar off a small screen.
+            self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() - QSize(8, 40)))
         self._bind()
         self.start_page.show_recent(self.settings.recent)
 
@@ -149,6 +150,8 @@ class MainWindow(QMainWindow):
         bind("quit", self.close)
         bind("shortcuts", self._show_shortcuts)
         bind("demo", self._open_demo)
+        bind("menu_add", partial(self._change_menu, adding=True))
+        bind("menu_remove", partial(self._change_menu, adding=False))
         bind("diagnosis", self._diagnose)
         themes = QActionGroup(self)
         for name in ("light", "dark", "system"):
@@ -310,6 +313,11 @@ class MainWindow(QMainWindow):
         from app.desktop.dialogs.shortcuts import ShortcutsDialog
 
         ShortcutsDialog(self, self.commands).open()
+
+    def _change_menu(self, *, adding: bool) -> None:
+        from app.desktop.menu_entry import change_menu
+
+        change_menu(self._opener, self.notice, adding=adding)
 
     def _diagnose(self) -> None:
         from app.diagnosis import Check, diagnose

@@ -7,6 +7,9 @@ from PySide6.QtTest import QTest
 from annotators.canvas import aids
 from annotators.core.document import Document
 from annotators.domains.boxes.shapes import Box
+from review.workflow import members
+from review.workflow.workspace import Workspace
+from tests.window.scenes import submit
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 RED, GREY = (200, 0, 0), (200, 200, 200)
@@ -142,3 +145,21 @@ def test_the_window_fits_a_small_screen_in_both_themes(ui):
         needed = ui.window.minimumSizeHint()
         assert needed.width() <= 1366
         assert needed.height() <= 700
+
+
+def test_the_faces_of_a_large_team_give_way_on_a_small_screen(launch, team):
+    submit(team, "page-1.png")
+    with Workspace.open(team) as workspace:
+        for name in ("a validator with a long name", "sixth"):
+            members.add_member(workspace.acting_as("lead"), name, ["validator"])
+    ui = launch(team, "a validator with a long name")
+    bar = ui.window.view.top_bar
+
+    def in_menu():
+        return [one.text() for one in bar.more.menu().actions() if one.isVisible()]
+
+    assert ui.window.width() == 1366 >= bar.layout().minimumSize().width()
+    assert in_menu()[-2:] == ["second", "sixth"]
+    assert bar.more.text() == f"+{len(in_menu())}"
+    ui.window.resize(1800, 768)
+    ui.until(lambda: in_menu() == ["sixth"])
