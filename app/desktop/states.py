@@ -40,6 +40,8 @@ def look_of(listed: Listed, alone: bool) -> Look:
         return look._replace(words=f"In review, {item.approvals} of {item.quorum}")
     if item.state == "open" and listed.skipped:
         return Look("Skipped", "debug-step-over", "muted")
+    if listed.recalled:
+        return Look("Recalled", "undo-variant", "warn")
     if listed.predicted:
         return Look("Predicted", "robot-outline", "muted")
     if item.state == "open" and item.head:

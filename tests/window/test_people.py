@@ -43,6 +43,7 @@ def test_a_question_a_recall_a_crew_and_approvals_set_aside(launch, team):
     ui.click("Recall")
     assert (ui.name, len(ui.elements), ui.bench.editable) == ("page-1.png", 1, True)
     assert "You recalled this" in ui.banner
+    assert ui.page.main_buttons.state.text() == "Recalled"
     ui.keys("Ctrl+Return")
     with Workspace.open(team) as workspace:
         for name in ("first", "second"):

@@ -71,10 +71,13 @@ def test_new_rules_reach_the_members_and_older_work_is_reopened(launch, team, sc
     ui.click("List the 2 items validated under it")
     assert (ui.listed, [one.label for one in ui.elements]) == (["page-1.png", "page-2.png"], ["window"])
 
-    (tmp_path / "tags.csv").write_text("item,language\npage-1,Tamil\npage-2,Urdu\npage-10,Tamil\n")
+    (tmp_path / "tags.csv").write_text("item,language\npage-1,Tamil\npage-2,Urdu\npage-10,Tamil\nx,y\n")
     pick(ui, items.more, "Split or tag")
     ui.pick_in_file_dialog(tmp_path / "tags.csv")
     ui.click("From a CSV file…")
+    assert ui.dialog.windowTitle() == "Not all rows were taken"
+    ui.keys("Esc")
+    assert QApplication.activeModalWidget() is None
     pick(ui, items.more, "Tag", "language", "Tamil")
     assert ui.listed == ["page-1.png"]
     pick(ui, items.more, "Save or delete")

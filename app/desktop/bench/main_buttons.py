@@ -53,8 +53,7 @@ class MainButtons(QWidget):
         self.state.setVisible(item is not None)
         if item:
             look = look_of(item.view.listed, bench.desk.alone)
-            recalled = item.view.recalled_by and look.words.startswith("Open")
-            self.state.setText("Recalled" if recalled else look.words)
+            self.state.setText(look.words)
             set_tone(self.state, look.tone)
         if bench.desk.alone:
             self.submit.setText("Done anyway" if despite_warnings else "Done, next")

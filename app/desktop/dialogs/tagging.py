@@ -80,13 +80,19 @@ class TagDialog(Dialog):
         self._values.setStringList(list(self._known.get(folded(self.name.text().strip()), ())))
 
     def _ask_table(self) -> None:
+        parent = self.parentWidget() or self
+
         def done(tagged: dict[str, int], report: Report) -> None:
             said = " ".join(f"Set {tag} for {counted(count, 'item')}." for tag, count in tagged.items())
+            if not said:
+                show_report(self, "No row was taken", "No tag was set.", report.findings)
+                return
+            # Left open, its Enter would put every listed item in a split.
+            self.accept()
             if report.findings:
-                show_report(self, "Not all rows were taken", said or "No tag was set.", report.findings)
+                show_report(parent, "Not all rows were taken", said, report.findings)
             else:
                 self._told(said)
-                self.accept()
 
         kinds = "Tables (*.csv *.tsv *.txt);;All files (*)"
         if not self._job.running and (
