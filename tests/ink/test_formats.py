@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -150,6 +151,17 @@ def test_an_anonymous_export_holds_no_personal_details(tmp_path, key):
     assert b"0.50 0 7, 8 20 09" in files["a.inkml"]
     _, back, report = load(tmp_path / "out")
     assert (back["a.inkml"].document, said(report)) == (load(source)[1]["a.inkml"].document, "")
+
+
+@pytest.mark.parametrize("key", ["xml", "lg"])
+def test_an_anonymous_export_leaves_tags_out(tmp_path, key):
+    sample = load(folder(tmp_path / "in", {"a.inkml": inkml(groups=[group("x", 0, 1, 2)])}))[1]["a.inkml"]
+    tagged, report = Collection("ink", [replace(sample, tags=(("writer", "Secret"),))]), Report()
+    for anonymous in (False, True):
+        out = tmp_path / str(anonymous)
+        write_collection(tagged, out, key, WriteOptions(anonymous=anonymous), report)
+        assert any(b"Secret" in data for data in contents(out).values()) is not anonymous
+    assert "Its tags were left out" in said(report)
 
 
 def test_a_writer_s_name_in_a_file_name_is_reported(tmp_path):

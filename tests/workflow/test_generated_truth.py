@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
-from review.datasets import recipe_storing, releases, splits_setting, verifying
+from review.datasets import exporting, recipe_storing, releases, splits_setting, verifying
 from review.datasets.release_export import export_release
 from review.workflow import datasets, queue, verdicts
 from storage import recipes
@@ -77,6 +77,10 @@ def test_it_is_read_only_and_is_released_with_its_recipe(team, made, tmp_path):
     verdicts.reject(team.second, verdicts.reopen(team.lead, team.item(), "Odd.", second_look=True), "Wrong.")
     plan = releases.preview(made.workspace, made.dataset, Report())
     assert ("copy.png", "original no longer validated") in plan.left_out
+    chosen = exporting.Selection(model.dataset_id)
+    now = exporting.export(made.workspace, chosen, tmp_path / "now", "xml", WriteOptions(), Report())
+    assert ("copy.png", "copied from work that is no longer validated") in now.left_out
+    assert [one.name for one in (tmp_path / "now").rglob("*.png")] == ["model.png"]
     assert made.faults() == []
 
 
