@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -8,7 +9,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import app.desktop  # noqa: F401  It takes PySide's slow hook out of every import.
-from app.cli import program
 from scripts.local_server import LocalServer
 from storage import migrations
 from tests import migrating
@@ -26,6 +26,8 @@ settings.load_profile("seeded")
 CORPUS = Path(os.environ.get("TRUTHMARK_CORPUS", Path(__file__).parents[2] / "shared"))
 MEMORY = Path("/dev/shm")
 
+# Rewriting the tests' assertions takes seconds in each process, so the result is always kept.
+sys.dont_write_bytecode = False
 # Importing makes no garbage worth collecting.
 gc.disable()
 
@@ -64,6 +66,9 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session", autouse=True)
 def made_once():
     """An empty file's schema and the command line's parser are the same for every test."""
+    # Not at the top: NumPy must find the limit on its threads when it is imported.
+    from app.cli import program
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(migrations, "upgrade", migrating.upgrade)
         patch.setattr(program, "build", cache(program.build))
@@ -100,7 +105,7 @@ def server():
     # Not under pytest's own folder, which the server's user could not enter if the tests run as root.
     with tempfile.TemporaryDirectory(prefix="truthmark-") as folder:
         running = LocalServer(folder)
-        running.settings = {"autovacuum": "off", "shared_buffers": "32MB", "synchronous_commit": "off"}
+        running.settings = {"autovacuum": "off", "shared_buffers": "32MB"}
         running.start()
         yield running
         running.stop(immediately=True)

@@ -53,9 +53,12 @@ class Driver:
 
     @property
     def dialog(self):
-        # Searching the window's children is slow, and most of the time there is none to find.
-        if not any(isinstance(one, QDialog) and one.isVisible() for one in QApplication.topLevelWidgets()):
-            return None
+        shown = [
+            one for one in QApplication.topLevelWidgets() if isinstance(one, QDialog) and one.isVisible()
+        ]
+        # Searching the window's children is slow, and only tells which of several is in front.
+        if len(shown) < 2:
+            return next(filter(self._owns, shown), None)
         return next((one for one in reversed(self.window.findChildren(QDialog)) if one.isVisible()), None)
 
     @property
