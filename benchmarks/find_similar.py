@@ -16,7 +16,7 @@ from lxml import etree
 from PIL import Image, ImageFilter
 
 from annotators.core.document import Document
-from annotators.core.geometry import Bounds, Matrix
+from annotators.core.geometry import Matrix, overlap
 from annotators.core.images import decode, displayable
 from annotators.core.pixels import Pixels
 from annotators.core.report import Progress
@@ -43,11 +43,6 @@ def scanned(image: Image.Image) -> Image.Image:
     grey = np.asarray(image.convert("L").filter(ImageFilter.GaussianBlur(0.7)))
     lit = (70 + grey * 0.6) * np.linspace(1, 0.8, image.width)
     return Image.fromarray(np.random.default_rng(0).normal(lit, 6).clip(0, 255).astype(np.uint8))
-
-
-def overlap(a: Bounds, b: Bounds) -> float:
-    common = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
-    return common / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - common)
 
 
 def search(pixels: Pixels, query: Box, truth: list[Box]) -> Counter[str]:

@@ -17,12 +17,12 @@ from pathlib import Path
 import numpy as np
 
 from annotators.core.document import Document
+from annotators.core.geometry import overlap
 from annotators.core.images import decode, displayable
 from annotators.core.pixels import Pixels
 from annotators.core.report import Progress
 from annotators.domains.flowchart import vision
 from annotators.domains.flowchart.elements import TITLE, Edge, Node
-from annotators.domains.flowchart.vision.outlines import overlap
 
 _CLICKS = 3
 _SHARES = {

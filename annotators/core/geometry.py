@@ -55,6 +55,15 @@ def midpoint(a: Point, b: Point) -> Point:
     return ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2)
 
 
+def along(start: Point, end: Point, share: float) -> Point:
+    return (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
+
+
+def cross(origin: Point, a: Point, b: Point) -> float:
+    """Twice the triangle's area: positive if `b` lies clockwise of `a` on screen, seen from `origin`."""
+    return (a[0] - origin[0]) * (b[1] - origin[1]) - (a[1] - origin[1]) * (b[0] - origin[0])
+
+
 def clamp(point: Point, bounds: Bounds) -> Point:
     return (min(max(point[0], bounds[0]), bounds[2]), min(max(point[1], bounds[1]), bounds[3]))
 
@@ -66,6 +75,33 @@ def rounded(point: Point, digits: int = 2) -> Point:
 def overshoot(inner: Bounds, outer: Bounds) -> float:
     """How far `inner` reaches past `outer`; 0 if it lies within."""
     return max(0.0, outer[0] - inner[0], outer[1] - inner[1], inner[2] - outer[2], inner[3] - outer[3])
+
+
+def widened(bounds: Bounds, margin: float) -> Bounds:
+    return (bounds[0] - margin, bounds[1] - margin, bounds[2] + margin, bounds[3] + margin)
+
+
+def touches(a: Bounds, b: Bounds, reach: float = 0.0) -> bool:
+    return a[0] - reach <= b[2] and b[0] - reach <= a[2] and a[1] - reach <= b[3] and b[1] - reach <= a[3]
+
+
+def overlap(a: Bounds, b: Bounds) -> float:
+    """Intersection over union."""
+    width, height = min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
+    if width <= 0 or height <= 0:
+        return 0.0
+    return width * height / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - width * height)
+
+
+def segment_meets(start: Point, end: Point, bounds: Bounds) -> bool:
+    first, last = 0.0, 1.0
+    for origin, target, low, high in zip(start, end, bounds[:2], bounds[2:], strict=True):
+        if step := target - origin:
+            enters, leaves = sorted(((low - origin) / step, (high - origin) / step))
+            first, last = max(first, enters), min(last, leaves)
+        elif not low <= origin <= high:
+            return False
+    return first <= last
 
 
 def distance_to_segment(point: Point, start: Point, end: Point) -> float:

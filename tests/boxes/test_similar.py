@@ -8,6 +8,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from annotators.core.document import Document
 from annotators.core.errors import Cancelled, InputError
+from annotators.core.geometry import overlap
 from annotators.core.images import decode
 from annotators.core.pixels import Pixels
 from annotators.core.report import Progress
@@ -15,7 +16,7 @@ from annotators.core.tools import Context
 from annotators.domains.boxes.examples import floor_plans
 from annotators.domains.boxes.shapes import Box, Shape
 from annotators.domains.boxes.similar import propose_copies
-from benchmarks.find_similar import overlap, plan, scanned, search
+from benchmarks.find_similar import plan, scanned, search
 
 TURNS = (0, 37, 90, 204)
 

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 from annotators.core.document import Document
+from annotators.core.geometry import overlap
 from annotators.core.images import decode, displayable
 from annotators.core.pixels import Pixels
 from annotators.core.report import Cancelled, Progress
@@ -17,7 +18,6 @@ from annotators.domains.flowchart import vision
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.examples import charts
 from annotators.domains.flowchart.shapes import outline
-from annotators.domains.flowchart.vision.outlines import overlap
 from annotators.domains.flowchart.vision.sheet import parts_of, sheet_of
 from benchmarks import flowchart_vision
 

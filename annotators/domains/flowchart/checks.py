@@ -8,7 +8,7 @@ from typing import Final
 
 from annotators.core.checks import Setting
 from annotators.core.document import Document
-from annotators.core.geometry import Bounds, overshoot
+from annotators.core.geometry import Bounds, overlap, overshoot
 from annotators.core.report import Finding, Severity
 from annotators.domains.flowchart.elements import META_NODES, Edge, Node
 from annotators.domains.flowchart.shapes import EDGE_TYPES, NODE_TYPES
@@ -145,7 +145,7 @@ def _stacked(nodes: Sequence[Node]) -> Iterator[Finding]:
             if scale in levels
             for column, row in product(_nearest_cells(x, scale), _nearest_cells(y, scale))
             for other, its_box in cells.get((scale, column, row), ())
-            if _overlap(box, its_box) >= _SAME_PLACE
+            if overlap(box, its_box) >= _SAME_PLACE
         )
         if under := next(near, None):
             yield _on(node, "warning", "stacked", f"lies on top of {_name(under)}.")
@@ -157,10 +157,3 @@ def _stacked(nodes: Sequence[Node]) -> Iterator[Finding]:
 def _nearest_cells(at: float, level: int) -> tuple[int, int]:
     border = round(at / 2.0**level)
     return (border - 1, border)
-
-
-def _overlap(a: Bounds, b: Bounds) -> float:
-    width, height = min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
-    if width <= 0 or height <= 0:
-        return 0.0
-    return width * height / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - width * height)

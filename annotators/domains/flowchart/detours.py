@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import Final
 
-from annotators.core.geometry import Bounds, Point, midpoint
+from annotators.core.geometry import Point, midpoint, segment_meets
 from annotators.domains.flowchart.elements import Node
 
 _TRIES: Final = 4
@@ -28,7 +28,7 @@ def round_others(a: Node, b: Node, nodes: list[Node]) -> tuple[Point, ...]:
     if a is b or min(abs(bx - ax), abs(by - ay)) > math.dist(a.centre, b.centre) / 8:
         return ()
     others = [node.bounds for node in nodes if node is not a and node is not b]
-    if not (hit := [bounds for bounds in others if _crosses(a.centre, b.centre, bounds)]):
+    if not (hit := [bounds for bounds in others if segment_meets(a.centre, b.centre, bounds)]):
         return ()
     axis = 0 if abs(bx - ax) < abs(by - ay) else 1
     low = min(bounds[axis] for bounds in (*hit, a.bounds, b.bounds))
@@ -39,24 +39,6 @@ def round_others(a: Node, b: Node, nodes: list[Node]) -> tuple[Point, ...]:
         for lane in (low - away, high + away):
             bends = ((lane, ay), (lane, by)) if axis == 0 else ((ax, lane), (bx, lane))
             pieces = pairwise((a.centre, *bends, b.centre))
-            if lane > 0 and not any(_crosses(*piece, bounds) for piece in pieces for bounds in others):
+            if lane > 0 and not any(segment_meets(*piece, bounds) for piece in pieces for bounds in others):
                 return bends
     return ()
-
-
-def _crosses(start: Point, end: Point, bounds: Bounds) -> bool:
-    first, last = 0.0, 1.0
-    for axis in (0, 1):
-        low, high, length = (
-            bounds[axis] - start[axis],
-            bounds[axis + 2] - start[axis],
-            end[axis] - start[axis],
-        )
-        if length:
-            first, last = (
-                max(first, min(low / length, high / length)),
-                min(last, max(low / length, high / length)),
-            )
-        if first > last or not (length or low <= 0 <= high):
-            return False
-    return True

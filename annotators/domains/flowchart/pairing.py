@@ -6,7 +6,7 @@ from typing import Final
 
 from annotators.core.checks import Setting
 from annotators.core.document import Element
-from annotators.core.geometry import Bounds
+from annotators.core.geometry import Bounds, widened
 from annotators.core.pairing import Candidate, Pairing, meeting
 from annotators.domains.flowchart.elements import TITLE, Node
 
@@ -50,8 +50,7 @@ def _has_size(node: Node) -> bool:
 
 
 def _place(node: Node, reach: float) -> Bounds:
-    x, y = node.centre
-    return node.bounds if _has_size(node) else (x - reach, y - reach, x + reach, y + reach)
+    return node.bounds if _has_size(node) else widened((*node.centre, *node.centre), reach)
 
 
 PAIRING: Final = Pairing(_candidates, properties=(TITLE,))

@@ -4,7 +4,7 @@ import math
 from typing import Final
 
 from annotators.core.document import Document, Element, Look, Mark
-from annotators.core.geometry import Bounds, Point, midpoint, overshoot
+from annotators.core.geometry import Bounds, Point, along, midpoint, overshoot
 from annotators.core.ink import Ink
 from annotators.domains.ink.classes import glyph
 from annotators.domains.ink.elements import Relation, Symbol
@@ -74,7 +74,7 @@ def _arrow(start: Bounds, end: Bounds, gap: float, upright: bool) -> tuple[Point
     leaves, arrives = _exit(start, a, b) + gap / length, 1 - _exit(end, b, a) - gap / length
     half = max(arrives - leaves, min(_SHORTEST_SHARE, 6 * gap / length)) / 2
     middle = min(max((leaves + arrives) / 2, half), 1 - half)
-    return _along(a, b, middle - half), _along(a, b, middle + half)
+    return along(a, b, middle - half), along(a, b, middle + half)
 
 
 def _exit(box: Bounds, inside: Point, towards: Point) -> float:
@@ -85,10 +85,6 @@ def _exit(box: Bounds, inside: Point, towards: Point) -> float:
         if (step := towards[axis] - inside[axis])
     )
     return min(1.0, *shares) if inside != towards else 0.0
-
-
-def _along(a: Point, b: Point, share: float) -> Point:
-    return (a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share)
 
 
 def _beside(start: Point, end: Point, distance: float) -> Point:

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Final
 
-from annotators.core.geometry import Bounds, Point, distance_to_path, enclose, ring_area, ring_contains
+from annotators.core.geometry import (
+    Point,
+    cross,
+    distance_to_path,
+    enclose,
+    ring_area,
+    ring_contains,
+    touches,
+)
 from annotators.core.ink import Stroke
 
 _SAMPLES: Final = 24
@@ -14,7 +22,7 @@ _LEAST_ROUNDNESS: Final = 0.012
 
 
 def nearest(strokes: Sequence[Stroke], at: Point, reach: float) -> Stroke | None:
-    near = [stroke for stroke in strokes if _touch(stroke.bounds, (*at, *at), reach)]
+    near = [stroke for stroke in strokes if touches(stroke.bounds, (*at, *at), reach)]
     distances = [distance_to_path(at, stroke.points, closed=False) for stroke in near]
     return near[distances.index(min(distances))] if near and min(distances) <= reach else None
 
@@ -25,7 +33,7 @@ def crossed(strokes: Sequence[Stroke], start: Point, end: Point, reach: float) -
     return [
         stroke
         for stroke in strokes
-        if _touch(stroke.bounds, area, reach)
+        if touches(stroke.bounds, area, reach)
         and (
             any(distance_to_path(point, (start, end), closed=False) <= reach for point in stroke.points)
             or any(_intersect(start, end, a, b) for a, b in pairwise(stroke.points))
@@ -46,15 +54,9 @@ def enclosed(strokes: Sequence[Stroke], ring: Sequence[Point]) -> list[Stroke]:
         samples = stroke.curve[:: len(stroke.curve) // _SAMPLES + 1]
         return sum(ring_contains(ring, point) for point in samples) > 0.6 * len(samples)
 
-    return [stroke for stroke in strokes if _touch(stroke.bounds, area, 0) and is_within(stroke)]
-
-
-def _touch(a: Bounds, b: Bounds, reach: float) -> bool:
-    return all(a[axis] - reach <= b[axis + 2] and b[axis] - reach <= a[axis + 2] for axis in (0, 1))
+    return [stroke for stroke in strokes if touches(stroke.bounds, area) and is_within(stroke)]
 
 
 def _intersect(a: Point, b: Point, c: Point, d: Point) -> bool:
-    def is_left(p: Point, q: Point, r: Point) -> bool:
-        return (q[0] - p[0]) * (r[1] - p[1]) > (q[1] - p[1]) * (r[0] - p[0])
 
-    return is_left(a, b, c) != is_left(a, b, d) and is_left(c, d, a) != is_left(c, d, b)
+    return (cross(a, b, c) > 0) != (cross(a, b, d) > 0) and (cross(c, d, a) > 0) != (cross(c, d, b) > 0)

@@ -10,7 +10,7 @@ import numpy as np
 
 from annotators.core.checks import Setting, finding_on
 from annotators.core.document import Document
-from annotators.core.geometry import Bounds, Point, midpoint, overshoot, ring_contains
+from annotators.core.geometry import Bounds, midpoint, overshoot, ring_contains, segment_meets
 from annotators.core.report import Finding
 from annotators.domains.symmetry.elements import UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Frieze, Lattice
@@ -79,24 +79,13 @@ def _of_place(element: Symmetry, document: Document, image: Bounds) -> Iterator[
         return
     middle = midpoint(image[:2], image[2:])
     if not any(
-        any(_crosses(*side, image) for side in pairwise((*mark.points, mark.points[0])))
+        any(segment_meets(*side, image) for side in pairwise((*mark.points, mark.points[0])))
         or (mark.closed and ring_contains(mark.points, middle))
         for mark in element.marks(document)
     ):
         yield finding_on(element, "error", "outside", "lies outside the image.")
     elif past > _EDGE_SLACK:
         yield finding_on(element, "warning", "past-edge", f"reaches {past:,.0f} px past the image.")
-
-
-def _crosses(start: Point, end: Point, bounds: Bounds) -> bool:
-    first, last = 0.0, 1.0
-    for origin, target, low, high in zip(start, end, bounds[:2], bounds[2:], strict=True):
-        if step := target - origin:
-            enters, leaves = sorted(((low - origin) / step, (high - origin) / step))
-            first, last = max(first, enters), min(last, leaves)
-        elif not low <= origin <= high:
-            return False
-    return first <= last
 
 
 def _duplicates(document: Document) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from typing import Final
 
 from annotators.core.checks import Setting
 from annotators.core.document import Document, Element
-from annotators.core.geometry import Bounds, distance_to_segment, midpoint
+from annotators.core.geometry import Bounds, distance_to_segment, midpoint, widened
 from annotators.core.pairing import Candidate, Pairing, meeting
 from annotators.core.report import Progress
 from annotators.domains.symmetry.elements import CONTINUOUS, UNKNOWN_FOLD, Axis, Ellipse, Symmetry
@@ -35,9 +35,8 @@ def _candidates(first: Sequence[Element], second: Sequence[Element], setting: Se
 
 
 def _place(element: Element, radius: float) -> Bounds:
-    x0, y0, x1, y1 = element.footing(Document()) or (0, 0, 0, 0)
     reach = AXIS_DISTANCE * element.length if isinstance(element, Axis) else radius
-    return (x0 - reach, y0 - reach, x1 + reach, y1 + reach)
+    return widened(element.footing(Document()) or (0, 0, 0, 0), reach)
 
 
 def _likeness(one: Element, other: Element, radius: float) -> float:

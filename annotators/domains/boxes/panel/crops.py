@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QPixmap, QTransform
 
 from annotators.canvas.backdrop import Picture
 from annotators.canvas.scene import as_polygon
+from annotators.core.geometry import widened
 from annotators.domains.boxes.shapes import Polygon, RotatedBox, Shape, Thing
 
 _LARGEST_ZOOM: Final = 3.0
@@ -35,7 +36,7 @@ def crop_of(thing: Thing | None, picture: Picture, room: QSize, ratio: float, to
         painter.setTransform(turn * QTransform().scale(scale, scale).translate(-upright.x(), -upright.y()))
         if isinstance(thing, Polygon):
             painter.setClipPath(outline)
-        area = (bounds[0] - 4, bounds[1] - 4, bounds[2] + 4, bounds[3] + 4)
+        area = widened(bounds, 4)
         # Told of a smaller scale than the canvas shows as squares, so that letters stay smooth.
         picture.paint(painter, area, min(scale, 2.0), tones)
     crop.setDevicePixelRatio(ratio)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from annotators.core.geometry import Bounds, Point, midpoint
+from annotators.core.geometry import Bounds, Point, midpoint, overlap
 from annotators.core.pixels import Pixels
 from annotators.domains.flowchart.vision.naming import type_of
-from annotators.domains.flowchart.vision.outlines import hull_of, outline_at, overlap
+from annotators.domains.flowchart.vision.outlines import hull_of, outline_at
 from annotators.domains.flowchart.vision.sheet import Sheet, grown, sheet_of, window
 from annotators.domains.flowchart.vision.words import box_of, letter_near, text_from, with_caught_letters
 

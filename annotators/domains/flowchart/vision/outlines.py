@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely import Polygon, STRtree
 
-from annotators.core.geometry import Bounds, Point
+from annotators.core.geometry import Point
 from annotators.domains.flowchart.vision.naming import type_of
 from annotators.domains.flowchart.vision.sheet import Mask, Parts, Sheet, grown, window
 from annotators.domains.flowchart.vision.words import box_of
@@ -54,12 +54,6 @@ def outlines_apart(sheet: Sheet, known: STRtree) -> list[Polygon]:
             outline = _walled(sheet, rooms, room, 0, (hull.centroid.x, hull.centroid.y))
             found += [outline.hull] if outline and outline.fit >= _SURE else []
     return found
-
-
-def overlap(a: Bounds, b: Bounds) -> float:
-    first, second = shapely.box(*a), shapely.box(*b)
-    shared = first.intersection(second).area
-    return float(shared / (first.area + second.area - shared)) if shared else 0.0
 
 
 def hull_of(mask: Mask, area: tuple[slice, slice]) -> Polygon:

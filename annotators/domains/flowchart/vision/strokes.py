@@ -10,11 +10,12 @@ import shapely
 from PIL import Image, ImageDraw
 from shapely import Polygon, STRtree
 
+from annotators.core.geometry import overlap
 from annotators.core.pixels import Floats
 from annotators.core.report import Progress
 from annotators.domains.flowchart.elements import Node
 from annotators.domains.flowchart.shapes import outline
-from annotators.domains.flowchart.vision.outlines import outline_at, outlines_apart, overlap
+from annotators.domains.flowchart.vision.outlines import outline_at, outlines_apart
 from annotators.domains.flowchart.vision.sheet import Ints, Mask, Sheet, grown, parts_of
 
 # The id of a stand-in for a drawn shape that has no node, whose outline must not be taken for lines.
