@@ -19,7 +19,7 @@ from annotators.core.files.decoding import shortened
 from annotators.core.geometry import Matrix
 from annotators.core.label_models import picture_of
 from annotators.core.labels import Label, LabelSet, colour_for
-from annotators.core.samples import Collection, Provenance, Sample, Source
+from annotators.core.samples import Provenance, Sample, Source
 from annotators.core.vec import write_vec
 from annotators.degrade import figures, rasters
 from annotators.degrade.bending import Bend
@@ -162,12 +162,3 @@ def samples_of(test: SymbolTest, images: Iterable[Made]) -> Iterator[Sample]:
         yield Sample(
             f"{test.stem(number)}.png", image.side, image.side, document, source, Provenance("generated")
         )
-
-
-def symbol_collection(
-    name: str, models: Sequence[Model], recipe: Recipe, count: int, seed: int, size: int = DEFAULT_SIZE
-) -> Collection:
-    """A small test, in memory."""
-    test = SymbolTest(name, models, recipe, count, seed, size)
-    images = (test.image(number, models[at]) for number, at in enumerate(test.order()))
-    return Collection("boxes", list(samples_of(test, images)), labels_of(models), name, size=count)

@@ -8,7 +8,7 @@ import truthmark
 from annotators.core.document import Document
 from annotators.core.report import Report
 from annotators.domains.flowchart.elements import Edge, Node
-from annotators.domains.flowchart.scoring.comparing import node_map
+from annotators.domains.flowchart.scoring.comparing import compare
 from annotators.domains.flowchart.scoring.graphs import LEVELS, MAX_NODES
 from app.launch import main
 from review.benchmark import reports, scoring
@@ -101,8 +101,9 @@ def test_the_map_by_element_id_prefers_equal_text():
         nodes = (Node((0, 0, 9, 9), id=name, label="oval", text=name.lower()) for name in names)
         return Document((*nodes, Edge(*names[:2], False, id="edge", label="plain")))
 
-    assert node_map(document("a", "b", "c"), document("B", "A", "X")) == {"a": "A", "b": "B", "c": "X"}
-    assert node_map(document("a", "b", "c"), document("B", "A", "X"), "complete") == {"a": "A", "b": "B"}
+    pair = document("a", "b", "c"), document("B", "A", "X")
+    assert compare(*pair, "basic")["basic"].nodes == {"a": "A", "b": "B", "c": "X"}
+    assert compare(*pair, "complete")["complete"].nodes == {"a": "A", "b": "B"}
 
 
 def test_out_of_time_every_report_shows_an_interval(folders):

@@ -15,9 +15,6 @@ from annotators.domains.ink.grammar import read_grammar, verdict
 from annotators.domains.ink.latex import agrees, disagreement, to_latex
 from annotators.domains.ink.tree import Tree, rows_of, tree_of, usable_relations, walk
 
-# The codes of the findings that fixes.mended removes.
-FIXABLE: Final = frozenset({"alias", "prime"})
-
 # With more of the strokes ungrouped, the expression is still being worked on.
 _STRAY_SHARE: Final = 0.25
 _QUOTED_CHARACTERS: Final = 120

@@ -22,7 +22,6 @@ from storage.store import Store
 
 PROPOSABLE: Final = ("paper", "task", "metric", "challenge")
 KINDS: Final = ("news", "event", *PROPOSABLE)
-STATES: Final = ("proposed", "approved", "declined")
 MOST_WAITING: Final = 20
 _LATEX: Final = {
     **{sign: f"\\{sign}" for sign in "&%$#_"},

@@ -67,15 +67,3 @@ def compare(
         nodes = {ours[i].id: theirs[k].id for i, k in sorted(pairs.items())}
         found[level] = Comparison(nodes, true.size, given.size, common, at_most)
     return found
-
-
-def node_map(
-    truth: Document,
-    result: Document,
-    level: Level = "basic",
-    *,
-    time_limit: float = TIME_LIMIT,
-    progress: Progress | None = None,
-) -> Mapping[str, str]:
-    """The best map found, by element id. `compare` also tells whether it is proven."""
-    return compare(truth, result, level, time_limit=time_limit, progress=progress)[level].nodes
