@@ -60,7 +60,8 @@ def _created() -> Column[Any]:
 
 
 def _index_where(name: str, where: str, *columns: str, unique: bool = False) -> Index:
-    return Index(name, *columns, unique=unique, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+    """Migrations make the server's indexes. Naming its dialect here would import that at every launch."""
+    return Index(name, *columns, unique=unique, sqlite_where=sa.text(where))
 
 
 def _of_revision() -> ForeignKeyConstraint:

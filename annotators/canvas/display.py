@@ -114,6 +114,8 @@ class Display(Viewer):
             self._layer.invalidate_figures(touched)
         self._layer.invalidate_figures(self.content.selected ^ self.editor.selection)
         self.content.selected = self.editor.selection
+        if self.editor.selection:
+            self.want_detail()
         self._leave_out()
         self._look_under_pointer()
 

@@ -73,7 +73,7 @@ class Layer:
                 self._view = None
         if self._view is None:
             self._repaint(view)
-        for bounds in self._dirty:
+        for bounds in dict.fromkeys(self._dirty):
             self._patch(view, view.on_screen(bounds).adjusted(-8, -8, 8, 8))
         self._dirty.clear()
         painter.drawPixmap(0, 0, self._pixmap)

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from annotators.canvas import aids
-from annotators.canvas.backdrop import tone_table
+from annotators.canvas.backdrop import Picture, tone_table
 from annotators.canvas.content import Backdrop, Colours, Content
 from annotators.canvas.layer import Layer
 from annotators.canvas.paper import Paper
@@ -35,6 +35,8 @@ class Viewer(QWidget):
     view_changed = Signal()
     # The picture has been painted, so the member has had the chance to see it.
     picture_shown = Signal()
+    # The picture is only a first look, and has too few pixels for what the member does.
+    detail_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -80,6 +82,13 @@ class Viewer(QWidget):
     def set_tones(self, brightness: int, contrast: int) -> None:
         self.content.tones = tone_table(brightness, contrast)
         self.redraw()
+
+    def want_detail(self) -> bool:
+        """Returns whether the picture lacks any."""
+        lacking = isinstance(self.content.picture, Picture) and self.content.picture.is_first_look
+        if lacking:
+            self.detail_wanted.emit()
+        return lacking
 
     def redraw(self) -> None:
         self._layer.invalidate()
@@ -179,6 +188,8 @@ class Viewer(QWidget):
         picture = self.content.picture
         if isinstance(picture, VectorPicture) and picture.busy and not self._await_tiles.isActive():
             self._await_tiles.start()
+        if isinstance(picture, Picture) and self.view.scale * self.devicePixelRatio() * picture.reduction > 1:
+            self.want_detail()
         if self._picture_is_new:
             self._picture_is_new = False
             self.picture_shown.emit()

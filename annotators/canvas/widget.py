@@ -79,6 +79,7 @@ class Canvas(Display):
             labels=content.labels,
             pointer=None if self.pointer is None else self.view.to_source(self.pointer),
             movable=self._movable,
+            deleted=editor.deleted,
         )
 
     def set_domain(self, domain: Domain | None) -> None:
@@ -194,6 +195,7 @@ class Canvas(Display):
         tool = SELECT if self._grip else self.tool
         self._gesture = tool.begin(editor.document, self.context, press)
         self._hover = None
+        self.want_detail()
         if tool.draws:
             editor.select(())
         self._send(None)

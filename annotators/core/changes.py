@@ -1,6 +1,8 @@
 """What differs between two documents, by element id. Undo, the journal and the canvas all use it."""
 
 from dataclasses import dataclass
+from itertools import compress, count
+from operator import is_not
 
 from annotators.core.document import Answer, Document, Element, Value
 
@@ -28,7 +30,7 @@ class Change:
 def difference(before: Document, after: Document) -> Change:
     old, new = before.elements, after.elements
     # Most edits leave the others in place and share them, so identity finds the change quickly.
-    unequal = [at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a is not b]
+    unequal = list(compress(count(), map(is_not, old, new)))
     if len(old) <= len(new) and all(old[at].id == new[at].id for at in unequal):
         altered = [at for at in unequal if old[at] != new[at]]
         placed = tuple((at, new[at]) for at in (*altered, *range(len(old), len(new))))

@@ -202,7 +202,10 @@ class Document(Struct, frozen=True, dict=True):
             else:
                 elements[position] = element
         answer: Answer = "" if len(elements) > len(self.elements) else self.answer
-        return Document(tuple(elements), answer, self.properties)
+        made = Document(tuple(elements), answer, self.properties)
+        if changed and len(elements) == len(self.elements):
+            vars(made)["positions"] = self.positions
+        return made
 
     def remove(self, ids: Collection[str]) -> "Document":
         """Links go with their ends. Children of a removed element stay, without a parent."""

@@ -50,6 +50,12 @@ class Editor:
         """The revision that was last restored, as long as that is not undone; 0 for none."""
         return next((step.restored for step in reversed(self._done) if step.restored), 0)
 
+    def deleted(self) -> list[Element]:
+        """What the member has removed, as long as that is not undone."""
+        undoing = (step.backward.placed for step in self._done if step.forward.removed)
+        earlier = {one.id: one for placed in undoing for _, one in placed}
+        return [one for one in earlier.values() if one.id not in self.document.positions]
+
     def forget_restoring(self) -> None:
         for steps in (self._done, self._undone):
             steps[:] = [replace(step, restored=0) if step.restored else step for step in steps]

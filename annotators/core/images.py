@@ -157,6 +157,9 @@ def decode(
         if at_least:
             image.draft(None, (at_least, at_least))
         turn = image.format != "TIFF" and _orientation(image) != 1
+        if image.format in ("JPEG", "MPO"):
+            # In one piece, since after each the decoder waits for Python's lock.
+            vars(image)["decodermaxblock"] = len(data)
         image.load()
         if turn:
             ImageOps.exif_transpose(image, in_place=True)

@@ -13,6 +13,7 @@ from annotators.core.geometry import Bounds
 Floats: TypeAlias = NDArray[np.float64]
 
 _SMALLEST_LEVEL: Final = 256
+_STRIP_PIXELS: Final = 250_000
 
 
 class Patch(NamedTuple):
@@ -36,10 +37,10 @@ class Pixels:
         """Of an 8-bit grey or RGB image, which may be `size` halved a few times."""
         self.width, self.height = size or image.size
         step = 2 ** max(round(math.log2(self.width / image.width)), 0)
-        levels = [Patch(np.asarray(image), step)]
+        levels = [Patch(_as_array(image), step)]
         while max(image.size) > _SMALLEST_LEVEL:
             image = image.reduce(2)
-            levels.append(Patch(np.asarray(image), levels[-1].step * 2))
+            levels.append(Patch(_as_array(image), levels[-1].step * 2))
         self.levels: Sequence[Patch] = levels
 
     def level(self, step: float) -> Patch:
@@ -66,3 +67,14 @@ class Pixels:
         upper = array[y0, x0] * (1 - across) + array[y0, x1] * across
         lower = array[y1, x0] * (1 - across) + array[y1, x1] * across
         return np.where(inside[..., None], upper * (1 - down) + lower * down, np.nan)
+
+
+def _as_array(image: Image.Image) -> NDArray[np.uint8]:
+    """In strips, since Pillow would hold two more copies of the whole meanwhile."""
+    width, height = image.size
+    array = np.empty((height, width) if image.mode == "L" else (height, width, 3), np.uint8)
+    rows = max(_STRIP_PIXELS // width, 1)
+    for top in range(0, height, rows):
+        array[top : top + rows] = np.asarray(image.crop((0, top, width, min(top + rows, height))))
+    array.flags.writeable = False
+    return array

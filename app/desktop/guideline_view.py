@@ -81,7 +81,7 @@ class GuidelineView(QTextBrowser):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         # Links and notes have the colours of the theme that they were set in.
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_refit"):
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_refit") and self._source:
             self._refit.start()
 
     def _build(self, *, keep_place: bool = True) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from annotators.core.errors import InputError
 from annotators.core.images import decode, displayable
-from annotators.core.label_models import reduced
 from annotators.core.labels import Label, check_picture
 
 
@@ -31,6 +30,8 @@ def tile(one: Label, side: int, ratio: float) -> QPixmap:
 @lru_cache(maxsize=1024)
 def _image(picture: bytes, side: int) -> QImage:
     """Qt is given pixels only, since the picture may come from anybody's file."""
+    from annotators.core.label_models import reduced
+
     try:
         check_picture(picture)
         image: Image.Image = reduced(displayable(decode(picture)), side).convert("RGB")

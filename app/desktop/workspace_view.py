@@ -20,7 +20,7 @@ from app.desktop.settings import Settings
 from app.desktop.top_bar import PAGES, TopBar
 from app.desktop.widgets import confirm
 from app.wording import counted, import_summary, submission_summary
-from review.workflow import audit, batches, datasets, members
+from review.workflow import batches, datasets, members
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Actor
 from storage.records import Item
@@ -279,6 +279,8 @@ class WorkspaceView(QWidget):
         self.desk.worker.run(lambda: None, start, self.desk.report)
 
     def _audit(self) -> None:
+        from review.workflow import audit
+
         def work(report: Report) -> str:
             checked = counted(audit.audit(self.desk.workspace, report), "item")
             return f"Audited {checked}" + ("." if report.failed else ": every state agrees with its history.")

@@ -142,6 +142,7 @@ class AdjudicationDialog(Dialog):
             QShortcut(QKeySequence(key), self).activated.connect(act)
         self.rows.currentItemChanged.connect(self._follow_row)
         self.overlay.chosen.connect(self._go)
+        self.overlay.detail_wanted.connect(self._bench.pictures.want_whole)
         self._bench.pictures.ready.connect(self._follow_picture)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -65,6 +65,7 @@ class Bench(QObject):
         self.pictures = Pictures(self, desk.workspace, desk.link, desk.is_ink)
         self.flags = Flags(desk)
         self.stock = Stock(self, desk, self.pictures)
+        self.stock.foresee_first()
         # Which queue the member works through.
         self.duty: Task = "draw"
         # A validator corrects the item that they came to judge.

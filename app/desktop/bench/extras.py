@@ -47,6 +47,9 @@ class Extras(QObject):
         self._worker = Worker(self)
         self._worker.failed.connect(bench.desk.report)
         self._latest: dict[str, object] = {}
+        # A slow action reads the image, so it waits for more than a first look at it.
+        self._waiting: Action | None = None
+        canvas.picture_shown.connect(self._perform_waiting, Qt.ConnectionType.QueuedConnection)
         canvas.told.connect(bench.told)
         bench.leaving.connect(self.finish)
         bench.edited.connect(self.refresh)
@@ -69,6 +72,7 @@ class Extras(QObject):
             self.panel.refresh()
 
     def finish(self) -> None:
+        self._waiting = None
         self.job.cancel()
         if self.panel:
             self.panel.finish()
@@ -181,6 +185,8 @@ class Extras(QObject):
 
         if canvas.content.picture is None:
             self.tell("The source is not loaded yet.")
+        elif action.slow and canvas.want_detail():
+            self._waiting = action
         elif action.slow:
             self.job.start(lambda report: run(before, context, report.progress), done, self._refused)
         else:
@@ -189,6 +195,10 @@ class Extras(QObject):
                 done(run(before, context, report.progress), report)
             except InputError as error:
                 self._refused(error, report)
+
+    def _perform_waiting(self) -> None:
+        if self._waiting:
+            self._perform(self._waiting)
 
     def _apply(self, editor: Editor, edit: Edit) -> None:
         if edit.labels and not self.may_add_labels:

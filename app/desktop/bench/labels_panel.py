@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any, Final
 
 from PySide6.QtCore import QEvent, QModelIndex, QStringListModel, Qt, Signal
@@ -55,6 +56,7 @@ class LabelsPanel(QWidget):
         self.rows.activated.connect(self._choose)
         drawing.changed.connect(self._refresh)
         bench.changed.connect(self._recount)
+        bench.changed.connect(self.rows.viewport().update)
         bench.edited.connect(self._recount)
         self._refresh()
 
@@ -89,10 +91,12 @@ class LabelsPanel(QWidget):
 
     def _recount(self) -> None:
         editor = self._bench.editor
-        self._delegate.counts = Counter(element.label for element in editor.document.elements)
+        counts = Counter(map(attrgetter("label"), editor.document.elements))
+        if counts != self._delegate.counts:
+            self._delegate.counts = counts
+            self.rows.viewport().update()
         if not self.grid.isHidden():
-            self.grid.mark(set(self._delegate.counts), {element.label for element in editor.selected})
-        self.rows.viewport().update()
+            self.grid.mark(set(counts), {element.label for element in editor.selected})
 
     def _choose(self, index: QModelIndex) -> None:
         self._drawing.pick_label(index.data())

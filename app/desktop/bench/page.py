@@ -95,6 +95,7 @@ class BenchPage(QWidget):
         bench.told.connect(notice.tell)
         bench.pictures.ready.connect(self._follow_bench)
         canvas.picture_shown.connect(self._on_seen)
+        canvas.detail_wanted.connect(bench.pictures.want_whole)
         canvas.gesture_changed.connect(self._follow_gesture)
         canvas.drawn.connect(self._show_shapes)
         canvas.pointer_moved.connect(desk.link.note_activity)

@@ -1,4 +1,7 @@
-"""Decodes images in the background: the one in view, those likely to come next, and thumbnails."""
+"""Decodes images in the background: the one in view, those likely to come next, and thumbnails.
+
+A JPEG or a PDF comes first as a first look: halved as often as the fitted view allows, which is much cheaper.
+"""
 
 from collections import OrderedDict, deque
 from collections.abc import Callable, Sequence
@@ -6,8 +9,8 @@ from functools import partial
 from typing import Final, TypeAlias
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QImage
 
 from annotators.canvas.backdrop import Picture, qimage_of
 from annotators.canvas.content import Backdrop
@@ -26,6 +29,11 @@ Key: TypeAlias = tuple[str, int, int, int]
 
 _CACHE_BYTES: Final = 400_000_000
 _FIRST_LOOK_PIXELS: Final = 700
+# Someone who stays this long is not just leafing through, so the whole image is decoded.
+_STAY_MILLISECONDS: Final = 250
+# A larger one takes hundreds of megabytes, so its whole waits until it is needed.
+_MOST_PIXELS_UNASKED: Final = 40_000_000
+_DECODERS: Final = 3
 _THUMBNAIL_PIXELS: Final = 112
 _MOST_THUMBNAILS: Final = 1500
 # About a screenful: requests older than that are for rows that have scrolled away.
@@ -35,6 +43,14 @@ _WANTED_THUMBNAILS: Final = 48
 def key_of(item: Item) -> Key:
     # Two items may show one page of a PDF at different resolutions.
     return (item.source, item.page, item.width, item.height)
+
+
+def _fitted_pixels(item: Item) -> int:
+    """Of its shorter side, when it fills the screen."""
+    screen = QGuiApplication.primaryScreen()
+    room = screen.size() * screen.devicePixelRatio()
+    fitted = QSize(item.width, item.height).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+    return max(min(fitted.width(), fitted.height()), _FIRST_LOOK_PIXELS)
 
 
 class Pictures(QObject):
@@ -50,7 +66,7 @@ class Pictures(QObject):
         self._downloader = DatabaseWorker(link)
         self._downloaded: set[str] = set()
         link.restored.connect(self._try_again)
-        self._decoder, self._thumbnailer = Worker(self, threads=2), Worker(self)
+        self._decoder, self._thumbnailer = Worker(self, threads=_DECODERS), Worker(self)
         self._pictures: OrderedDict[Key, Backdrop] = OrderedDict()
         self._problems: dict[Key, Exception] = {}
         self._shown: Item | None = None
@@ -60,14 +76,27 @@ class Pictures(QObject):
         self._thumbnails_wanted: deque[Item] = deque(maxlen=_WANTED_THUMBNAILS)
         self._thumbnailing = False
         self._progress = Progress()
+        self._whole_wanted = False
+        self._stay = QTimer(self, singleShot=True, interval=_STAY_MILLISECONDS)
+        self._stay.timeout.connect(self._stayed)
 
     def show(self, item: Item) -> Backdrop | None:
         """None until `ready`."""
-        self._shown, key = item, key_of(item)
+        key = key_of(item)
+        if self._shown is None or key != key_of(self._shown):
+            self._whole_wanted = False
+            self._stay.start()
+        self._shown = item
         if key in self._pictures:
             self._pictures.move_to_end(key)
         self._decode_wanted()
         return self._pictures.get(key)
+
+    def want_whole(self) -> None:
+        """Of the item that is shown, since its first look no longer does. `ready` follows."""
+        if not self._whole_wanted:
+            self._whole_wanted = True
+            self._decode_wanted()
 
     def source_bytes(self, sha256: str) -> bytes:
         """For any thread but the window's. It works offline for what was shown."""
@@ -75,7 +104,7 @@ class Pictures(QObject):
 
     def decode(self, item: Item) -> Backdrop:
         """For any thread but the window's, and past the cache, which belongs to the bench."""
-        return self._decode(item, first_look=False)
+        return self._decode(item, None)
 
     def problem(self, item: Item) -> str:
         error = self._problems.get(key_of(item))
@@ -110,6 +139,8 @@ class Pictures(QObject):
         self._decoder.close(finish=False)
         self._downloader.close(finish=False)
         self._thumbnailer.close(finish=False)
+        self._pictures.clear()
+        self._thumbnails.clear()
 
     def _try_again(self) -> None:
         self._problems.clear()
@@ -119,25 +150,26 @@ class Pictures(QObject):
         )
         self._decode_wanted()
 
+    def _stayed(self) -> None:
+        if self._shown and key_of(self._shown) not in self._pictures.keys() | self._problems.keys():
+            self._stay.start()
+        elif self._shown and self._shown.width * self._shown.height <= _MOST_PIXELS_UNASKED:
+            self.want_whole()
+
     def _decode_wanted(self) -> None:
         for item in filter(None, (self._shown, *self._ahead)):
             key, awaited = key_of(item), item is self._shown
             held = self._pictures.get(key)
-            known = (
-                (held and not (isinstance(held, Picture) and held.is_first_look))
-                or key in self._problems
-                or key in self._decoding
-            )
+            too_coarse = awaited and self._whole_wanted and isinstance(held, Picture) and held.is_first_look
+            known = (held and not too_coarse) or key in self._problems or key in self._decoding
             # One thread stays free for the image that someone is waiting for.
-            if not known and len(self._decoding) < (2 if awaited else 1):
+            if not known and len(self._decoding) < (_DECODERS if awaited else _DECODERS - 1):
                 self._decoding.add(key)
                 arrive = partial(self._arrive, key)
-                self._decoder.run(
-                    partial(self._decode, item, first_look=awaited and not held), arrive, arrive
-                )
+                at_least = None if held else _fitted_pixels(item)
+                self._decoder.run(partial(self._decode, item, at_least), arrive, arrive)
 
-    def _decode(self, item: Item, *, first_look: bool) -> Backdrop:
-        at_least = _FIRST_LOOK_PIXELS if first_look else None
+    def _decode(self, item: Item, at_least: int | None) -> Backdrop:
         if self._is_ink(item):
             return self._paper(item)
         data, size = self._files.get(item.source), (item.width, item.height)
@@ -152,17 +184,17 @@ class Pictures(QObject):
         else:
             self._pictures[key] = outcome
         wanted = [key_of(item) for item in (self._shown, *self._ahead) if item]
+        held = sum(picture.size_in_bytes for picture in self._pictures.values())
         for old in list(self._pictures):
-            full = sum(picture.size_in_bytes for picture in self._pictures.values()) > _CACHE_BYTES
-            if full and old not in wanted:
-                del self._pictures[old]
+            if held > _CACHE_BYTES and old not in wanted:
+                held -= self._pictures.pop(old).size_in_bytes
         if self._shown and key == key_of(self._shown):
             self.ready.emit()
         self._decode_wanted()
         self._make_next_thumbnail()
 
     def _make_next_thumbnail(self) -> None:
-        awaited = self._shown and key_of(self._shown) in self._decoding
+        awaited = self._decoding - self._pictures.keys()
         if self._thumbnails_wanted and not (self._thumbnailing or awaited or self._link.offline):
             self._thumbnailing, item = True, self._thumbnails_wanted[0]
             keep = partial(self._keep_thumbnail, item)

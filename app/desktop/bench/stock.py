@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Final, NamedTuple
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject
 
 from app.desktop.bench.pictures import Pictures
@@ -122,6 +123,24 @@ class Stock(QObject):
                 partial(reserve, task), take_upcoming, lambda _: None
             )
 
+    def foresee_first(self) -> None:
+        """So that the image to begin with is decoded while the window is still being built."""
+        desk = self._desk
+        actor, place, remote = desk.actor, replace(desk.place), desk.link.remote
+        task: Task = "review" if place.page == "review" else "draw"
+
+        def find() -> list[Item]:
+            found = place.item_id if task == "draw" else None
+            if not (found or remote):
+                found = queue.peek_next(actor, place.dataset_id, task)
+            return [items.by_id(actor.workspace, found)] if found else []
+
+        def take(first: list[Item]) -> None:
+            if self._around is None:
+                self._pictures.prefetch(first)
+
+        self._fetcher.run(find, take, lambda _: None)
+
     def shut_down(self) -> None:
         self._fetcher.close(finish=False)
 
@@ -155,7 +174,7 @@ class Stock(QObject):
 
 def _look_around(actor: Actor, chosen: Filter, here: Item) -> _Around:
     before = queue.neighbours(actor, chosen, here.id, forward=False)
-    return _Around(chosen, before, here, queue.neighbours(actor, chosen, here.id, forward=True, limit=2))
+    return _Around(chosen, before, here, queue.neighbours(actor, chosen, here.id, forward=True, limit=_AHEAD))
 
 
 def _awaits(view: ItemView, task: Task) -> bool:
