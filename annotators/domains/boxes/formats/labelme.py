@@ -13,8 +13,9 @@ from annotators.core.document import Value
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples, gather_entries
-from annotators.core.files.decoding import JsonFile, json_bytes, number, shortened, stated_size
+from annotators.core.files.decoding import json_bytes, number, shortened, stated_size
 from annotators.core.files.gathering import Gathering
+from annotators.core.files.labelme import embedded, is_labelme, parse
 from annotators.core.files.lookup import ImageFinder, expected_image
 from annotators.core.files.output import Output
 from annotators.core.files.placing import Placer, flat_name
@@ -53,19 +54,15 @@ _POINT_COUNTS: Final = {
 }
 
 
-def _is_labelme(signs: frozenset[str]) -> bool:
-    return not signs.isdisjoint({"shapes", "imagePath", "imageData"})
-
-
 def detect(tree: Tree) -> bool:
-    return tree.holds(".json", _is_labelme)
+    return tree.holds(".json", is_labelme)
 
 
 def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     finder = ImageFinder(tree, report)
 
     def entry_of(file: str) -> Entry:
-        content = _parse(tree, file, report).value
+        content = parse(tree, file, report).value
         stated = fields.a_text(content.get("imagePath"), "imagePath").strip()
         size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
         read_file = partial(_read_file, tree)
@@ -80,29 +77,18 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
         fits = names.stem_of(names.tidy(stated)) == names.stem_of(file)
         image = finder.for_file(file, stated) if fits else finder.twin(file, stated)
         return Entry(
-            file, image, names.without_suffix(file) + suffix, read_file, size, partial(_embedded, tree, file)
+            file, image, names.without_suffix(file) + suffix, read_file, size, partial(embedded, tree, file)
         )
 
     samples = Samples(
-        tree, gather_entries(tree.claim(".json", _is_labelme), entry_of, report), options, report
+        tree, gather_entries(tree.claim(".json", is_labelme), entry_of, report), options, report
     )
     return Collection("boxes", samples, size=samples.size)
 
 
-def _parse(tree: Tree, file: str, report: Report) -> JsonFile:
-    parsed = JsonFile(tree.read(file), file, report)
-    if not isinstance(parsed.value, dict) or "shapes" not in parsed.value:
-        raise InputError("This is not a labelme file: it has no “shapes”.", file)
-    return parsed
-
-
-def _embedded(tree: Tree, file: str) -> bytes:
-    return masks.from_base64(_parse(tree, file, Report()).value.get("imageData"), "imageData")
-
-
 def _read_file(tree: Tree, found: Gathering) -> None:
     # The first pass over the file has reported on its encoding.
-    parsed = _parse(tree, found.where, Report())
+    parsed = parse(tree, found.where, Report())
     content, shapes = parsed.value, parsed.entries("shapes")
     found.expect(len(shapes))
     fields.read_mark(found, content.get(fields.UNVALIDATED))

@@ -10,6 +10,7 @@ from PIL import Image
 
 from annotators.core.errors import InputError
 from annotators.core.files.decoding import whole_number
+from annotators.core.files.labelme import from_base64
 from annotators.core.geometry import Bounds
 from annotators.core.images import decode
 from annotators.core.limits import MAX_PIXELS
@@ -82,16 +83,6 @@ def png_text(pixels: NDArray[np.bool_]) -> str:
     png = io.BytesIO()
     Image.fromarray(pixels.astype(np.uint8)).save(png, "PNG")
     return base64.b64encode(png.getvalue()).decode()
-
-
-def from_base64(text: object, what: str) -> bytes:
-    if not isinstance(text, str):
-        raise InputError(f"{what} is missing, or is not Base64 text.")
-    try:
-        # Web tools put "data:image/png;base64," in front.
-        return base64.b64decode(text.rpartition(",")[2] + "==")
-    except ValueError as error:
-        raise InputError(f"{what} is not valid Base64.") from error
 
 
 def _unpacked(text: str) -> list[int]:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from annotators.core.errors import InputError
 from annotators.core.files.assembly import Entry
-from annotators.core.files.decoding import JsonFile, number, shortened, stated_size
+from annotators.core.files.decoding import number, shortened, stated_size
 from annotators.core.files.gathering import Gathering
+from annotators.core.files.labelme import is_labelme, parse
 from annotators.core.files.lookup import ImageFinder, expected_image
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
@@ -20,28 +21,17 @@ from annotators.domains.symmetry.formats import values
 from annotators.domains.symmetry.formats.listing import collected
 
 
-def _is_labelme(signs: frozenset[str]) -> bool:
-    return not signs.isdisjoint({"shapes", "imagePath", "imageData"})
-
-
 def detect(tree: Tree) -> bool:
-    return tree.holds(".json", _is_labelme)
+    return tree.holds(".json", is_labelme)
 
 
 def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     entries_of = partial(_entries, tree, ImageFinder(tree, report), report)
-    return collected(tree, tree.claim(".json", _is_labelme), entries_of, options, report)
-
-
-def _parse(tree: Tree, file: str, report: Report) -> JsonFile:
-    parsed = JsonFile(tree.read(file), file, report)
-    if not isinstance(parsed.value, dict) or "shapes" not in parsed.value:
-        raise InputError("This is not a labelme file: it has no “shapes”.", file)
-    return parsed
+    return collected(tree, tree.claim(".json", is_labelme), entries_of, options, report)
 
 
 def _entries(tree: Tree, finder: ImageFinder, report: Report, file: str) -> list[Entry]:
-    content = _parse(tree, file, report).value
+    content = parse(tree, file, report).value
     stated = path.strip() if isinstance(path := content.get("imagePath"), str) else ""
     size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
     embedded = partial(_embedded, tree, file) if content.get("imageData") else None
@@ -51,14 +41,14 @@ def _entries(tree: Tree, finder: ImageFinder, report: Report, file: str) -> list
 
 def _embedded(tree: Tree, file: str) -> bytes:
     try:
-        return base64.b64decode(_parse(tree, file, Report()).value.get("imageData"))
+        return base64.b64decode(parse(tree, file, Report()).value.get("imageData"))
     except (ValueError, TypeError) as error:
         raise InputError("“imageData” is not valid Base64.") from error
 
 
 def _read_file(tree: Tree, found: Gathering) -> None:
     # The first pass over the file has reported on its encoding.
-    parsed = _parse(tree, found.where, Report())
+    parsed = parse(tree, found.where, Report())
     shapes = parsed.entries("shapes")
     found.expect(len(shapes))
     for index, shape in enumerate(shapes):
