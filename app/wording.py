@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from annotators.core.report import Report
+from annotators.core.report import counted as counted
 
 if TYPE_CHECKING:
     from review.datasets.exporting import Contents
@@ -13,10 +14,6 @@ if TYPE_CHECKING:
     from review.workflow.batches import Batch
 
 _MOST_JUDGES = 8
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def import_summary(result: "ImportResult") -> str:

@@ -95,3 +95,7 @@ class Report:
     @property
     def failed(self) -> bool:
         return any(finding.severity == "error" for finding in self._findings)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -10,7 +10,7 @@ from annotators.core.files.output import open_output
 from annotators.core.geometry import enclose
 from annotators.core.metrics import Json, Metric, Parameters, figure, percent
 from annotators.core.remarks import ERRORS
-from annotators.core.report import Finding, Progress
+from annotators.core.report import Finding, Progress, counted
 from review.benchmark import html_report as html
 from review.benchmark import reports
 from review.benchmark.comparing import Analysis, Comparison, Standing, mean_of
@@ -28,7 +28,7 @@ _MOST_CONFUSIONS: Final = 10
 
 def headline(comparison: Comparison) -> str:
     items, systems = len(comparison.names), len(comparison.systems)
-    counts = f"{systems} system{'s' * (systems != 1)} on {items:,} item{'s' * (items != 1)}"
+    counts = f"{counted(systems, 'system')} on {counted(items, 'item')}"
     return f"{comparison.metric.title}: {counts} of {comparison.truth.title}."
 
 

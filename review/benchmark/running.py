@@ -23,7 +23,7 @@ from annotators.core.files.placing import file_and_page, flat_name, load_source,
 from annotators.core.labels import LabelSet
 from annotators.core.limits import MAX_FILE_BYTES
 from annotators.core.metrics import OptionError
-from annotators.core.report import Progress, Report
+from annotators.core.report import Progress, Report, counted
 from annotators.core.samples import Sample
 from annotators.domains import domain_named
 from review.benchmark import processes
@@ -95,7 +95,7 @@ def summary(runs: Sequence[Run]) -> str:
     tests = f" of {len(runs):,} tests" if len(runs) > 1 else ""
     each = f"{seconds / max(len(calls), 1):.3f} s each"
     lost = f" {failed:,} gave no result." if failed else ""
-    return f"Ran on {len(calls):,} item{'s' * (len(calls) != 1)}{tests}, in {each}.{lost}"
+    return f"Ran on {counted(len(calls), 'item')}{tests}, in {each}.{lost}"
 
 
 def earlier_run(out: Path, recogniser: Recogniser, protocol: str) -> Run | None:

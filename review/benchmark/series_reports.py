@@ -7,7 +7,7 @@ from typing import Final
 
 from annotators.core.curves import Chart
 from annotators.core.metrics import Json
-from annotators.core.report import Finding
+from annotators.core.report import Finding, counted
 from review.benchmark import html_report as html
 from review.benchmark.comparison_reports import chart_json, findings_json, protocol_notes, write_report
 from review.benchmark.series import Test
@@ -23,7 +23,7 @@ _SHOWN: Final[tuple[Shown, ...]] = ("index", "figure")
 
 def headline(scores: SeriesScores) -> str:
     methods, tests = len(scores.outcomes), len(scores.series.tests)
-    counts = f"{methods} method{'s' * (methods != 1)} over {tests:,} test{'s' * (tests != 1)}"
+    counts = f"{counted(methods, 'method')} over {counted(tests, 'test')}"
     return f"{scores.series.protocol.metric.title}: {counts} of {scores.series.name}."
 
 

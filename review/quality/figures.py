@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Final, NamedTuple
 
+from annotators.core.report import counted
 from review.quality.flags import under_current_names
 from review.workflow.datasets import Dataset
 from review.workflow.members import is_alone
@@ -100,10 +101,10 @@ def forecast_words(of: Progress) -> str:
             f"No forecast yet. It needs {LEAST_VALIDATED} items validated on {LEAST_DAYS} or more "
             f"of the last {RECENT_DAYS} days."
         )
-    backlog = f"the backlog takes {_days(ahead.backlog_days)}, and " if ahead.backlog_days else ""
+    backlog = f"the backlog takes {counted(ahead.backlog_days, 'day')}, and " if ahead.backlog_days else ""
     return (
         f"{ahead.validated:,} items were validated in the last {ahead.days} days. At that pace {backlog}"
-        f"all that is left takes {_days(ahead.remaining_days)}."
+        f"all that is left takes {counted(ahead.remaining_days, 'day')}."
     )
 
 
@@ -129,10 +130,6 @@ def label_balance(workspace: Workspace, dataset: Dataset) -> dict[str, int]:
     uses = Counter({label.name: 0 for label in dataset.labels if not label.retired})
     uses.update(under_current_names(stored, dataset.labels.renames))
     return dict(sorted(uses.items(), key=lambda use: (-use[1], use[0])))
-
-
-def _days(count: int) -> str:
-    return "1 day" if count == 1 else f"{count:,} days"
 
 
 def _today() -> date:

@@ -1,5 +1,6 @@
 """What follows when a validator corrects an item instead of returning it."""
 
+from annotators.core.report import counted
 from review.workflow.items import ItemView
 
 
@@ -15,7 +16,7 @@ def consequences(view: ItemView) -> str:
         m.name for m in view.members.values() if m.may("validator", view.dataset.id) and m.id not in authors
     ]
     lost = " The approvals that it has will be void." if view.item.approvals else ""
-    needs = f"It will then need {quorum} {'approval' if quorum == 1 else 'approvals'}"
+    needs = f"It will then need {counted(quorum, 'approval')}"
     if len(judges) >= quorum:
         outlook = f"{needs} from others. {', '.join(judges)} can still sign."
     else:

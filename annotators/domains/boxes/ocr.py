@@ -12,7 +12,7 @@ from annotators.core.document import Document, new_id
 from annotators.core.errors import InputError
 from annotators.core.labels import Label, colour_for
 from annotators.core.pixels import Pixels
-from annotators.core.report import Progress
+from annotators.core.report import Progress, counted
 from annotators.core.suggestions import with_suggested_text
 from annotators.core.tools import Context, Edit
 from annotators.domains.boxes.ocr_languages import tesseract_codes
@@ -104,14 +104,10 @@ def _texts(
                 for thing, one in zip(batch, reader.crops(crops, level), strict=True)
                 if one
             ]
-    news = f"Tesseract suggests {_counted(len(read), 'text')}." if read else "Tesseract read nothing there."
+    news = f"Tesseract suggests {counted(len(read), 'text')}." if read else "Tesseract read nothing there."
     if 0 < len(read) < len(things):
-        news += f" It read nothing in {_counted(len(things) - len(read), 'shape')}."
+        news += f" It read nothing in {counted(len(things) - len(read), 'shape')}."
     return Edit(document.put(*read), context.selection, news=news)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _labels_for_page(context: Context) -> dict[Level, Label]:
@@ -154,7 +150,7 @@ class _Page:
             news = "Tesseract found nothing that is not marked." if blocks else "Tesseract found no text."
             return Edit(self._document, self._context.selection, news=news)
         counts = Counter(box.tier for box in self._new)
-        summary = ", ".join(_counted(count, level) for level, count in counts.items())
+        summary = ", ".join(counted(count, level) for level, count in counts.items())
         return Edit(
             self._document.put(*chain(self._adopted.values(), self._new)),
             frozenset(),

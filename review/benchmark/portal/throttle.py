@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from datetime import datetime, timedelta
 from typing import Final
 
+from annotators.core.report import counted
 from review.benchmark.portal.site import TooOften
 
 _MOST_KEYS: Final = 100_000
@@ -27,7 +28,7 @@ class Throttle:
                 self._tries.popitem(last=False)
             if len(tries) == self._most and (wait := tries[0] + self._span - now) > timedelta():
                 minutes = math.ceil(wait.total_seconds() / 60)
-                raise TooOften(f"Too many tries. Wait {minutes} minute{'s' * (minutes != 1)}.")
+                raise TooOften(f"Too many tries. Wait {counted(minutes, 'minute')}.")
             tries.append(now)
 
     def give_back(self, key: Hashable) -> None:

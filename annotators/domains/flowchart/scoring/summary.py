@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Final
 
 from annotators.core.metrics import Json, Measure, Parameters, Table, Tallies, figure
+from annotators.core.report import counted
 from annotators.domains.flowchart.scoring.graphs import LEVELS, Level
 from annotators.domains.flowchart.scoring.measuring import Tally
 
@@ -55,7 +56,7 @@ def tables(summary: Json) -> Sequence[Table]:
     for level in LEVELS:
         (low, high), count = summary["intervals"][level], summary["not_proven"][level]
         if count:
-            proof = f"not proven for {count:,} item{'s' * (count != 1)}"
+            proof = f"not proven for {counted(count, 'item')}"
             rows.append((level.capitalize(), f"{figure(low)} to {figure(high)}", proof))
         else:
             rows.append((level.capitalize(), figure(high), "proven"))

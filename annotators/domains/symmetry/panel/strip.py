@@ -15,7 +15,7 @@ from annotators.canvas.scene import as_polygon
 from annotators.core.document import Mark
 from annotators.core.geometry import enclose
 from annotators.core.pixels import Pixels
-from annotators.core.report import Progress
+from annotators.core.report import Progress, counted
 from annotators.domains.symmetry import matching
 from annotators.domains.symmetry.actions import with_fold
 from annotators.domains.symmetry.elements import Axis, Ellipse, Symmetry
@@ -180,7 +180,7 @@ class SymmetryPanel(Panel):
         shape, pixels, text, tone = self.subject, self._pixels, "Match: n/a", ""
         if isinstance(shape, Lattice):
             bad = len(self.strip.evidence.bad)
-            text = f"{len(shape.tiles):,} tile{'s' * (len(shape.tiles) != 1)}"
+            text = counted(len(shape.tiles), "tile")
             tone = "warn" if bad else ""
             order = "The worst come first" if len(shape.tiles) > 1 else ""
             self.unlike.setText(f"{bad:,} unlike the rest, in red" if bad else order)
