@@ -28,7 +28,7 @@ class Step(NamedTuple):
 
 
 _INIT: Final = ("init --db {db} --as lead", "member add checker --roles validator --db {db} --as lead")
-_VALIDATE: Final = ("approve set --all --db {db} --as checker", "split draw set --db {db} --as lead")
+_VALIDATE: Final = ("approve {db}", "split draw set --db {db} --as lead")
 _STEPS: Final = {
     "import-voc": Step(
         "Import Pascal VOC",
@@ -106,8 +106,7 @@ def _peaks_below(parent: int) -> dict[int, int]:
 def run(keys: Sequence[str], size: int, folder: Path) -> dict[str, Cost]:
     data, out = folder / f"data-{size}", folder / f"out-{size}"
     if not data.exists():
-        # In another process, since a child's peak memory begins at its parent's.
-        subprocess.run([sys.executable, "-m", "benchmarks.scale_data", data, str(size)], check=True)
+        _prepare("write", str(data), str(size))
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir()
     places = {"data": data, "out": out, "db": out / "set.truthmark"}
@@ -119,13 +118,22 @@ def run(keys: Sequence[str], size: int, folder: Path) -> dict[str, Cost]:
         if step.after and step.after not in costs:
             take(step.after)
         for command in (*step.setup, step.command):
-            costs[key] = measure([word.format(**places) for word in command.split()])
+            words = [word.format(**places) for word in command.split()]
+            if words[0] == "approve":
+                _prepare(*words)
+            else:
+                costs[key] = measure(words)
         print(f"{key}, {size:,} items: {' | '.join(_cells(costs[key]))}", file=sys.stderr, flush=True)
 
     for key in keys:
         if key not in costs:
             take(key)
     return costs
+
+
+def _prepare(*arguments: str) -> None:
+    """In another process, since a child's peak memory begins at its parent's."""
+    subprocess.run([sys.executable, "-m", "benchmarks.scale_data", *arguments], check=True)
 
 
 def _cells(cost: Cost) -> list[str]:

@@ -1,4 +1,4 @@
-"""Writes the files that benchmarks.scale works on: python -m benchmarks.scale_data FOLDER ITEMS"""
+"""Prepares what benchmarks.scale works on: `write FOLDER ITEMS`, or `approve WORKSPACE`."""
 
 import json
 import random
@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any, Final
 
 from PIL import Image
+
+from review.workflow import datasets
+from review.workflow.workspace import Workspace
+from storage import history, items
 
 _WIDTH, _HEIGHT = 160, 120
 _BOXES: Final = 5
@@ -51,6 +55,15 @@ def write(folder: Path, size: int) -> None:
     (folder / "results.json").write_text(json.dumps(results))
 
 
+def approve(location: str) -> None:
+    """In one transaction, where `approve --all` would wait for the disk after each item."""
+    with Workspace.open(location) as workspace:
+        checker, dataset = workspace.acting_as("checker"), datasets.named(workspace, "set")
+        with checker.writing() as tx:
+            for item_id in [item.id for batch in items.batches(tx, dataset.id) for item in batch]:
+                history.add_verdict(tx, item_id, 1, 0, checker.member_id, "approve", "")
+
+
 def _corners(x: float, y: float, w: float, h: float) -> str:
     return ",".join(str(round(value)) for value in (x, y, x + w, y, x + w, y + h, x, y + h))
 
@@ -61,4 +74,7 @@ def _new(file: Path) -> Path:
 
 
 if __name__ == "__main__":
-    write(Path(sys.argv[1]), int(sys.argv[2]))
+    if sys.argv[1] == "write":
+        write(Path(sys.argv[2]), int(sys.argv[3]))
+    else:
+        approve(sys.argv[2])

@@ -43,19 +43,24 @@ def in_order(
     count: int,
     progress: Progress,
     processes: int | None = None,
+    *,
+    most: int | None = None,
+    singly: bool = False,
 ) -> Generator[R]:
     """`work` of each of the `count` jobs. It must have no effect but its result. Close this to stop.
 
-    Unless `processes` says how many are to work, helpers start once the jobs have proved slow enough.
+    Unless `processes` says how many are to work, helpers start once the jobs have proved slow enough, up to
+    `most` processes. `singly` is for jobs that fill so much memory that few may be taken ahead.
     """
     waiting, pool, given = iter(jobs), _Pool(work, progress), 0
     ahead: deque[_Batch[J, R]] = deque()
-    most = (processes or cores()) - 1
+    helpers, depth = (processes or min(cores(), most or cores())) - 1, 2 if singly else 4
     try:
         while True:
             worth = int(pool.seconds_each * (count - given) / _WORTH_A_HELPER_SECONDS)
-            pool.grow_to(most if processes else min(most, worth))
-            while len(ahead) <= 4 * pool.size and (taken := list(islice(waiting, pool.batch_size))):
+            pool.grow_to(helpers if processes else min(helpers, worth))
+            size = 1 if singly else pool.batch_size
+            while len(ahead) <= depth * pool.size and (taken := list(islice(waiting, size))):
                 ahead.append(pool.offer(taken))
             if not ahead:
                 return

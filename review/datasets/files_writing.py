@@ -79,6 +79,7 @@ def write_collection(
             output.write(name, data)
         output.left_out[:0] = [*left_out, *survey.left_out]
         output.write(REPORT_FILE, _report_file(collection, target, survey, output, report))
+        survey.forget_samples()
         if finish:
             finish(output)
         report.progress.check()
@@ -166,6 +167,9 @@ class _Survey:
 
     def __iter__(self) -> Iterator[Sample]:
         return iter(self._kept)
+
+    def forget_samples(self) -> None:
+        self._kept = KeptSamples()
 
     def _prepared(self, sample: Sample, report: Report) -> Sample | None:
         document = sample.document

@@ -49,7 +49,8 @@ class Authors:
         """By item. It also counts, for the result, who can still judge."""
         self._everyone = members.all_members(tx)
         taken = [step for step in steps if step.revises or (step.fate == "unchanged" and _names(step.sample))]
-        recorded = history.of_items(tx, [step.known.id for step in taken if step.known and step.known.head])
+        revised = [step.known.id for step in taken if step.known and step.known.head]
+        recorded = history.of_items(tx, revised) if revised else {}
         validators = [one for one in self._everyone if one.may("validator", dataset_id)]
         judging, credits = self._result.judging, {}
         judging.quorum = quorum

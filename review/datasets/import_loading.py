@@ -4,8 +4,10 @@ import time
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from annotators.core.document import Document
 from annotators.core.errors import InputError
-from annotators.core.report import Report
+from annotators.core.labels import LabelSet
+from annotators.core.report import Finding, Report
 from annotators.core.samples import Collection, Sample
 from storage import blobs
 
@@ -17,11 +19,20 @@ _BATCH_SECONDS: Final = 0.25
 _REVISION_COST: Final = 30
 
 
+class Checked(NamedTuple):
+    """What the checks found ahead of time, for this document under these labels."""
+
+    document: Document
+    labels: LabelSet
+    findings: list[Finding]
+
+
 class Loaded(NamedTuple):
     sample: Sample
     # Empty if the image is missing.
     sha256: str
     data: bytes
+    checked: Checked | None = None
 
 
 def batches(collection: Collection, report: Report) -> Iterator[list[Loaded]]:

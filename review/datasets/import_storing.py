@@ -91,7 +91,7 @@ class Writer:
     def _predict(self, item: Item, document: Document, step: Step) -> None:
         if not step.changes:
             return
-        findings = [one for one in self._findings(item, document) if one.code != "pending"]
+        findings = [one for one in self._checked(item, document, step) if one.code != "pending"]
         for code in dict.fromkeys(one.code for one in revisions.errors_in(findings)):
             self.report.tally(item.name, f"A designer will have to mend: {code.replace('-', ' ')}")
         self._append(item, document, findings, PREDICTED, _notes(step.sample))
@@ -103,11 +103,19 @@ class Writer:
         """Returns whether the item was submitted."""
         if not (step.changes or self._awaits_submission(item, document)):
             return False
-        findings = self._findings(item, document)
+        findings = self._checked(item, document, step)
         submitted = self._may_submit(item, step.sample, findings)
         if step.changes or submitted:
             self._append(item, document, findings, "imported", _notes(step.sample), submitted=submitted)
         return submitted
+
+    def _checked(self, item: Item, document: Document, step: Step) -> list[Finding]:
+        """What was found ahead of time counts only if all that it rests on still holds."""
+        early, sample = step.loaded.checked, step.sample
+        same = (item.source, item.width, item.height) == (step.loaded.sha256, sample.width, sample.height)
+        if early and same and early.document is step.document and early.labels == self.dataset.labels:
+            return early.findings
+        return self._findings(item, document)
 
     def _findings(self, item: Item, document: Document) -> list[Finding]:
         return revisions.check(self.dataset, item, document, partial(blobs.get, self.tx))

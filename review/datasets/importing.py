@@ -1,6 +1,7 @@
 """Brings images and annotations into a dataset, in small transactions so that work can go on beside it."""
 
 import math
+from contextlib import closing
 from dataclasses import replace
 
 from annotators.core.errors import InputError
@@ -12,6 +13,7 @@ from annotators.core.samples import Collection, Sample, Source
 from annotators.domains import domain_named
 from review.datasets.files import ReadRequest, reading
 from review.datasets.import_authors import Authors
+from review.datasets.import_checking import Checker
 from review.datasets.import_loading import Loaded, batches
 from review.datasets.import_matching import Matcher
 from review.datasets.import_planning import Planner, Step, folder_prefix
@@ -55,6 +57,8 @@ def run_import(
     report.progress.begin("Looking through the files")
     with reading(files, report) as (result.format, collection):
         import_collection(actor, request, collection, report, result, matcher)
+    # It holds the names of all files, which looking for split lists gathers again.
+    del collection
     if not result.fates and not report.failed:
         raise InputError("No images or annotations were found here.", str(files.path))
     if result.dataset_id is not None and not request.model:
@@ -93,27 +97,34 @@ def import_collection(
     collection = Shaper(request, dataset.labels if dataset else LabelSet(), result, report).shaped(collection)
     labels = dataset.labels if dataset else _first_labels(collection)
     report.progress.begin("Reading" if request.preview else "Importing", collection.size)
-    for batch in batches(collection, report):
-        if dataset is None and not request.preview and any(loaded.sha256 for loaded in batch):
-            dataset = _create(actor, request.dataset, quorum, collection, batch)
-        planner.prepare(batch)
-        if dataset is None or request.preview:
-            with actor.reading() as tx:
-                steps = planner.plan(tx, dataset, batch)
-                authors.plan(tx, dataset.id if dataset else 0, dataset.quorum if dataset else quorum, steps)
-            before, labels = labels, _grown(labels, collection, steps)
-        else:
-            with actor.writing(dataset.name) as tx:
-                dataset = datasets.load_to_change(tx, dataset.id)
-                steps = planner.plan(tx, dataset, batch)
-                before, labels = dataset.labels, _grown(dataset.labels, collection, steps)
-                dataset = datasets.store_labels(tx, actor, dataset, labels)
-                credits = authors.plan(tx, dataset.id, dataset.quorum, steps)
-                submitted = Writer(tx, actor, dataset, request, report).write(steps, credits)
-            result.submitted += submitted
-            result.dataset_id = dataset.id
-        result.new_labels += [label.name for label in labels.labels[len(before) :]]
-        _count(steps, result)
+    checker = Checker()
+    with closing(checker.checked(batches(collection, report), collection.size, report.progress)) as ready:
+        for batch in ready:
+            if dataset is None and not request.preview and any(loaded.sha256 for loaded in batch):
+                dataset = _create(actor, request.dataset, quorum, collection, batch)
+            planner.prepare(batch)
+            if dataset is None or request.preview:
+                with actor.reading() as tx:
+                    steps = planner.plan(tx, dataset, batch)
+                    authors.plan(
+                        tx, dataset.id if dataset else 0, dataset.quorum if dataset else quorum, steps
+                    )
+                before, labels = labels, _grown(labels, collection, steps)
+            else:
+                with actor.writing(dataset.name) as tx:
+                    dataset = datasets.load_to_change(tx, dataset.id)
+                    steps = planner.plan(tx, dataset, batch)
+                    before, labels = dataset.labels, _grown(dataset.labels, collection, steps)
+                    dataset = datasets.store_labels(tx, actor, dataset, labels)
+                    credits = authors.plan(tx, dataset.id, dataset.quorum, steps)
+                    submitted = Writer(tx, actor, dataset, request, report).write(steps, credits)
+                result.submitted += submitted
+                result.dataset_id = dataset.id
+                checker.dataset = (
+                    dataset if labels == before and any(step.revises for step in steps) else None
+                )
+            result.new_labels += [label.name for label in labels.labels[len(before) :]]
+            _count(steps, result)
     authors.finish()
 
 

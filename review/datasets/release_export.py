@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from sys import intern
 from typing import Final, cast
 
 from msgspec import structs
@@ -139,17 +140,17 @@ class _Export:
         if listing.withdrawn:
             output.write(manifest.WITHDRAWN_FILE, card.withdrawal_notice(listing.withdrawn))
         checksums, output.checksums = output.checksums or {}, {}
-        files = (File(path, checksums[path][0], checksums[path][1].hex()) for path in sorted(checksums))
+        files = (File(path, checksums[path].size, checksums[path].sha256) for path in sorted(checksums))
         output.write_parts(names.MANIFEST_FILE, manifest.encoded(listing, files))
-        size, digest = output.checksums[names.MANIFEST_FILE]
-        if size > manifest.MAX_MANIFEST_BYTES:
+        written = output.checksums[names.MANIFEST_FILE]
+        if written.size > manifest.MAX_MANIFEST_BYTES:
             limit = f"{manifest.MAX_MANIFEST_BYTES:,} bytes"
             raise InputError(f"Its manifest would exceed the limit of {limit}.", self.release.name)
         self._warn_of_names(items)
         left_out = tuple((gap.name, gap.reason) for gap in gaps)
         withheld = sum(item.truth_withheld for item in items)
         generated = sum(item.recipe is not None for item in items)
-        self._result = Exported(digest.hex(), len(items), left_out, withheld, generated)
+        self._result = Exported(written.sha256, len(items), left_out, withheld, generated)
 
     def _listed(self, output: Output) -> tuple[list[Item], list[Gap], dict[str, Counter[str]]]:
         images, left_out = defaultdict(list), dict(output.left_out)
@@ -232,8 +233,14 @@ def _item(entry: Entry, sample: Sample, images: list[str], recipe: Made | None) 
         # The original's digest would confirm a guess at what was taken out of it.
         digest = hashlib.sha256(load_source(sample) or b"").hexdigest()
     return Item(
-        *(sample.name, cast(Split, entry.split), entry.revision, record.quorum, record.authors),
-        validators=tuple(Approval(verdict.validator, verdict.time) for verdict in approvals),
+        *(
+            sample.name,
+            cast(Split, entry.split),
+            entry.revision,
+            record.quorum,
+            tuple(map(intern, record.authors)),
+        ),
+        validators=tuple(Approval(intern(verdict.validator), verdict.time) for verdict in approvals),
         submitted=entry.submitted,
         validated=entry.validated,
         source_sha256=digest,

@@ -5,11 +5,22 @@ import pytest
 from annotators.core.errors import Cancelled, InputError
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Provenance, Sample, VerdictNote
+from review.datasets import import_checking, import_loading
 from review.datasets.files import ReadRequest
 from review.datasets.importing import ImportRequest, import_collection, run_import
-from review.workflow import datasets, drafts, items, verdicts
+from review.workflow import datasets, drafts, items, revisions, timeline, verdicts
 from storage import blobs
-from tests.formats.making import FOREIGN, folder, one_box_set, pages, picture, sample, voc_file, voc_object
+from tests.formats.making import (
+    FOREIGN,
+    box,
+    folder,
+    one_box_set,
+    pages,
+    picture,
+    sample,
+    voc_file,
+    voc_object,
+)
 from tests.workflow.team import bare, drawing, refused
 
 
@@ -102,7 +113,7 @@ def test_replacing_an_image_returns_its_work_and_warns_of_drafts(team):
     team.bring(*replacements, actor=team.contributor, replace=True, report=report)
     assert (team.item().state, team.faults()) == ("returned", [])
     assert [finding.where for finding in report.findings] == ["p1.png, p2.png"]
-    assert "new-source" in [entry.kind for entry in items.history_of(team.workspace, team.item())]
+    assert "new-source" in [entry.kind for entry in timeline.history_of(team.workspace, team.item())]
 
 
 def test_an_archived_item_is_not_replaced(team):
@@ -119,7 +130,7 @@ def test_what_was_read_only_in_part_is_imported_but_not_submitted(team, tmp_path
     damaged = voc_file(voc_object(), voc_object(edges=("x", 1, 2, 3)))
     result, report = run(team, folder(tmp_path, {"a.xml": damaged, "a.png": picture()}), submit=True)
     assert (result.elements, result.submitted, report.failed) == (1, 0, True)
-    assert "Only part" in items.history_of(team.workspace, team.item("a"))[0].detail
+    assert "Only part" in timeline.history_of(team.workspace, team.item("a"))[0].detail
 
 
 def test_what_fails_the_checks_is_imported_but_not_submitted(team):
@@ -180,7 +191,7 @@ class TestAuthorsNamedInXml:
         team.bring(self.named, submit=True)
         item = team.item("new")
         assert (item.state, item.approvals) == ("in-review", 0)
-        assert "not counted: approve by first" in items.history_of(team.workspace, item)[0].detail
+        assert "not counted: approve by first" in timeline.history_of(team.workspace, item)[0].detail
         with refused("own-work"):
             verdicts.approve(team.both, item)
 
@@ -202,3 +213,23 @@ class TestAuthorsNamedInXml:
         verdicts.approve(team.both, team.item("new"))
         (error,) = team.bring(self.named)[1]
         assert "names BOTH as an author" in error
+
+
+def test_checks_made_ahead_of_time_give_what_the_writer_would_find(team, monkeypatch):
+    def page(number):
+        # The boxes lie on each other, and page 3 brings a label.
+        boxes = [box(id=f"b{at}", label="late" if number == 3 else "door") for at in range(20 + number)]
+        return sample(f"{number}.png", *boxes)
+
+    def imported(name):
+        report, pages = Report(), [page(number) for number in range(7)]
+        import_collection(team.lead, ImportRequest(name, submit=True), Collection("boxes", pages), report)
+        return report.findings
+
+    late, check = [], revisions.check
+    monkeypatch.setattr(import_loading, "_BATCH_ITEMS", 1)
+    monkeypatch.setattr(revisions, "check", lambda *given: late.append(given[1].name) or check(*given))
+    ahead = imported("ahead")
+    assert late == ["0.png", "1.png", "3.png", "4.png"]
+    monkeypatch.setattr(import_checking, "_DENSE_ELEMENTS", 100)
+    assert ahead == imported("plain") != []

@@ -45,11 +45,11 @@ def write(
         labels.language,
     )
     output.write(DATASET_FILE, xml_bytes(_file(domain, "dataset", dataset)))
-    wanted = [
+    wanted = (
         name
         for sample in collection.samples
         for name in (names.portable(file_and_page(sample)[0]), f"{_stem(sample)}.xml")
-    ]
+    )
     pool = names.NamePool(wanted, taken=(DATASET_FILE, names.REPORT_FILE))
     sources = _Sources(pool, output, options, report)
     for sample in collection.samples:
@@ -87,7 +87,7 @@ class _Sources:
 
     def __init__(self, pool: names.NamePool, output: Output, options: WriteOptions, report: Report) -> None:
         self._pool, self._output, self._options, self._report = pool, output, options, report
-        self._placed: dict[tuple[str, str], str] = {}
+        self._placed: dict[str, str] = {}
         self._last: tuple[bytes | None, str] = (None, "")
 
     def place(self, sample: Sample) -> tuple[str, str]:
@@ -96,10 +96,11 @@ class _Sources:
         if data != self._last[0]:
             self._last = data, "" if data is None else hashlib.sha256(data).hexdigest()
         digest = self._last[1]
-        if (file, digest) not in self._placed:
+        key = f"{digest}/{file}"
+        if key not in self._placed:
             wanted = names.portable(file)
             stem = names.without_suffix(wanted)
-            image = self._placed[file, digest] = self._pool.take(stem, wanted[len(stem) :])
+            image = self._placed[key] = self._pool.take(stem, wanted[len(stem) :])
             if image != file:
                 self._output.renamed.append((file, image))
                 self._report.tally(file, "The image file was renamed to suit every system; the item was not.")
@@ -107,4 +108,4 @@ class _Sources:
                 self._report.tally(file, "The image is missing, so only the annotations were written.")
             elif self._options.images and data is not None:
                 self._output.write(image, data)
-        return self._placed[file, digest], digest
+        return self._placed[key], digest
