@@ -12,7 +12,18 @@ from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, sa
 from app.cli.where import ANYWHERE, Where
 from app.cli.where import All as All
 from app.wording import counted
-from review.workflow import assigning, batches, comments, datasets, filters, items, queue, tags, verdicts
+from review.workflow import (
+    assigning,
+    batches,
+    comments,
+    datasets,
+    filters,
+    items,
+    queue,
+    tags,
+    timeline,
+    verdicts,
+)
 from review.workflow.batches import Batch
 from review.workflow.datasets import Dataset
 from review.workflow.threads import reason_from
@@ -209,7 +220,7 @@ def history(dataset: str, item: str, /, *, common: Common = NO_OPTIONS) -> int:
     """Show every revision and verdict of an item."""
     with common.workspace() as workspace:
         found = items.named(workspace, datasets.named(workspace, dataset), item)
-        entries = items.history_of(workspace, found)
+        entries = timeline.history_of(workspace, found)
     rows = [
         [f"{e.time:%Y-%m-%d %H:%M:%S}Z", e.member, e.summary, " ".join(e.detail.split())] for e in entries
     ]

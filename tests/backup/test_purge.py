@@ -3,7 +3,7 @@ import pytest
 from annotators.core.errors import Cancelled, InputError
 from annotators.core.report import Progress, Report
 from review.datasets import purge
-from review.workflow import datasets, items, members
+from review.workflow import datasets, items, members, timeline
 from storage import blobs
 from tests.backup.looking import OWN_SHADE, rows
 from tests.formats.making import picture
@@ -51,14 +51,14 @@ def test_a_purged_dataset_leaves_only_its_record(owner, team, own_home, request)
 
 
 def test_a_purged_image_goes_from_every_item_and_their_history_stays(owner, team, request):
-    before = items.history_of(owner, team.item("p1"))
+    before = timeline.history_of(owner, team.item("p1"))
     assert [one.name for one in purge.sharing_image(owner, team.item("p1"))] == ["same-as-p1.png"]
 
     purge.purge_image(owner, team.item("p1"), report := Report())
 
     assert picture(shade=0) not in on_disk(owner, request)
     assert [finding.where for finding in report.findings] == ["private/same-as-p1.png"]
-    *kept, purged = items.history_of(owner, team.item("p1"))
+    *kept, purged = timeline.history_of(owner, team.item("p1"))
     assert (kept, purged.summary) == (before, "Purged the image")
     assert team.view().archived
     with pytest.raises(InputError, match="purged"):

@@ -8,7 +8,7 @@ import pytest
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.samples import Provenance
-from review.workflow import drafts, items, members, queue, revisions, verdicts
+from review.workflow import drafts, items, members, queue, revisions, timeline, verdicts
 from review.workflow.assigning import assign
 from storage import items as stored_items
 from storage.listing import Filter
@@ -43,7 +43,7 @@ def test_assigned_items_come_first_and_go_to_nobody_else(team):
     assert claim(team, team.both) == "p2.png"
     told = [
         (entry.kind, entry.member, entry.detail)
-        for entry in items.history_of(team.workspace, team.item("p2"))
+        for entry in timeline.history_of(team.workspace, team.item("p2"))
     ]
     assert told == [("assign", "lead", "designer"), ("unassign", "lead", "")]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from annotators.core.errors import InputError
-from review.workflow import comments, fixing, items, outbox, verdicts
+from review.workflow import comments, fixing, items, outbox, timeline, verdicts
 from review.workflow.outbox import Parcel
 from review.workflow.threads import reason_from
 from tests.workflow.team import refused
@@ -25,7 +25,7 @@ def test_a_thread_from_pin_to_resolution_makes_no_author_and_shows_in_history(te
     view = team.view()
     assert [(one.is_open, one.taken_back) for one in view.threads] == [(0, 0), (1, 0), (0, 1)]
     assert view.author_ids == {team.designer.member_id}
-    assert [entry.kind for entry in items.history_of(team.workspace, item)] == [
+    assert [entry.kind for entry in timeline.history_of(team.workspace, item)] == [
         *("revision", "pin", "pin", "pin", "resolve", "reject"),
         *("reply", "resolve", "resolve", "revision", "unresolve"),
     ]

@@ -22,6 +22,7 @@ from review.workflow import (
     queue,
     recalling,
     revisions,
+    timeline,
     verdicts,
     voiding,
 )
@@ -42,7 +43,7 @@ def peek(team, actor, task="draw"):
 
 
 def story(team, name="p1"):
-    return [(entry.member, entry.summary) for entry in items.history_of(team.workspace, team.item(name))]
+    return [(entry.member, entry.summary) for entry in timeline.history_of(team.workspace, team.item(name))]
 
 
 def test_a_dataset_names_who_draws_and_who_judges(team):

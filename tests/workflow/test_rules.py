@@ -7,7 +7,7 @@ import pytest
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
-from review.workflow import datasets, drafts, items, members, queue, revisions, verdicts
+from review.workflow import datasets, drafts, items, members, queue, revisions, timeline, verdicts
 from review.workflow.errors import REASONS, Incomplete
 from review.workflow.workspace import Workspace
 from storage import history
@@ -98,7 +98,9 @@ class TestHistory:
     def test_history_keeps_every_revision_and_verdict_in_order(self, team):
         verdicts.reject(team.first, team.submit(document=drawing(1)), "One is missing.")
         item = verdicts.reopen(team.lead, team.validate(document=drawing(2)), "New guideline.")
-        assert [(e.kind, e.member, e.revision, e.detail) for e in items.history_of(team.workspace, item)] == [
+        assert [
+            (e.kind, e.member, e.revision, e.detail) for e in timeline.history_of(team.workspace, item)
+        ] == [
             ("revision", "designer", 1, ""),
             ("reject", "first", 1, "One is missing."),
             ("revision", "designer", 2, ""),

@@ -8,7 +8,7 @@ from annotators.core.errors import InputError
 from annotators.core.report import Report
 from annotators.domains.boxes.shapes import Box
 from review.quality import marking, relabelling, search
-from review.workflow import datasets, items, verdicts
+from review.workflow import datasets, timeline, verdicts
 from review.workflow.filters import Criteria
 from tests.workflow.team import refused
 
@@ -66,7 +66,7 @@ def test_relabelling_does_what_its_plan_says(busy):
         ("open", 0, False),
     ]
     assert views[0].document == Document((replace(DOOR, label="window"), WINDOW))
-    assert "1 from “door” to “window”" in items.history_of(busy.workspace, views[0].item)[-1].detail
+    assert "1 from “door” to “window”" in timeline.history_of(busy.workspace, views[0].item)[-1].detail
     with refused("own-work"):
         verdicts.approve(busy.lead, views[0].item)
     assert busy.faults() == []

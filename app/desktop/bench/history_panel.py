@@ -13,7 +13,6 @@ from app.desktop.bench import old_revisions
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.flow import Flow
 from app.desktop.theme import colour
-from review.workflow import items
 
 _TONES: Final = {
     "approve": "good",
@@ -60,8 +59,10 @@ class HistoryPanel(QTextBrowser):
                         {"Show": f"draft:{at}"},
                     )
                 )
+            from review.workflow import timeline
+
             several = len(old_revisions.comparable(item)) > 1
-            for entry in reversed(items.entries(view.history, view.members, view.origin)):
+            for entry in reversed(timeline.entries(view.history, view.members, view.origin)):
                 links = self._links(entry.revision, several) if entry.kind == "revision" else {}
                 parts.append(
                     _entry(
