@@ -233,11 +233,11 @@ def _write(
             kept.append(one)
     dataset = datasets.load(tx, dataset.id)
     blobs.put(tx, {one.sha256: one.data for one in kept})
-    new = [NewItem(s.name, sha256, 0, s.width, s.height) for s, sha256, _ in kept]
+    new = [NewItem(s.name, sha256, 0, s.width, s.height) for s, sha256, *_ in kept]
     items.insert(tx, dataset.id, actor.member_id, new)
     stored = items.named(tx, dataset.id, [one.name for one in new])
     tagged = tags.of_items(tx, [originals[name].id for name in stored if name in originals])
-    for sample, _, _ in kept:
+    for sample, *_ in kept:
         item, was = stored[sample.name], originals.get(sample.name)
         recipe_storing.store(tx, actor, dataset, item, sample.document or Document(), steps, was)
         for tag, value in tagged.get(was.id, ()) if was else ():
