@@ -58,6 +58,8 @@ def parse_inkml(data: bytes, where: str, report: Report) -> Node:
     if len(data) > MAX_INK_BYTES:
         raise InputError(f"The file has {len(data):,} bytes; the limit for ink is {MAX_INK_BYTES:,}.", where)
     text = decode_markup(data, where, report)
+    # Before the parser takes twenty times the file's size for them.
+    _check_count(text.count("</trace>"), where)
     try:
         root = parse_xml_text(text, where, MAX_INK_NESTING)
     except InputError as error:
@@ -71,6 +73,11 @@ def parse_inkml(data: bytes, where: str, report: Report) -> Node:
     return root
 
 
+def _check_count(traces: int, where: str) -> None:
+    if traces > MAX_STROKES:
+        raise InputError(f"The file has {traces:,} traces; the limit is {MAX_STROKES:,}.", where)
+
+
 def _escaped(match: re.Match[str]) -> str:
     if match["kept"]:
         return match[0]
@@ -80,8 +87,7 @@ def _escaped(match: re.Match[str]) -> str:
 
 def _strokes(root: Node, where: str, report: Report) -> tuple[tuple[Stroke, ...], dict[str, Node]]:
     stated = [id_of(node) for node in root.iter("{*}trace")]
-    if len(stated) > MAX_STROKES:
-        raise InputError(f"The file has {len(stated):,} traces; the limit is {MAX_STROKES:,}.", where)
+    _check_count(len(stated), where)
     taken = set(stated)
     strokes: list[Stroke] = []
     traces: dict[str, Node] = {}

@@ -131,17 +131,31 @@ class LabelSet(Struct, frozen=True, dict=True, omit_defaults=True):
 
     def covering(self, elements: Iterable[Element]) -> "LabelSet":
         """Adds the labels and attributes that `elements` use and this set does not declare."""
-        grown = self
+        grown: dict[str, Label] = {}
+        # Each label's attributes by name. One new set is made at the end, since a file may bring thousands.
+        attributes: dict[str, dict[str, Attribute]] = {}
+        count = len(self)
         for element in elements:
             if not element.label or element.own_labels is not None:
                 continue
-            known = grown.get(element.label)
-            label = known or Label(element.label, colour_for(len(grown)), has_text=bool(element.text))
-            declared = {attribute.name for attribute in label.attributes}
-            extra = [declare(name, v) for name, v in element.attributes.items() if name not in declared]
-            if extra or known is None:
-                grown = grown.put(replace(label, attributes=(*label.attributes, *extra)))
-        return grown
+            label = self.get(element.label) or grown.get(element.label)
+            if label is None:
+                if count >= MAX_LABELS:
+                    raise InputError(f"A dataset can have at most {MAX_LABELS:,} labels.")
+                label = Label(element.label, colour_for(count), has_text=bool(element.text))
+                grown[label.name], count = label, count + 1
+            if element.attributes:
+                if (declared := attributes.get(label.name)) is None:
+                    declared = attributes[label.name] = {one.name: one for one in label.attributes}
+                for name, value in element.attributes.items():
+                    if name not in declared:
+                        declared[name], grown[label.name] = declare(name, value), label
+        if not grown:
+            return self
+        labels = {label.name: label for label in self.labels} | grown
+        for name in grown.keys() & attributes.keys():
+            labels[name] = replace(labels[name], attributes=tuple(attributes[name].values()))
+        return self.holding(labels.values())
 
     def current(self, document: Document) -> Document:
         """The document with today's names for its labels."""

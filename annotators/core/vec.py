@@ -7,7 +7,7 @@ from typing import Final
 from xml.sax.saxutils import escape
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import decode_text, number, shortened
+from annotators.core.files.decoding import decode_text, filled_lines, has_more_lines, number, shortened
 from annotators.core.limits import MAX_DRAWING_BYTES, MAX_DRAWING_PARTS
 from annotators.core.report import Report
 
@@ -90,14 +90,13 @@ def read_vec(data: bytes, where: str = "") -> VecDrawing:
         raise InputError(f"The drawing has {len(data):,} bytes; the limit is {MAX_DRAWING_BYTES:,}.", where)
     header: tuple[tuple[float, float], float | None] | None = None
     parts: list[VecLine | VecArc | VecCircle | VecText] = []
-    for position, line in enumerate(decode_text(data, where, Report()).split("\n"), start=1):
+    text = decode_text(data, where, Report())
+    if has_more_lines(text, MAX_DRAWING_PARTS + 1):
+        raise InputError(f"The drawing has more than {MAX_DRAWING_PARTS:,} parts, which is the limit.", where)
+    for position, line in filled_lines(text):
         try:
-            if not line.strip():
-                continue
             if header is None:
                 header = _header(line)
-            elif len(parts) == MAX_DRAWING_PARTS:
-                raise InputError(f"The drawing has more than {len(parts):,} parts, which is the limit.")
             else:
                 parts.append(_part(line))
         except InputError as error:

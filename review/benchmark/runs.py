@@ -1,6 +1,5 @@
 """The record that a recogniser's run leaves beside its results: whose file is whose, and how long it took."""
 
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Final, Literal
@@ -9,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from annotators.core.errors import InputError
+from annotators.core.files.archives import READ_ERRORS, open_zip
 from annotators.core.files.decoding import JsonFile
 from annotators.core.report import Report
 
@@ -42,11 +42,11 @@ class Run(Struct, frozen=True):
 
 
 def holds_run(path: Path) -> bool:
-    with suppress(OSError, zipfile.BadZipFile, ValueError, RuntimeError):
+    with suppress(InputError, *READ_ERRORS):
         if path.is_dir():
             return (path / RUN_FILE).is_file()
         if path.is_file():
-            with zipfile.ZipFile(path) as archive:
+            with open_zip(path) as archive:
                 return any(name.rpartition("/")[2] == RUN_FILE for name in archive.namelist())
     return False
 

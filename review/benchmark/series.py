@@ -18,6 +18,7 @@ from annotators.core.files import names
 from annotators.core.files.decoding import JsonFile, decode_start
 from annotators.core.files.output import check_free
 from annotators.core.files.placing import flat_name
+from annotators.core.files.single import within
 from annotators.core.files.tree import open_tree
 from annotators.core.metrics import Parameters
 from annotators.core.report import Progress, Report
@@ -73,13 +74,17 @@ class Series:
 
 
 def is_series(path: Path) -> bool:
-    return (path if path.name == INDEX_FILE else path / INDEX_FILE).is_file()
+    return _index_in(path) is not None
+
+
+def _index_in(path: Path) -> Path | None:
+    file = path if path.name == INDEX_FILE else within(path, INDEX_FILE)
+    return file if file and file.is_file() else None
 
 
 def read_index(path: Path) -> Index:
     """`path` is the folder or the index itself."""
-    file = path if path.name == INDEX_FILE else path / INDEX_FILE
-    if not file.is_file():
+    if (file := _index_in(path)) is None:
         advice = "Unpack the zip first." if path.suffix.lower() == ".zip" else f"It has no {INDEX_FILE}."
         raise InputError(f"This is not the folder of a series of tests. {advice}", str(path))
     if file.stat().st_size > _MAX_INDEX_BYTES:
@@ -103,10 +108,10 @@ def in_folder(path: Path, protocol: Protocol, parameters: Parameters) -> Series:
     index, folder = read_index(path), path.parent if path.name == INDEX_FILE else path
 
     def inside(test: _Listed, stated: str) -> Path:
-        if (name := names.inside("", stated)) is None:
+        if (found := within(folder, stated)) is None:
             message = f"The test “{test.name}” names “{stated[:80]}”, which is not within its folder."
             raise InputError(message, str(folder / INDEX_FILE))
-        return folder / name
+        return found
 
     tests = []
     for one in index.tests:

@@ -88,8 +88,10 @@ def _read(
     path: Path, domain: str, role: Role, options: ReadOptions, report: Report, format_key: str | None
 ) -> list[Loaded]:
     if role == "result" and not is_file(path):
-        with open_tree(path, Report(report.progress)) as tree:
+        with open_tree(path, listed := Report(report.progress)) as tree:
             if not tree.names:
+                for finding in listed.findings:
+                    report.error(finding.where, finding.message)
                 return []
     with reading(ReadRequest(path, format_key, domain, options), report) as (_, collection):
         report.progress.begin(f"Reading the {role}", collection.size)

@@ -14,6 +14,7 @@ from annotators.core.files.decoding import JsonFile, parse_xml
 from annotators.core.files.tree import Tree, open_tree
 from annotators.core.formats import Format, ReadOptions
 from annotators.core.images import VECTOR_SUFFIXES
+from annotators.core.limits import MAX_LABELS
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains import domain_named
@@ -24,7 +25,7 @@ _DEFAULT_DOMAIN: Final = "boxes"
 _GIVING_WAY: Final = frozenset({"page", "alto", "hocr", "icdar", "words", "cvat", "grec", "sesyd"})
 _ANNOTATION_SUFFIXES: Final = frozenset(
     {".xml", ".json", ".jsonl", ".txt", ".csv", ".tsv", ".hocr", ".html", ".xhtml", ".box", ".alto", ".page"}
-    | {".inkml", ".lg", ".mat", ".graphml"}
+    | {".inkml", ".lg", ".mat", ".graphml", ".test"}
 )
 _OTHER_SOURCES: Final = frozenset(
     {".heic", ".heif", ".jxl", ".djvu", ".dcm", ".psd", ".dng", ".cr2", ".nef", ".zip"}
@@ -76,6 +77,8 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
             raise InputError(
                 f"This is ground truth for {collection.domain}, not {domain_key}.", str(request.path)
             )
+        if len(collection.labels) > MAX_LABELS:
+            raise InputError(f"A dataset can have at most {MAX_LABELS:,} labels.", str(request.path))
         domain = collection.domain or domain_key or _DEFAULT_DOMAIN
         if not ignore_annotations:
             _report_unread(tree, chosen, report)

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Final
 
@@ -183,15 +184,13 @@ def _image_sets(path: Path, names: Iterable[str], report: Report) -> dict[str, s
 
 def read_table(path: Path, names: Iterable[str], report: Report, only: str = "") -> dict[str, dict[str, str]]:
     """Each tag's values by item. An empty cell changes nothing."""
-    finder, claims, rows, faults = _Finder(names), _Claims(report), list(_rows(path, report)), 0
-    if not rows:
+    finder, claims, rows, faults = _Finder(names), _Claims(report), _rows(path, report), 0
+    if (first := next(rows, None)) is None:
         raise InputError("The file is empty.", str(path))
-    line, cells = rows[0]
+    line, cells = first
     heads = [folded(cell.strip()) for cell in cells]
     if only and only not in heads and len(heads) == 2 and subset_of(heads[1]):
-        heads = ["item", only]
-    else:
-        del rows[0]
+        heads, rows = ["item", only], chain([first], rows)
     named = [head for head in heads if head]
     key = next((heads.index(head) for head in _ITEM_COLUMNS if head in heads), None)
     if key is None or len(named) < 2 or len(set(named)) < len(named) or (only and only not in heads):

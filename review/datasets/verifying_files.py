@@ -1,26 +1,23 @@
 """Every file of a folder or zip, also those that readers pass over, for checking against a manifest."""
 
 import hashlib
-import lzma
 import os
 import stat
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.tree import stated_name
+from annotators.core.files.archives import READ_ERRORS, open_member, open_zip, stated_name
 from annotators.core.limits import MAX_FILES
 from annotators.core.report import Progress
 
 _CHUNK: Final = 1 << 20
-_ERRORS: Final = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 def key_of(name: str) -> str:
@@ -59,11 +56,14 @@ class Present:
                 digest.update(chunk)
         return digest.hexdigest()
 
-    def _open(self, name: str) -> IO[bytes]:
+    def _open(self, name: str) -> AbstractContextManager[IO[bytes]]:
         file = self.files[name]
-        if not isinstance(file, str) and file.flag_bits & 1:
+        if isinstance(file, str):
+            return Path(file).open("rb")
+        if file.flag_bits & 1:
             raise InputError("The file is locked with a password. Unpack the zip first.", name)
-        return self.archive.open(file) if self.archive else Path(str(file)).open("rb")
+        assert self.archive
+        return open_member(self.archive, file)
 
 
 @contextmanager
@@ -75,7 +75,7 @@ def present_in(path: Path, progress: Progress) -> Iterator[Present]:
         folder = path if path.is_dir() else path.parent if path.name == names.MANIFEST_FILE else None
         if not folder and not (path.is_file() and zipfile.is_zipfile(path)):
             raise InputError("This is neither a folder nor a whole zip.", str(path))
-        archive = None if folder else zipfile.ZipFile(path)
+        archive = None if folder else open_zip(path)
     present = Present(progress, archive)
     if archive:
         with archive:
@@ -126,6 +126,6 @@ def _list_archive(archive: zipfile.ZipFile, present: Present) -> None:
 def _explained(where: str) -> Iterator[None]:
     try:
         yield
-    except _ERRORS as error:
+    except READ_ERRORS as error:
         cause = (error.strerror if isinstance(error, OSError) else None) or str(error) or "it ends too early"
         raise InputError(f"This cannot be read ({cause}).", where) from error

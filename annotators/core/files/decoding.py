@@ -4,15 +4,17 @@ import codecs
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any, Final, TypeAlias
 
 from lxml import etree
 
 from annotators.core.errors import InputError
 from annotators.core.limits import (
+    MAX_ATTRIBUTES,
     MAX_COORDINATE,
     MAX_JSON_LISTS,
     MAX_JSON_VALUES,
@@ -42,6 +44,8 @@ _ROOT_TAG: Final = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([A-Za-z_][\w.-]
 _JSON_KEY: Final = re.compile(r"""["']([A-Za-z_]{1,24})["']\s*:""")
 _JSON_GAP: Final = re.compile(r"[\s,:]*")
 _TOO_DEEP: Final = etree.XPath(f"boolean({'/*' * (MAX_NESTING + 1)})")
+_CHUNK: Final = 1 << 20
+_CROWDED: Final = etree.XPath(f"boolean(/descendant::*/@*[{MAX_ATTRIBUTES + 1}])")
 _XML_NO_MEMORY: Final = 2
 _NESTING_MESSAGE: Final = f"The file is nested more than {MAX_NESTING} deep, which is the limit."
 _DECIMAL_COMMA: Final = re.compile(r"[-+]?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?")
@@ -85,6 +89,21 @@ def _decoded(data: bytes, where: str, report: Report) -> str:
         )
     # Old editors end a file with Ctrl+Z.
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def filled_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number. A list of all would take many times the text's memory."""
+    start, first = 0, 1
+    while start < len(text):
+        end = text.find("\n", start + _CHUNK) + 1 or len(text)
+        lines = text[start:end].split("\n")
+        yield from ((number, line) for number, line in enumerate(lines, first) if line.strip())
+        start, first = end, first + len(lines) - 1
+
+
+def has_more_lines(text: str, most: int) -> bool:
+    """Blank ones do not count."""
+    return text.count("\n") >= most and next(islice(filled_lines(text), most, None), None) is not None
 
 
 def decode_start(data: bytes) -> str:
@@ -165,6 +184,9 @@ def parse_xml_text(text: str, where: str, nesting: int = MAX_NESTING) -> Node:
         raise InputError(f"This is not well-formed XML ({cause}).", f"{where}:{error.lineno}") from error
     if _TOO_DEEP(root) and _is_deeper(root, nesting):
         raise too_deep
+    # lxml takes quadratic time to list them.
+    if text.count("=") > MAX_ATTRIBUTES and _CROWDED(root):
+        raise InputError(f"A tag has more than {MAX_ATTRIBUTES:,} attributes, which is the limit.", where)
     if "<!DOCTYPE" in text and any(not isinstance(node.tag, str) for node in root.iter()):
         raise InputError("The file uses XML entities, which are not allowed.", where)
     return root

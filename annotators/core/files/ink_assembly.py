@@ -39,7 +39,8 @@ class InkSamples(Samples):
         if file is None and name == entry.where:
             return []
         if not name:
-            report.tally(entry.where, "The InkML file was not found.")
+            if self._options.wants_images:
+                report.tally(entry.where, "The InkML file was not found.")
         elif file and entry.sha256 and self._digest(name) != entry.sha256.lower():
             report.warn(entry.where, f"{name} has changed since it was annotated (its SHA-256).")
         width, height = file.ink.size if file else entry.size or (0, 0)

@@ -27,7 +27,9 @@ _LONGEST_STEM_BYTES: Final = 220
 
 def folded(name: str) -> str:
     """Equal for names that Windows or macOS would take for one file."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+    result = name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+    # Indexes of many names then hold each once.
+    return name if result == name else result
 
 
 def tidy(name: str) -> str:
@@ -35,10 +37,13 @@ def tidy(name: str) -> str:
     name = name.replace("\\", "/")
     if name.isascii():
         return name
-    name = re.sub("[\ud800-\udfff]", "\ufffd", name)
+    return composed(re.sub("[\ud800-\udfff]", "\ufffd", name))
+
+
+def composed(name: str) -> str:
     # NFC also splits some Indic letters, and those should stay as they were typed.
-    composed = unicodedata.normalize("NFC", name)
-    return composed if len(composed) < len(name) else name
+    joined = unicodedata.normalize("NFC", name)
+    return joined if len(joined) < len(name) else name
 
 
 def natural_key(name: str) -> tuple[str, str]:

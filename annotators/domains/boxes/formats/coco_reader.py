@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Final
@@ -188,7 +189,8 @@ def read_image(
             keypoints = _keypoints(record)
             parent = None if record.get("parent_id") is None else id_of(record, "parent_id")
             fields.add_shape(found, shape)
-            ids[shortened(record.get("id"))] = shape.id
+            with suppress(InputError):
+                ids[id_of(record, "id")] = shape.id
             if parent is not None:
                 parents[shape.id] = parent
             if keypoints:

@@ -47,7 +47,8 @@ class ContestFile:
 
 
 def label_of(model: str) -> str:
-    """A model's file name without the extension."""
+    """A model's file name without the extension, and without the split accents of macOS."""
+    model = names.composed(model)
     stem, _, suffix = model.rpartition(".")
     return stem if stem and f".{suffix.lower()}" in MODEL_SUFFIXES else model
 

@@ -18,7 +18,7 @@ from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.boxes.formats.conversions import named
 from annotators.domains.boxes.formats.fields import unvalidated_mark
-from annotators.domains.boxes.formats.grec_files import CANDIDATES, TEST, TIME, label_of
+from annotators.domains.boxes.formats.grec_files import CANDIDATES, TEST, TIME
 from annotators.domains.boxes.shapes import Box, Shape, Thing
 
 _MODELS: Final = "models"
@@ -106,7 +106,7 @@ def _write_models(labels: LabelSet, output: Output, options: WriteOptions, repor
         stem = _NOT_IN_A_LINE.sub("\ufffd", label.name).strip()
         if stem != label.name:
             report.tally(stem, "A label lost its control characters, or the spaces around it.")
-        stem = label_of(stem) if names.suffix_of(stem) == ".vec" else stem
+        stem = names.without_suffix(stem) if names.suffix_of(stem) == ".vec" else stem
         file = f"{stem}.png"
         fits = names.portable(file) == file and "/" not in file and names.folded(file) not in written
         if label.picture and options.images and fits:

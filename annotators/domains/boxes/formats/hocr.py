@@ -13,7 +13,7 @@ from annotators.core.files.gathering import Gathering
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.geometry import Point, corners, enclose, rounded
-from annotators.core.limits import MAX_NESTING
+from annotators.core.limits import MAX_ATTRIBUTES, MAX_NESTING
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains.boxes.formats.layout_files import Sheet, read_sheets
@@ -25,6 +25,9 @@ _SIGN: Final = re.compile(r"""(class\s*=\s*["']?[\w ]{0,80}\bocr_page|name\s*=\s
 _PROPERTY: Final = re.compile(r'(?:"[^"]*"|[^;])+')
 # XHTML may close these at once, but to an HTML parser all that follows would be their text.
 _EMPTY_TAG: Final = re.compile(r"<(title|script|style)\b[^<>]*/>", re.IGNORECASE)
+_ATTRIBUTE: Final = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+# Its group is an attribute too many. The parser takes quadratic time over them.
+_START_TAG: Final = re.compile(rf"<[A-Za-z][^\s/>]*+(?:{_ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+({_ATTRIBUTE})?")
 _SPACE: Final = re.compile(r"[ \t\n\f]+")
 _TOO_DEEP: Final = etree.XPath(f"boolean({'/*' * (MAX_NESTING + 1)})")
 _TIERS: Final[Mapping[str, Level]] = {
@@ -59,6 +62,8 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 def _parse(data: bytes, file: str, report: Report) -> Node:
     text = decode_markup(data, file, report)
     check_tag_count(text, file)
+    if any(tag[1] for tag in _START_TAG.finditer(text)):
+        raise InputError(f"A tag has more than {MAX_ATTRIBUTES:,} attributes, which is the limit.", file)
     if text.lstrip().startswith("<?xml") and "</html" not in text.lower():
         raise InputError("The file ends before </html>, so it is incomplete.", file)
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True, remove_comments=True)

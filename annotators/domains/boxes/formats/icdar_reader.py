@@ -6,7 +6,7 @@ from typing import Any
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples, gather_entries
-from annotators.core.files.decoding import decode_text, number, shortened
+from annotators.core.files.decoding import number, shortened
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, expected_image
 from annotators.core.files.tree import Tree
@@ -71,11 +71,8 @@ def _files(tree: Tree, report: Report) -> tuple[list[str], bool]:
 
 
 def _lines(tree: Tree, file: str, report: Report) -> dict[int, str]:
-    text = decode_text(tree.read(file), file, report)
     # Files joined end to end have a byte order mark within.
-    lines = {at: line.lstrip("\ufeff") for at, line in enumerate(text.split("\n"), start=1) if line.strip()}
-    Gathering(file, report, 0, 0).expect(len(lines))
-    return lines
+    return {at: line.lstrip("\ufeff") for at, line in text_files.element_lines(tree, file, report)}
 
 
 def _read_file(tree: Tree, layout: Layout, found: Gathering) -> None:
@@ -115,6 +112,9 @@ def _fields(rest: str, layout: Layout) -> dict[str, Any]:
         if not comma and not layout.confidence and script.strip():
             raise InputError("A line of this set has a script and a text after its corners; this lacks one.")
         fields["attributes"] = {SCRIPT: script.strip()} if script.strip() else {}
+    if layout.numbers == 4 and icdar_lines.is_quoted(padded := rest.rstrip(", \t")):
+        # A spreadsheet pads its short rows.
+        rest = padded
     text = icdar_lines.unquoted(rest) if layout.numbers == 4 else rest.rstrip(" \t")
     if layout.numbers == 4 and not icdar_lines.is_quoted(rest):
         text = text.strip()

@@ -1,11 +1,16 @@
 """Tells apart the plain text files of text recognition: ICDAR boxes, word lists and transcripts."""
 
 import re
+from collections.abc import Iterator
 from typing import Final
 
+from annotators.core.errors import InputError
 from annotators.core.files import names
+from annotators.core.files.decoding import decode_text, filled_lines, has_more_lines
 from annotators.core.files.tree import Tree
 from annotators.core.images import IMAGE_SUFFIXES
+from annotators.core.limits import MAX_ELEMENTS
+from annotators.core.report import Report
 from annotators.domains.boxes.formats.icdar_lines import is_quoted, numbers_in, unquoted
 
 _PREFIXED: Final = re.compile(r"(gt|res)_(.+)\.txt", re.IGNORECASE | re.DOTALL)
@@ -30,6 +35,14 @@ def role_and_stem(file: str) -> tuple[str, str]:
 def first_lines(tree: Tree, file: str) -> list[str]:
     start = tree.start(file).rstrip("\x1a").replace("\r", "\n")
     return [line for line in start.split("\n") if line.strip()][:_LINES_LOOKED_AT]
+
+
+def element_lines(tree: Tree, file: str, report: Report) -> Iterator[tuple[int, str]]:
+    """With their numbers, of a file that has a line for each element of one item."""
+    text = decode_text(tree.read(file), file, report)
+    if has_more_lines(text, MAX_ELEMENTS):
+        raise InputError(f"An item can have at most {MAX_ELEMENTS:,} elements; this has more.", file)
+    return filled_lines(text)
 
 
 def holds_boxes(lines: list[str]) -> bool:

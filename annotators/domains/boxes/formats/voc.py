@@ -21,6 +21,7 @@ from annotators.core.files.output import Output
 from annotators.core.files.placing import Placer, flat_name
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions, WriteOptions
+from annotators.core.limits import MAX_ELEMENTS
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.boxes.formats.conversions import (
@@ -111,6 +112,8 @@ class _Counting:
 
 def _parse(tree: Tree, file: str, report: Report) -> Node:
     root = parse_xml(tree.read(file), file, report)
+    if len(root) > MAX_ELEMENTS:
+        Gathering(file, report, 0, 0).expect(len(root.findall("object")))
     for node in root.iter():
         plain = node.tag.rpartition("}")[2].lower()
         if plain != node.tag:

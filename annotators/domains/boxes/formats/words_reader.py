@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples
-from annotators.core.files.decoding import decode_text, shortened
+from annotators.core.files.decoding import decode_text, filled_lines, has_more_lines, shortened
 from annotators.core.files.gathering import Gathering, check_name
 from annotators.core.files.lookup import ImageFinder, Match
 from annotators.core.files.tree import Tree
@@ -79,9 +79,9 @@ def _has_names_and_tabs(tree: Tree, file: str) -> bool:
 
 
 def _listed(file: str, content: str, finder: ImageFinder, report: Report) -> list[_Row]:
-    lines = [(at, line) for at, line in enumerate(content.split("\n"), start=1) if line.strip()]
-    if len(lines) > MAX_FILES:
+    if has_more_lines(content, MAX_FILES):
         raise InputError(f"The list has more than {MAX_FILES:,} lines, which is the limit.")
+    lines = list(filled_lines(content))
     scored = all(line.count("\t") == 2 and _CONFIDENCE.search(line) for _, line in lines)
     if scored and lines:
         report.tally(file, "The third column was read as the confidence.")

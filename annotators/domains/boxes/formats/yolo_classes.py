@@ -1,6 +1,7 @@
 """The files that give YOLO's class numbers their names."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
 
@@ -11,7 +12,7 @@ from annotators.core.files import names
 from annotators.core.files.decoding import decode_text, shortened, whole_number
 from annotators.core.files.gathering import check_name
 from annotators.core.files.tree import Tree
-from annotators.core.limits import MAX_LABELS
+from annotators.core.limits import MAX_LABELS, MAX_NESTING
 from annotators.core.report import Report
 
 # Holds the sizes of images that an export left out, without which its numbers mean nothing.
@@ -21,6 +22,8 @@ _LISTS: Final = ("classes.txt", "_darknet.labels")
 _NAMES_KEY: Final = re.compile(r"""(^|[{,])\s*["']?names["']?\s*:""", re.MULTILINE)
 # The parser is slow, and the longest list of classes allowed is far shorter.
 _LONGEST_YAML_BYTES: Final = 5_000_000
+_TOO_DEEP: Final = f"The file is nested more than {MAX_NESTING} deep, which is the limit."
+_MOST_YAML_VALUES: Final = 4 * MAX_LABELS
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +65,11 @@ def _is_yaml(file: str) -> bool:
 def _from_yaml(text: str, file: str, report: Report) -> Classes:
     # Only the tree of nodes is built: no tag can run anything, and a class called "no" stays a word.
     try:
+        _check_size(text, file)
         root = yaml.compose(text, Loader=yaml.SafeLoader)
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+    except RecursionError as error:
+        raise InputError(_TOO_DEEP, file) from error
+    except (yaml.YAMLError, ValueError) as error:
         mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         where = f"{file}:{mark.line + 1}" if mark else file
         raise InputError(f"This is not valid YAML ({cause or 'it is damaged'}).", where) from error
@@ -88,6 +94,20 @@ def _from_yaml(text: str, file: str, report: Report) -> Classes:
         keypoints = _count(shape.value[0], file), max(_count(shape.value[1], file), 2)
     task_name = task.value if isinstance(task, yaml.ScalarNode) else ""
     return Classes(file, _complete(numbered, file, report), task_name, keypoints)
+
+
+def _check_size(text: str, file: str) -> None:
+    """With the quick parser where there is one. What is wrong otherwise, the slow one says better."""
+    depth = 0
+    with suppress(yaml.YAMLError):
+        for count, event in enumerate(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_NESTING:
+                raise InputError(_TOO_DEEP, file)
+            if count > _MOST_YAML_VALUES:
+                raise InputError(
+                    f"The file has more than {_MOST_YAML_VALUES:,} values, which is the limit.", file
+                )
 
 
 def _word(node: yaml.Node, file: str) -> str:

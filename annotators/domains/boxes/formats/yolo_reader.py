@@ -1,6 +1,7 @@
 """Reads YOLO: one text file for each image, with a class and fractions of the image's size on each line."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any, Final
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples, gather_entries
-from annotators.core.files.decoding import JsonFile, decode_text, number, stated_size, whole_number
+from annotators.core.files.decoding import JsonFile, number, stated_size, whole_number
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, expected_image
 from annotators.core.files.tree import Tree
@@ -21,6 +22,7 @@ from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains.boxes.formats.conversions import as_rotated_box
 from annotators.domains.boxes.formats.fields import an_object
+from annotators.domains.boxes.formats.text_files import element_lines
 from annotators.domains.boxes.formats.yolo_classes import SIZES_FILE, Classes, class_files, read_classes
 from annotators.domains.boxes.kept import Dots
 from annotators.domains.boxes.shapes import Box, Polygon
@@ -72,8 +74,8 @@ class _Set:
     # Nine numbers are a rotated box, unless other lines show that the set holds polygons.
     has_polygons: bool = False
 
-    def observe(self, text: str) -> None:
-        for parts in filter(None, map(_fields, text.split("\n"))):
+    def observe(self, lines: Iterable[tuple[int, str]]) -> None:
+        for parts in (_fields(line) for _, line in lines):
             self.has_polygons |= len(parts) == 7 or len(parts) > 10
             with suppress(InputError):
                 if len(parts) >= 5 and (found := whole_number(parts[0], "")) < MAX_LABELS:
@@ -102,7 +104,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     chosen: dict[str, Classes | None] = {}
 
     def entry_of(file: str) -> Entry:
-        whole.observe(decode_text(tree.read(file), file, report))
+        whole.observe(element_lines(tree, file, report))
         if (folder := names.folder_of(file)) not in chosen:
             chosen[folder] = _nearest(classes, file, report)
         name, size = sizes.get(file, (expected_image(file, "", "images"), None))
@@ -170,9 +172,7 @@ def _read_file(tree: Tree, classes: Classes | None, whole: _Set, found: Gatherin
     if not found.width:
         raise InputError("Without its image's size, YOLO's numbers cannot be read.")
     # The first pass over the file has reported on its encoding.
-    lines = decode_text(tree.read(found.where), found.where, Report()).split("\n")
-    found.expect(sum(1 for line in lines if line.strip()))
-    for line_number, line in enumerate(lines, start=1):
+    for line_number, line in element_lines(tree, found.where, Report()):
         try:
             if parts := _fields(line):
                 _read_line(parts, classes, whole, found)

@@ -5,7 +5,7 @@ import math
 from typing import Final
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import shortened
+from annotators.core.files.decoding import filled_lines, shortened
 from annotators.core.report import Report
 from annotators.domains.ink.labelgraph.graph import MERGE_ERROR, NOTHING, Builder, LabelGraph
 
@@ -33,9 +33,8 @@ def parse_lg(
     `weights` is filled with the weight of each stroke, and of each pair of strokes.
     """
     reader = _Reader(where, report, rename)
-    for number, line in enumerate(text.split("\n"), 1):
-        if not number % 1024:
-            report.progress.check()
+    for number, line in filled_lines(text):
+        report.progress.check()
         try:
             if fields := _fields(line):
                 reader.take(fields, number)

@@ -9,7 +9,7 @@ from typing import Final
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry
-from annotators.core.files.decoding import decode_text, shortened, whole_number
+from annotators.core.files.decoding import decode_text, filled_lines, has_more_lines, shortened, whole_number
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.images import IMAGE_SUFFIXES
@@ -23,6 +23,8 @@ VERSION: Final = 1
 
 _SIZES: Final = "height_width.txt"
 _LONGEST_LINE: Final = 10_000
+# Room for the most elements and the most vertices together.
+_MOST_LINES_OF_IMAGE: Final = 750_000
 _MAX_FAULTS: Final = 1_000
 _NUMBER: Final = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NAME: Final = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^\s"]\S*))(?:\s+|$)')
@@ -51,7 +53,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 
 
 def _content(text: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in filled_lines(text):
         if (line := line.strip()).strip(",;") and not line.startswith("#"):
             yield number, line
 
@@ -98,6 +100,8 @@ def _entries(images: Images, report: Report, file: str) -> list[Entry]:
         raise InputError(f"This is version {version[1]} of the format. Update Truthmark to read it.")
     listing = Listing[Line](images, file)
     if _is_nameless(text[:16_384]):
+        if has_more_lines(text, _MOST_LINES_OF_IMAGE):
+            raise InputError(f"The file has more than {_MOST_LINES_OF_IMAGE:,} lines, which is the limit.")
         _read_nameless(images, listing, list(_content(text)), report)
         return listing.entries(read_lines)
     in_order: list[Listed[Line] | None] = []
@@ -115,6 +119,8 @@ def _entries(images: Images, report: Report, file: str) -> list[Entry]:
                 item.rows.append(Line(number, "", []))
             if (faults := faults + 1) >= _MAX_FAULTS:
                 raise InputError(f"Not read: {_MAX_FAULTS:,} lines or more are faulty.") from error
+        if item and len(item.rows) > _MOST_LINES_OF_IMAGE:
+            raise InputError(f"{item.name} has more than {_MOST_LINES_OF_IMAGE:,} lines, which is the limit.")
         in_order.append(item)
     if not in_order:
         report.warn(file, "The file lists no images.")

@@ -1,0 +1,1 @@
+"""What the readers make of files that are saved differently, damaged, too large or leading elsewhere."""
