@@ -1,4 +1,4 @@
-"""The window, demo and doctor."""
+"""The window, demo, doctor and the desktop's menu."""
 
 from pathlib import Path
 
@@ -15,6 +15,10 @@ def register(program: App) -> None:
     program.default(window)
     program.command(demo)
     program.command(doctor)
+    menu = App(name="menu", help="Put Truthmark into the desktop's menu of applications, or take it out.")
+    menu.command(add_to_menu, name="add")
+    menu.command(remove_from_menu, name="remove")
+    program.command(menu)
 
 
 def window(path: str | None = None, /, *, common: Common = NO_OPTIONS) -> int:
@@ -62,6 +66,23 @@ def doctor(*, common: Common = NO_OPTIONS) -> int:
     rows = [["ok" if c.ok else "note" if c.optional else "FAULT", c.name, c.detail] for c in checks]
     status = common.finish(table(rows), {"ok": ok, "checks": [check._asdict() for check in checks]})
     return status if ok else FAILED
+
+
+def add_to_menu(*, common: Common = NO_OPTIONS) -> int:
+    """Add this installation to your own menu."""
+    from app import desktop_menu
+
+    entry = desktop_menu.add()
+    return common.finish(f"Truthmark is in the desktop's menu: {entry}", {"entry": str(entry)})
+
+
+def remove_from_menu(*, common: Common = NO_OPTIONS) -> int:
+    """Remove Truthmark from your own menu. Workspaces and settings stay."""
+    from app import desktop_menu
+
+    removed = desktop_menu.remove()
+    text = f"Truthmark {'is no longer' if removed else 'was not'} in the desktop's menu."
+    return common.finish(text, {"entry": str(desktop_menu.entry_path()), "removed": removed})
 
 
 def _need_display() -> None:
