@@ -1,7 +1,5 @@
 """What a scoring protocol has to provide."""
 
-import csv
-import io
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -9,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from annotators.core.curves import Chart
+from annotators.core.charts import Chart
 from annotators.core.document import Value
 from annotators.core.errors import InputError
 from annotators.core.labels import LabelSet
 from annotators.core.remarks import Case, Confusions, Remark
 from annotators.core.report import Progress, Report
 from annotators.core.spool import Shelved, Spool, fetch, shelve
+from annotators.core.spreadsheets import csv_text
 
 Json: TypeAlias = dict[str, Any]
 # A value for each of a protocol's options, by name.
@@ -234,19 +233,6 @@ def figure(value: object) -> str:
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
     return "n/a" if value is None else str(value)
-
-
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    out = io.StringIO()
-    csv.writer(out).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _is_formula(cell) else cell for cell in row] for row in rows
-    )
-    return out.getvalue()
-
-
-def _is_formula(text: str) -> bool:
-    return len(text) > 1 and text.lstrip().startswith(("=", "+", "-", "@"))
 
 
 def confusion_csv(counts: Mapping[tuple[str, str], int]) -> str:

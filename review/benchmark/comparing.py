@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from annotators.core.curves import Chart, Line
+from annotators.core.charts import Chart, Line
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.files.names import folded, natural_key

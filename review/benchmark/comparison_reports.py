@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Final
 
-from annotators.core.curves import Chart, chart_svg
+from annotators.core.charts import Chart, chart_svg
 from annotators.core.files.decoding import json_bytes
 from annotators.core.files.output import open_output
 from annotators.core.geometry import enclose

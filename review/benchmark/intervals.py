@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from annotators.core.curves import Line
+from annotators.core.charts import Line
 from annotators.core.metrics import Measure, OptionError
 from annotators.core.pixels import Floats
 from annotators.core.report import Progress

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from annotators.core.curves import chart_svg
+from annotators.core.charts import chart_svg
 from annotators.core.files.output import open_output
-from annotators.core.metrics import Json, Table, csv_text, figure
-from annotators.core.report import Finding
+from annotators.core.metrics import Json, Table, figure
+from annotators.core.report import Finding, counted
+from annotators.core.spreadsheets import csv_text
 from review.benchmark.scoring import Scores
 
 
@@ -28,7 +29,7 @@ def scores_json(scores: Scores, findings: Sequence[Finding]) -> Json:
 def headline(scores: Scores) -> str:
     count = len(scores.items)
     missing = f", {len(scores.missing):,} without a result" if scores.missing else ""
-    return f"{scores.metric.title}: {count:,} item{'s' * (count != 1)}{missing}."
+    return f"{scores.metric.title}: {counted(count, 'item')}{missing}."
 
 
 def summary_tables(scores: Scores) -> Sequence[Table]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
-from annotators.core.curves import Chart, Line, round_range
+from annotators.core.charts import Chart, Line, round_range
 from review.benchmark.series import Test
 from review.benchmark.series_scoring import SeriesScores, Value, degradation_index, mean
 

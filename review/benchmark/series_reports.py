@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from annotators.core.curves import Chart
+from annotators.core.charts import Chart
 from annotators.core.metrics import Json
 from annotators.core.report import Finding, counted
 from review.benchmark import html_report as html

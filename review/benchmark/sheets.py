@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Final, NamedTuple, TypeAlias
 
-from annotators.core.metrics import Json, csv_text, figure
+from annotators.core.metrics import Json, figure
+from annotators.core.spreadsheets import csv_text
 from review.benchmark.intervals import Estimate
 
 # None is undefined.

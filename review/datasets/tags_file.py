@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Final, TypeAlias
 
-from annotators.core.metrics import csv_text
+from annotators.core.spreadsheets import csv_text
 
 Tags: TypeAlias = tuple[tuple[str, str], ...]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple, TypeAlias
 
-from annotators.core.metrics import csv_text
+from annotators.core.spreadsheets import csv_text
 from review.quality.figures import Backlog, Progress
 from review.quality.figures_members import OTHER, Designer, Validator
 from review.quality.figures_rates import Rate

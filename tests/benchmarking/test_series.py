@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from annotators.core.curves import round_range
+from annotators.core.charts import round_range
 from annotators.core.errors import InputError
 from annotators.core.metrics import Measure
 from review.benchmark import series

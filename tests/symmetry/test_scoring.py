@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import truthmark
-from annotators.core.curves import CERTAIN, Chart, Line, best_step, chart_svg, sweep
+from annotators.core.charts import Chart, Line, chart_svg
+from annotators.core.curves import CERTAIN, best_step, sweep
 from annotators.core.report import Progress
 from annotators.domains.symmetry.lattice import Lattice, vertices_of
 from annotators.domains.symmetry.scoring import alignment

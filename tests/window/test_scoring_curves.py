@@ -1,6 +1,6 @@
 """The curves of a report, in the dialog that scores results."""
 
-from annotators.core.curves import Colours
+from annotators.core.charts import Colours
 from tests.window.test_scoring import opened
 
 

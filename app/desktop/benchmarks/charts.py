@@ -6,7 +6,7 @@ from typing import Final
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
-from annotators.core.curves import CHART_SIZE, Chart, chart_size
+from annotators.core.charts import CHART_SIZE, Chart, chart_size
 from app.desktop.dialogs.scoring_curves import CurveView
 from app.desktop.widgets import empty
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QTabWidget
 
 from annotators.canvas.parts import ElidedLabel, column, frame, label, row
-from annotators.core.curves import Chart
+from annotators.core.charts import Chart
 from annotators.core.errors import InputError
 from annotators.core.report import Finding, Report
 from app.desktop.benchmarks.charts import ChartGrid

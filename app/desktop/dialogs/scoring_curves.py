@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from annotators.core.curves import CHART_SIZE, Chart, Colours, chart_size, chart_svg
+from annotators.core.charts import CHART_SIZE, Chart, Colours, chart_size, chart_svg
 from app.desktop.theme import colour
 
 _MARGIN = 8

@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from annotators.core.curves import Chart, Line
+from annotators.core.charts import Chart, Line
 from annotators.core.metrics import Json, Measure, Metric, Option, Parameters, Table, Tallies, figure
 from annotators.core.remarks import confusions_in
 from annotators.domains.boxes.scoring.coco_loading import load

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple, TypeAlias
 
 import numpy as np
 
-from annotators.core.curves import Chart, Line
+from annotators.core.charts import Chart, Line
 from annotators.core.errors import InputError
 from annotators.core.geometry import Bounds
 from annotators.core.metrics import (
@@ -16,7 +16,6 @@ from annotators.core.metrics import (
     Parameters,
     Table,
     Tallies,
-    csv_text,
     detection_measures,
     figure,
     percent,
@@ -25,6 +24,7 @@ from annotators.core.metrics import (
 from annotators.core.remarks import Case, Remark, confusions_in
 from annotators.core.report import Progress
 from annotators.core.samples import Sample
+from annotators.core.spreadsheets import csv_text
 from annotators.domains.boxes.formats.grec_files import label_of
 from annotators.domains.boxes.scoring import grec_matching as matching
 from annotators.domains.boxes.scoring.leftovers import Spot, remarks_on

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Final, NamedTuple
 
-from annotators.core.curves import CERTAIN, Chart, Line, sweep
+from annotators.core.charts import Chart, Line
+from annotators.core.curves import CERTAIN, sweep
 from annotators.core.metrics import (
     Json,
     Measure,
@@ -14,13 +15,13 @@ from annotators.core.metrics import (
     Parameters,
     Table,
     Tallies,
-    csv_text,
     detection_measures,
     figure,
     rate,
 )
 from annotators.core.remarks import NOTHING, Case, Confusions, Remark, quoted
 from annotators.core.report import Progress
+from annotators.core.spreadsheets import csv_text
 from annotators.domains.boxes.scoring import edits, overlaps
 from annotators.domains.boxes.scoring.regions import Region, load
 from annotators.domains.boxes.scoring.text_remarks import CHARACTERS, character_pairs

@@ -3,19 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Final, NamedTuple
 
-from annotators.core.metrics import (
-    Json,
-    Measure,
-    Metric,
-    Option,
-    Parameters,
-    Table,
-    Tallies,
-    csv_text,
-    figure,
-    rate,
-)
+from annotators.core.metrics import Json, Measure, Metric, Option, Parameters, Table, Tallies, figure, rate
 from annotators.core.report import Progress
+from annotators.core.spreadsheets import csv_text
 from annotators.domains.boxes.scoring import edits, text_remarks
 from annotators.domains.boxes.scoring.text_loading import load
 

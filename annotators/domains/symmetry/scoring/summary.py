@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from annotators.core.curves import Chart, Counts, Line, best_step, sweep
+from annotators.core.charts import Chart, Line
+from annotators.core.curves import Counts, best_step, sweep
 from annotators.core.metrics import (
     Json,
     Measure,
     Parameters,
     Table,
     Tallies,
-    csv_text,
     detection_measures,
     figure,
     percent,
     rate,
 )
+from annotators.core.spreadsheets import csv_text
 from annotators.domains.symmetry.scoring.counting import Tally
 
 _TAUS: Final = tuple(at / 20 for at in range(21))
