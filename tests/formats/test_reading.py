@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from annotators.core.errors import Cancelled, InputError
-from annotators.core.files import assembly, gathering, tree
+from annotators.core.files import assembly, gathering, listing, tree
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from review.datasets.files import AmbiguousFormat, ReadRequest, convert, inspect, reading
@@ -291,9 +291,9 @@ def test_limits_name_themselves(tmp_path, monkeypatch):
     assert "at most 29 elements" in read(path).errors[0]
     monkeypatch.setattr(tree, "MAX_FILE_BYTES", 1000)
     assert "the limit is 1,000" in read(path, "voc").errors[0]
-    monkeypatch.setattr(tree, "MAX_FILES", 1)
+    monkeypatch.setattr(listing, "MAX_FILES", 1)
     with pytest.raises(InputError, match="more than 1 files"):
         read(path)
-    monkeypatch.setattr(tree, "MAX_ARCHIVE_BYTES", 1000)
+    monkeypatch.setattr(listing, "MAX_ARCHIVE_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than 1,000"):
         read(path)

@@ -1,7 +1,6 @@
 """The files that a reader may see: a folder, a zip, or one file with its companions."""
 
 import io
-import os
 import re
 import stat
 import zipfile
@@ -11,20 +10,25 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
-from typing import IO, Final, TypeVar
+from typing import IO, Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.archives import READ_ERRORS, open_member, open_zip, stated_name
+from annotators.core.files.archives import READ_ERRORS, open_member, open_zip
 from annotators.core.files.decoding import NO_MEMORY, decode_start, json_keys, root_tag
+from annotators.core.files.listing import (
+    LATTICE_FILES,
+    around,
+    cause,
+    list_archive,
+    list_folder,
+    with_image_beside,
+)
 from annotators.core.images import IMAGE_SUFFIXES, VECTOR_SUFFIXES, vector_kind
 from annotators.core.limits import (
-    MAX_ARCHIVE_BYTES,
     MAX_DRAWING_BYTES,
     MAX_FILE_BYTES,
-    MAX_FILES,
     MAX_INK_BYTES,
-    MAX_NESTING,
     MAX_PACKING,
     PACKED_FREELY_BYTES,
 )
@@ -32,12 +36,6 @@ from annotators.core.report import Report
 
 # Files that stand for the whole folder they lie in.
 _INDEX_FILE: Final = re.compile(r".*\.(ya?ml|names|data)|classes\.txt|truthmark-dataset\.xml", re.IGNORECASE)
-_LATTICE_FILES: Final = ("pts_x.csv", "pts_y.csv", "is_good.csv")
-_DARKNET_FOLDER: Final = re.compile(r"obj_\w+_data")
-# Transkribus and others keep a page's file in such a folder, just below the images.
-_PAGE_FOLDERS: Final = frozenset({"page", "alto", "hocr"})
-_INK_FOLDER: Final = re.compile(r"inkml|^inks?$", re.IGNORECASE)
-_GRAPH_FOLDER: Final = re.compile(r"lg|graph|truth|gt|label|annotation", re.IGNORECASE)
 _TEXT_SUFFIXES: Final = frozenset({".inkml", ".lg", ".xml", ".json", ".txt", ".yaml", ".yml", ".md", ".csv"})
 _IMAGE_START: Final = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP"
@@ -48,7 +46,6 @@ _PNM_START: Final = re.compile(rb"P[1-6]\s")
 _PAPERWORK: Final = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)\.pdf", re.IGNORECASE)
 _MOST_BYTES: Final = {".inkml": MAX_INK_BYTES, ".svg": MAX_DRAWING_BYTES, ".vec": MAX_DRAWING_BYTES}
 _START_BYTES: Final = 16_384
-_File = TypeVar("_File")
 
 
 class Tree:
@@ -219,7 +216,7 @@ class Tree:
                 with open_member(self._archive, file) as member:
                     yield member
         except READ_ERRORS as error:
-            raise InputError(f"The file cannot be read ({_cause(error)}).", name) from error
+            raise InputError(f"The file cannot be read ({cause(error)}).", name) from error
         except MemoryError as error:
             raise InputError(NO_MEMORY, name) from error
 
@@ -235,15 +232,18 @@ def open_tree(path: Path, report: Report) -> Iterator[Tree]:
     except zipfile.BadZipFile as error:
         raise InputError("This zip is damaged or incomplete.", str(path)) from error
     except READ_ERRORS as error:
-        raise InputError(f"This cannot be opened ({_cause(error)}).", str(path)) from error
+        raise InputError(f"This cannot be opened ({cause(error)}).", str(path)) from error
     if archive:
         with archive:
-            yield Tree(names.tidy(path.stem), _list_archive(archive, report), report, archive=archive)
-    elif stat.S_ISDIR(mode) or _INDEX_FILE.fullmatch(path.name) or path.name.lower() in _LATTICE_FILES:
+            yield Tree(names.tidy(path.stem), list_archive(archive, report), report, archive=archive)
+    elif stat.S_ISDIR(mode) or _INDEX_FILE.fullmatch(path.name) or path.name.lower() in LATTICE_FILES:
         root = (path if stat.S_ISDIR(mode) else path.parent).resolve()
-        yield Tree(names.tidy(root.name), _with_image_beside(root, _list_folder(root, report)), report)
+        yield Tree(names.tidy(root.name), with_image_beside(root, list_folder(root, report)), report)
     elif stat.S_ISREG(mode):
-        yield _around(path.parent.resolve() / path.name, report)
+        file = path.parent.resolve() / path.name
+        root, files = around(file, report)
+        only = names.tidy(file.relative_to(root).as_posix())
+        yield Tree(names.tidy(file.stem), {**files, only: str(file)}, report, root=root, only=only)
     else:
         raise InputError("This is neither a file nor a folder.", str(path))
 
@@ -251,156 +251,3 @@ def open_tree(path: Path, report: Report) -> Iterator[Tree]:
 def _starts_like_zip(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(4) == b"PK\x03\x04"
-
-
-def _around(file: Path, report: Report) -> Tree:
-    """The file may lie in a huge, unrelated folder, so only the usual subfolders are looked into."""
-    root, files = file.parent, dict[str, str]()
-    if file.suffix.lower() not in IMAGE_SUFFIXES | VECTOR_SUFFIXES:
-        root = next((up.parent for up in file.parents[:2] if _holds_annotations(up.name)), root)
-        in_subset = root != file.parent and names.subset_of(root.name)
-        if in_subset or (root == file.parent and _lies_below_its_images(root)):
-            root = root.parent
-        with suppress(InputError):
-            files = _list_folder(root, Report(report.progress), usual_only=True)
-    if file.suffix.lower() == ".lg":
-        root, files = _with_ink(file, report) or (root, files)
-    only = names.tidy(file.relative_to(root).as_posix())
-    return Tree(names.tidy(file.stem), {**files, only: str(file)}, report, root=root, only=only)
-
-
-def _lies_below_its_images(folder: Path) -> bool:
-    if folder.name.lower() in _PAGE_FOLDERS:
-        with suppress(OSError):
-            suffixes = {one.suffix.lower() for one in folder.iterdir()}
-            return suffixes.isdisjoint(IMAGE_SUFFIXES | VECTOR_SUFFIXES)
-    return False
-
-
-def _with_ink(graph: Path, report: Report) -> tuple[Path, dict[str, str]] | None:
-    """For lg/a/b.lg without InkML beside it: the folder that also holds inkml/a/b.inkml, and that file."""
-    wanted = names.folded(f"{names.graph_stem(graph.name)}.inkml")
-
-    def ink_in(folder: Path) -> list[Path]:
-        files = folder.iterdir() if folder.is_dir() else ()
-        return [file for file in files if names.folded(file.name) == wanted and file.is_file()]
-
-    with suppress(OSError):
-        for up in () if ink_in(graph.parent) else graph.parents[:3]:
-            report.progress.check()
-            if not _GRAPH_FOLDER.search(up.name):
-                continue
-            root, below = up.parent, graph.parent.relative_to(up)
-            folders = (one for one in root.iterdir() if _INK_FOLDER.search(one.name) and one != up)
-            found = [
-                file for one in folders for file in ink_in(one / below) if _leads_inside(str(file), root)
-            ]
-            if len(found) == 1:
-                return root, {names.tidy(found[0].relative_to(root).as_posix()): str(found[0])}
-    return None
-
-
-def _with_image_beside(folder: Path, files: dict[str, str]) -> dict[str, str]:
-    """A folder of lattice matrices belongs to the image of its name, so it is seen from one level up."""
-    if not all(name in files for name in _LATTICE_FILES):
-        return files
-    images = {}
-    with suppress(OSError):
-        for file in folder.parent.iterdir():
-            is_twin = file.stem == folder.name and file.suffix.lower() in IMAGE_SUFFIXES
-            if is_twin and file.is_file() and _leads_inside(str(file), folder.parent):
-                images[names.tidy(file.name)] = str(file)
-    below = names.tidy(folder.name) if images else ""
-    return images | {names.under(below, name): file for name, file in files.items()}
-
-
-def _list_folder(root: Path, report: Report, *, usual_only: bool = False) -> dict[str, str]:
-    files: dict[str, str] = {}
-    pending = [(str(root), "", False)]
-    while pending:
-        path, folder, linked = pending.pop()
-        try:
-            with os.scandir(path) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
-        except OSError as error:
-            if not folder:
-                raise InputError(f"The folder cannot be read ({_cause(error)}).", path) from error
-            report.error(folder, f"The folder cannot be read ({_cause(error)}).")
-            continue
-        for entry in entries:
-            report.progress.check()
-            if names.is_clutter(entry.name):
-                continue
-            name: str | None = names.under(folder, entry.name)
-            if "\\" in entry.name or not entry.name.isascii():
-                name = names.inside(folder, entry.name)
-            if name is None or (entry.is_symlink() and not _leads_inside(entry.path, root)):
-                where = name or names.tidy(entry.name)
-                report.error(where, "This leads out of the folder or nowhere, so it was not followed.")
-            elif entry.is_file():
-                _add(files, name, entry.path, report)
-            elif not entry.is_dir() or (usual_only and not folder and not _is_usual(name)):
-                continue
-            elif name.count("/") >= MAX_NESTING:
-                report.error(name, f"Folders are nested more than {MAX_NESTING} deep, which is the limit.")
-            # A link to a folder above, or a link within a linked folder, could go round for ever.
-            elif not (entry.is_symlink() and (linked or Path(path).is_relative_to(Path(entry).resolve()))):
-                pending.append((entry.path, name, linked or entry.is_symlink()))
-    return files
-
-
-def _holds_annotations(folder: str) -> bool:
-    return folder.lower() in names.ANNOTATION_FOLDERS or bool(_DARKNET_FOLDER.fullmatch(folder))
-
-
-def _is_usual(folder: str) -> bool:
-    return (
-        folder.lower() in names.IMAGE_FOLDERS or _holds_annotations(folder) or bool(names.subset_of(folder))
-    )
-
-
-def _leads_inside(link: str, root: Path) -> bool:
-    try:
-        return Path(link).resolve(strict=True).is_relative_to(root)
-    except (OSError, RuntimeError):
-        return False
-
-
-def _list_archive(archive: zipfile.ZipFile, report: Report) -> dict[str, zipfile.ZipInfo]:
-    if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
-        limit = f"The zip unpacks to more than {MAX_ARCHIVE_BYTES:,} bytes, which is the limit."
-        raise InputError(limit, str(archive.filename))
-    members: list[tuple[str, zipfile.ZipInfo]] = []
-    for member in archive.infolist():
-        report.progress.check()
-        stated = stated_name(member)
-        if stated.endswith(("/", "\\")):
-            continue
-        name = names.inside("", stated)
-        if name is None or stat.S_ISLNK(member.external_attr >> 16):
-            report.error(stated, "This entry is a link or leads out of the zip, so it was not read.")
-        elif not any(map(names.is_clutter, name.split("/"))):
-            members.append((name, member))
-    # Zipping a folder wraps everything in that folder's name.
-    tops = {name[: name.find("/") + 1] for name, _ in members}
-    wrapper = len(top) if len(tops) == 1 and not _is_usual((top := tops.pop())[:-1]) else 0
-    files: dict[str, zipfile.ZipInfo] = {}
-    for name, member in members:
-        _add(files, name[wrapper:], member, report)
-    return files
-
-
-def _add(files: dict[str, _File], name: str, file: _File, report: Report) -> None:
-    if name in files:
-        report.error(name, "Two files have this name; only the first was read.")
-    elif len(files) >= MAX_FILES:
-        raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
-    elif not name.endswith(names.REPORT_FILE):
-        files[name] = file
-
-
-def _cause(error: Exception) -> str:
-    return (error.strerror if isinstance(error, OSError) else None) or str(error) or "it ends too early"
-
-
-__all__ = ["Tree", "open_tree", "stated_name"]
