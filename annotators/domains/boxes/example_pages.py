@@ -1,6 +1,5 @@
 """Generated pages of text whose truth is known, because it is what was set."""
 
-import io
 import random
 from collections.abc import Iterator
 from functools import cache, partial
@@ -11,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, features
 from annotators.core.document import Document
 from annotators.core.geometry import Bounds, union
 from annotators.core.labels import Label, LabelSet, colour_for
+from annotators.core.png import png_bytes
 from annotators.core.samples import Collection, Sample, Source
 from annotators.domains.boxes.shapes import Box
 
@@ -128,9 +128,7 @@ class _Page:
         self._smudge(chance)
 
     def png(self) -> bytes:
-        file = io.BytesIO()
-        self._image.save(file, "PNG", compress_level=3)
-        return file.getvalue()
+        return png_bytes(self._image, compress_level=3)
 
     def _block(self, text: str, language: str, size: int) -> None:
         block = f"b{sum(box.label == 'block' for box in self.boxes) + 1}"

@@ -1,6 +1,5 @@
 """Generated floor plans whose truth is known, because it is what was drawn."""
 
-import io
 import random
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from annotators.core.document import Document
 from annotators.core.geometry import Bounds, Matrix, Point, corners
 from annotators.core.labels import Attribute, Label, LabelSet, Tag, colour_for
+from annotators.core.png import png_bytes
 from annotators.core.samples import Collection, Sample, Source
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
 
@@ -62,12 +62,6 @@ def _with_model(label: Label) -> Label:
     return replace(label, picture=_Plan(random.Random(0), (500, 400)).model(label.name), tags=tags)
 
 
-def _png(image: Image.Image) -> bytes:
-    file = io.BytesIO()
-    image.save(file, "PNG", compress_level=3)
-    return file.getvalue()
-
-
 class _Plan:
     def __init__(self, chance: random.Random, size: tuple[int, int] = _SIZE) -> None:
         self._chance = chance
@@ -89,7 +83,7 @@ class _Plan:
             (self._sofa if at == with_sofa else self._table)(room)
 
     def png(self) -> bytes:
-        return _png(self._image.reduce(_SCALE))
+        return png_bytes(self._image.reduce(_SCALE), compress_level=3)
 
     def model(self, name: str) -> bytes:
         """One symbol alone and unturned."""
@@ -103,7 +97,7 @@ class _Plan:
         x0, y0, x1, y1 = (edge * _SCALE for edge in self.document.of_kind(Shape)[0].bounds)
         picture = self._image.crop((x0 - 4, y0 - 4, x1 + 4, y1 + 4))
         picture.thumbnail((_PICTURE_PIXELS, _PICTURE_PIXELS))
-        return _png(picture)
+        return png_bytes(picture, compress_level=3)
 
     def _add(self, shape: Shape) -> None:
         if shape.label in _PRIMITIVES:

@@ -1,6 +1,5 @@
 """Prints an example chart, black on white."""
 
-import io
 import math
 from functools import cache
 from itertools import pairwise
@@ -10,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from annotators.core.document import Document
 from annotators.core.geometry import Point
+from annotators.core.png import png_bytes
 from annotators.domains.flowchart.elements import TITLE, Edge, Node
 from annotators.domains.flowchart.shapes import outline
 
@@ -31,9 +31,7 @@ def png(document: Document) -> bytes:
     for edge in document.of_kind(Edge):
         _draw_edge(pen, edge, edge.path(document))
     _print(pen, str(document.properties[TITLE]), (SIZE[0] / 2, SIZE[1] - 55), 40)
-    file = io.BytesIO()
-    image.save(file, "PNG", compress_level=1)
-    return file.getvalue()
+    return png_bytes(image, compress_level=1)
 
 
 @cache

@@ -1,7 +1,6 @@
 """An edition's items as entrants get them: under names that tell nothing, in files that hold no truth."""
 
 import hmac
-import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -18,6 +17,7 @@ from annotators.core.images import decode, displayable, vector_kind
 from annotators.core.ink import Ink, Stroke
 from annotators.core.inkml import read_ink, write_ink
 from annotators.core.labels import LabelSet
+from annotators.core.png import png_bytes
 from annotators.core.samples import Sample, Source
 from annotators.core.vec import read_vec, write_vec
 from annotators.domains import domain_named
@@ -142,9 +142,7 @@ class Material:
             return write_vec(read_vec(data))
         image = decode(data, row.page, size=(row.width, row.height))
         image = image if image.mode in _LOSSLESS and not image.has_transparency_data else displayable(image)
-        png = io.BytesIO()
-        Image.frombytes(image.mode, image.size, image.tobytes()).save(png, "PNG", compress_level=3)
-        return png.getvalue()
+        return png_bytes(Image.frombytes(image.mode, image.size, image.tobytes()), compress_level=3)
 
     def _documents(self, tx: Transaction, rows: Sequence[ItemRow]) -> Iterator[tuple[ItemRow, Document]]:
         codec = domain_named(self.task.domain).codec

@@ -17,7 +17,7 @@ from annotators.core.geometry import Point, corners, enclose
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.boxes.formats.conversions import clipped_ring, joined_rings, named, rings_of
-from annotators.domains.boxes.formats.fields import unvalidated_mark
+from annotators.domains.boxes.formats.fields import NOT_XML, unvalidated_mark
 from annotators.domains.boxes.formats.layout_notes import (
     ATTRIBUTES,
     MADE_UP,
@@ -31,7 +31,6 @@ from annotators.domains.boxes.shapes import LEVELS, Box, Level, Polygon, Shape, 
 from annotators.domains.boxes.structure import children_of
 
 _LEGAL_ID: Final = re.compile(r"(?!truthmark_)[A-Za-z_][A-Za-z0-9_.-]*")
-_NOT_XML: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NOTED: Final = ("dont_care", "orientation_degrees", "scale", "group", "confidence", "direction", "language")
 
 
@@ -66,9 +65,9 @@ class Layout:
         return Part(tier, "", name, outline=corners(enclose(outline)), parts=list(parts))
 
     def clean(self, text: str) -> str:
-        if _NOT_XML.search(text):
+        if NOT_XML.search(text):
             self.say("A control character, which XML cannot hold, was replaced.")
-        return _NOT_XML.sub("\ufffd", text)
+        return NOT_XML.sub("\ufffd", text)
 
     @property
     def page_notes(self) -> str:
@@ -123,7 +122,7 @@ class Layout:
         name = thing.id if _LEGAL_ID.fullmatch(thing.id) else self.new_id("id")
         self.things[name] = thing
         part = Part(
-            tier, "", name, _NOT_XML.sub("\ufffd", thing.label).strip(), self.clean(thing.text), outline
+            tier, "", name, NOT_XML.sub("\ufffd", thing.label).strip(), self.clean(thing.text), outline
         )
         if isinstance(thing, Shape) and thing.baseline:
             if tier == "line" and len(thing.baseline) > 1:

@@ -1,7 +1,6 @@
 """Masks as COCO's run lengths and as labelme's small pictures."""
 
 import base64
-import io
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from annotators.core.files.labelme import from_base64
 from annotators.core.geometry import Bounds
 from annotators.core.images import decode
 from annotators.core.limits import MAX_PIXELS
+from annotators.core.png import png_bytes
 from annotators.domains.boxes.formats.fields import a_list
 from annotators.domains.boxes.kept import Mask, run_lengths
 
@@ -80,9 +80,7 @@ def mask_from_png(encoded: object, bounds: Bounds, **shared: Any) -> Mask:
 
 
 def png_text(pixels: NDArray[np.bool_]) -> str:
-    png = io.BytesIO()
-    Image.fromarray(pixels.astype(np.uint8)).save(png, "PNG")
-    return base64.b64encode(png.getvalue()).decode()
+    return base64.b64encode(png_bytes(Image.fromarray(pixels.astype(np.uint8)))).decode()
 
 
 def _unpacked(text: str) -> list[int]:

@@ -1,6 +1,5 @@
 """Writes crops to train a recogniser on: words with one list, or lines with a .gt.txt each."""
 
-import io
 import math
 import re
 from typing import Final
@@ -13,6 +12,7 @@ from annotators.core.files.output import Output
 from annotators.core.files.placing import Placer, file_and_page, flat_name, load_source
 from annotators.core.formats import WriteOptions
 from annotators.core.images import decode, displayable
+from annotators.core.png import png_bytes
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.boxes.formats import one_level
@@ -144,6 +144,4 @@ def _crop(page: Image.Image, shape: Shape, sample: Sample, report: Report) -> by
         if not isinstance(shape, Box):
             report.tally(sample.name, f"{named(shape)} was cut out as its enclosing box.")
         crop = page.crop((left, top, right, bottom))
-    png = io.BytesIO()
-    crop.save(png, "PNG")
-    return png.getvalue()
+    return png_bytes(crop)
