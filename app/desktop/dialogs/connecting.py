@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from annotators.canvas.parts import frame, label, row
@@ -63,6 +64,13 @@ class ConnectDialog(Dialog):
         if self.go.isEnabled():
             self._worker.close()
             super().done(result)
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() == QEvent.Type.LayoutRequest:
+            # Qt does not count wrapped lines when it grows a window, and squeezes the fields for them.
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        return handled
 
     def _follow_mode(self, setting_up: bool) -> None:
         self._founding.setVisible(setting_up)
