@@ -1,9 +1,10 @@
 """Takes the screenshots in docs/images from the real window, on the demo.
 
-xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python scripts/screenshots.py
+xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python scripts/screenshots.py [NAME...]
 """
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from app.desktop.pages.team_tabs import TeamTabs
 from app.desktop.start import prepare
 from review.datasets.demo import create_demo
 from review.workflow import queue
-from storage.listing import Filter
+from storage.listing import Filter, Trait
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 
@@ -42,12 +43,13 @@ class Camera:
             self.window.commands[command].trigger()
             self.pause()
 
-    def open(self, member: str, dataset: str, position: int | None = None) -> None:
+    def open(self, member: str, dataset: str, position: int | None = None, *having: Trait) -> None:
         self.desk.switch_member(next(one.id for one in self.desk.overview.members if one.name == member))
         self.desk.open_dataset(next(one.id for one in self.desk.overview.datasets if one.name == dataset))
         self.pause()
         if position is not None:
-            listed = queue.matching(self.desk.actor, Filter(self.desk.place.dataset_id, self.desk.me.id))
+            chosen = Filter(self.desk.place.dataset_id, self.desk.me.id, having=having)
+            listed = queue.matching(self.desk.actor, chosen)
             self.bench.open(listed[position])
             self.pause()
 
@@ -55,7 +57,8 @@ class Camera:
         self.do(*commands)
         self.window.notice.hide()
         self.pause()
-        self.window.grab().save(str(IMAGES / f"{name}.png"))
+        if name in (sys.argv[1:] or [name]):
+            self.window.grab().save(str(IMAGES / f"{name}.png"))
 
 
 def main() -> None:
@@ -63,6 +66,8 @@ def main() -> None:
     camera.take("annotate", "theme.light", "fit")
     camera.open("Lead", "Floor plans", 0)
     camera.take("drawings", "tool.Select", "next_element")
+    camera.open("Lead", "Floor plans", 0, "predicted")
+    camera.take("predictions", "fit")
     camera.open("Lead", "Pages", 2)
     camera.take("documents", "fit", "boxes.transcribe")
     camera.do("boxes.transcribe")
