@@ -1,5 +1,6 @@
 """Light and dark."""
 
+import html
 import json
 from collections.abc import Mapping
 from functools import cache
@@ -71,6 +72,11 @@ def _sheet(theme: str) -> str:
 def colour(name: str) -> QColor:
     """One of the theme's colours by name, or any other as #rrggbb."""
     return QColor(_colours(application().property("theme") or "light").get(name, name))
+
+
+def shaded(tone: str, text: str) -> str:
+    """Plain text as markup, in one of the theme's colours."""
+    return f"<span style='color: {colour(tone).name()}; white-space: pre-wrap'>{html.escape(text)}</span>"
 
 
 @cache

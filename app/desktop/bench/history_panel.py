@@ -1,6 +1,5 @@
 """Every revision and verdict of the item, newest first."""
 
-import html
 from datetime import datetime
 from functools import partial
 from typing import Final
@@ -12,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QTextBrowser
 from app.desktop.bench import old_revisions
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.flow import Flow
-from app.desktop.theme import colour
+from app.desktop.theme import colour, shaded
 
 _TONES: Final = {
     "approve": "good",
@@ -47,7 +46,7 @@ class HistoryPanel(QTextBrowser):
                 *view.history.outside_authors,
             ]
             if authors:
-                parts.append(f"<p>{_shaded('muted', 'Authors: ' + ', '.join(authors))}</p>")
+                parts.append(f"<p>{shaded('muted', 'Authors: ' + ', '.join(authors))}</p>")
             for at, draft in reversed(list(enumerate(view.set_aside))):
                 parts.append(
                     _entry(
@@ -74,7 +73,7 @@ class HistoryPanel(QTextBrowser):
                         links,
                     )
                 )
-        text = "".join(parts) or _shaded(
+        text = "".join(parts) or shaded(
             "muted", "No revision yet. Submitting makes the first." if item else ""
         )
         if text != self._shown:
@@ -109,19 +108,15 @@ class HistoryPanel(QTextBrowser):
             self._flow.look_at_draft(self._bench.item.view.set_aside[int(url.path())])
 
 
-def _shaded(tone: str, text: str) -> str:
-    return f"<span style='color: {colour(tone).name()}; white-space: pre-wrap'>{html.escape(text)}</span>"
-
-
 def _entry(summary: str, tone: str, member: str, time: datetime, detail: str, links: dict[str, str]) -> str:
     accent = colour("accent").name()
     offered = " &nbsp;".join(
         f"<a href='{to}' style='color: {accent}'>{text}</a>" for text, to in links.items()
     )
     lines = [
-        f"<b>{_shaded(tone, summary)}</b>",
-        _shaded("muted", f"{member}, {time.astimezone():%d %b %Y, %H:%M}"),
-        *([_shaded("text", detail)] if detail else []),
+        f"<b>{shaded(tone, summary)}</b>",
+        shaded("muted", f"{member}, {time.astimezone():%d %b %Y, %H:%M}"),
+        *([shaded("text", detail)] if detail else []),
         *([offered] if offered else []),
     ]
     return f"<p style='margin: 0 0 10px'>{'<br>'.join(lines)}</p>"

@@ -1,14 +1,12 @@
 """The item's threads. It takes room only while there are some."""
 
-import html
-
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from annotators.canvas.parts import column, label, row, styled
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.pins import Pins
-from app.desktop.theme import colour
+from app.desktop.theme import colour, shaded
 from review.workflow import comments
 from review.workflow.items import ItemView
 from review.workflow.threads import Thread
@@ -48,7 +46,7 @@ class PinsPanel(QFrame):
     def _thread(self, view: ItemView, thread: Thread) -> str:
         def said(member_id: int, deed: str, text: str) -> str:
             member = view.members.get(member_id, view.me)
-            return _shaded("muted", member.name + deed + (": " if text else "")) + _shaded("text", text)
+            return shaded("muted", member.name + deed + (": " if text else "")) + shaded("text", text)
 
         number, tone = thread.number, "bad" if thread.is_open else "muted"
         title = _link("show", number, f"{number}. {thread.title or 'Comment'}", tone)
@@ -79,9 +77,5 @@ class PinsPanel(QFrame):
                 self._pins.post(comments.reopen(thread))
 
 
-def _shaded(tone: str, text: str) -> str:
-    return f"<span style='color: {colour(tone).name()}; white-space: pre-wrap'>{html.escape(text)}</span>"
-
-
 def _link(deed: str, number: int, text: str, tone: str = "accent") -> str:
-    return f"<a href='{deed}:{number}' style='text-decoration: none'>{_shaded(tone, text)}</a>"
+    return f"<a href='{deed}:{number}' style='text-decoration: none'>{shaded(tone, text)}</a>"
