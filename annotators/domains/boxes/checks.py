@@ -7,7 +7,7 @@ import numpy as np
 
 from annotators.core.checks import Setting, finding_on
 from annotators.core.document import Document
-from annotators.core.geometry import midpoint, overshoot
+from annotators.core.geometry import midpoint, overshoot, touches
 from annotators.core.report import Finding
 from annotators.domains.boxes.shapes import LEVELS, Box, Polygon, RotatedBox, Shape, Thing
 from annotators.domains.boxes.text_checks import text_findings
@@ -34,10 +34,9 @@ def findings(document: Document, setting: Setting) -> Iterator[Finding]:
             elif isinstance(thing, Shape) and isinstance(parent, Shape) and _lies_apart(thing, parent):
                 yield finding_on(thing, "warning", "outside-parent", f"lies outside its {parent.tier}.")
     for shape in shapes:
-        x0, y0, x1, y1 = shape.bounds
         if _is_flat(shape):
             yield finding_on(shape, "error", "no-area", "has no area.")
-        elif extent and (x1 < extent[0] or y1 < extent[1] or x0 > extent[2] or y0 > extent[3]):
+        elif extent and not touches(shape.bounds, extent):
             yield finding_on(shape, "error", "outside", "lies outside the image.")
         elif extent and (past := overshoot(shape.bounds, extent)) > _ROUNDING_PIXELS:
             yield finding_on(shape, "warning", "overshoot", f"reaches {past:.1f} px past the image.")

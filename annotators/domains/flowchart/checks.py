@@ -8,7 +8,7 @@ from typing import Final
 
 from annotators.core.checks import Setting
 from annotators.core.document import Document
-from annotators.core.geometry import Bounds, overlap, overshoot
+from annotators.core.geometry import Bounds, overlap, overshoot, touches
 from annotators.core.report import Finding, Severity
 from annotators.domains.flowchart.elements import META_NODES, Edge, Node
 from annotators.domains.flowchart.shapes import EDGE_TYPES, NODE_TYPES
@@ -71,8 +71,8 @@ def _on(node: Node, severity: Severity, code: str, problem: str) -> Finding:
 def _of_place(node: Node, extent: Bounds | None) -> Iterator[Finding]:
     if extent is None or node.known == "nothing":
         return
-    x0, y0, x1, y1 = bounds = node.bounds if node.known == "box" else (*node.centre, *node.centre)
-    if x1 < extent[0] or y1 < extent[1] or x0 > extent[2] or y0 > extent[3]:
+    bounds = node.bounds if node.known == "box" else (*node.centre, *node.centre)
+    if not touches(bounds, extent):
         yield _on(node, "error", "outside", "lies outside the image.")
     elif overshoot(bounds, extent) > _PIXELS_PAST_IMAGE:
         yield _on(node, "warning", "past-edge", "reaches past the image.")

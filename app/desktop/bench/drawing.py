@@ -73,12 +73,12 @@ class Drawing(QObject):
         self._canvas.set_tool(tool)
         self.changed.emit()
 
-    def choose_label(self, name: str, *, relabel: bool = True) -> None:
+    def choose_label(self, name: str) -> None:
         """For the next shape, and for the selection."""
         if self._extras.panel and self._extras.panel.take_label(name):
             return
         self._canvas.label = name
-        if relabel and not self._canvas.is_drawing:
+        if not self._canvas.is_drawing:
             self._put(edits.relabelled(self._editor.changeable, name, self.labels))
         self._canvas.update()
         self.changed.emit()
