@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from annotators.core.document import Document, Handle, Mark
+from annotators.core.document import Document, Element, Handle, Mark
 from annotators.core.errors import InputError
 from annotators.core.geometry import Bounds, Point
 from annotators.core.ink import Ink
@@ -52,6 +52,8 @@ class Context:
     pointer: Point | None = None
     # Whether elements can be moved in this domain.
     movable: bool = True
+    # Gives what the member has removed, which a program should not propose again.
+    deleted: Callable[[], list[Element]] = list
 
     @property
     def image(self) -> "Pixels":

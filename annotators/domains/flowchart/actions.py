@@ -18,10 +18,11 @@ def accept(document: Document, context: Context, progress: Progress) -> Edit:
     from annotators.domains.flowchart.proposals import proposed
 
     progress.begin("Following the lines")
-    found = proposed(context.image, document)
+    found = proposed(context.image, document, context.deleted())
     progress.check()
     if not found:
-        raise InputError("The ink shows no further edges between the nodes.")
+        refused = ", except those that you deleted" if proposed(context.image, document) else ""
+        raise InputError(f"The ink shows no further edges between the nodes{refused}.")
     ids = {element.id: new_id() for element in found}
     added = [replace(element.relinked(ids), id=ids[element.id]) for element in found]
     count = sum(isinstance(element, Edge) for element in added)

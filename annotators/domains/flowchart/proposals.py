@@ -1,6 +1,8 @@
 """The edges that the ink shows and the document still lacks."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import combinations
 
 from msgspec.structs import replace
 
@@ -12,8 +14,11 @@ from annotators.domains.flowchart import vision
 from annotators.domains.flowchart.elements import Edge, Node
 
 
-def proposed(pixels: Pixels, document: Document) -> list[Element]:
-    """New points and edges. Lines that meet in new points come all together or not at all."""
+def proposed(pixels: Pixels, document: Document, deleted: Sequence[Element] = ()) -> list[Element]:
+    """New points and edges. Lines that meet in new points come all together or not at all.
+
+    What the member has deleted counts as drawn, so that it does not come back.
+    """
     nodes = tuple((n.id, n.label, n.bounds) for n in document.of_kind(Node) if n.known != "nothing")
     proposal = _seen(pixels, nodes)
     points = {point.id: point for point in proposal.points}
@@ -26,6 +31,7 @@ def proposed(pixels: Pixels, document: Document) -> list[Element]:
             [*(e for one in meeting for e in one), edge],
         ]
     drawn, found = [set(edge.ends) for edge in document.of_kind(Edge)], list[Element]()
+    drawn += _parted(deleted)
     for bundle in bundles:
         ends = {end for edge in bundle for end in edge.ends}
         if len(bundle) == 1 and ends in drawn:
@@ -33,6 +39,15 @@ def proposed(pixels: Pixels, document: Document) -> list[Element]:
         elif len(bundle) == 1 or not any(pair <= ends for pair in drawn):
             found += [*(points[end] for end in sorted(ends & points.keys())), *bundle]
     return found
+
+
+def _parted(deleted: Sequence[Element]) -> list[set[str]]:
+    """The pairs of nodes that deleted edges joined, directly or in a deleted point."""
+    pairs = [set(one.ends) for one in deleted if isinstance(one, Edge)]
+    for point in (one.id for one in deleted if isinstance(one, Node) and one.label == "point"):
+        met = {end for pair in pairs if point in pair for end in pair} - {point}
+        pairs += map(set, combinations(met, 2))
+    return pairs
 
 
 # Typing text changes the document with every key, and none of this.

@@ -11,7 +11,7 @@ from annotators.canvas import strokes
 from annotators.canvas.panel import Host, Panel
 from annotators.canvas.parts import column, frame, row, rule, styled
 from annotators.canvas.scene import as_polygon
-from annotators.core.document import Document, Mark
+from annotators.core.document import Document, Element, Mark
 from annotators.core.pixels import Pixels
 from annotators.domains.flowchart.elements import TITLE, Edge, Node
 from annotators.domains.flowchart.joining import edge_at, node_at
@@ -30,11 +30,11 @@ def _prepared(pixels: Pixels) -> None:
     prepare(pixels)
 
 
-def _proposals(pixels: Pixels, document: Document) -> list[tuple[bool, Mark]]:
+def _proposals(pixels: Pixels, document: Document, deleted: list[Element]) -> list[tuple[bool, Mark]]:
     """Each mark, with whether it is an edge's."""
     from annotators.domains.flowchart.proposals import proposed
 
-    found = proposed(pixels, document)
+    found = proposed(pixels, document, deleted)
     whole = document.put(*found)
     return [(isinstance(element, Edge), mark) for element in found for mark in element.marks(whole)]
 
@@ -162,10 +162,10 @@ class FlowchartPanel(Panel):
             self._show_tint(None)
             if pixels and not self.canvas.read_only:
                 self.host.work("prepare", lambda: _prepared(pixels), lambda _: None)
-        self._looked_at = wanted
+        self._looked_at, deleted = wanted, self.canvas.context.deleted()
         self.host.work(
             "proposals",
-            lambda: _proposals(pixels, document) if pixels and proposing else [],
+            lambda: _proposals(pixels, document, deleted) if pixels and proposing else [],
             self._show_proposals,
         )
         self.host.work(
