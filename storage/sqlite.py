@@ -98,16 +98,18 @@ class FileStore(Store):
             names = set(tx.exec_driver_sql("SELECT name FROM sqlite_master").scalars())
             if not {"alembic_version", "workspace", "revision", "verdict"} <= names:
                 raise StorageError(f"{self.path}: This file is not a Truthmark workspace.")
-            stored = str(tx.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+            stored = _version(tx)
         if stored > SCHEMA_VERSION:
             raise StorageError(f"{self.path}: {newer_schema(stored)}")
         if stored < SCHEMA_VERSION:
             from storage.migrations import upgrade
             from storage.transfer_upgrade import copy_before_upgrade
 
-            copy_before_upgrade(self.path, stored)
             with self.writing() as tx:
-                upgrade(tx)
+                # Another program may have upgraded it while this one waited for the lock.
+                if _version(tx) == stored:
+                    copy_before_upgrade(self.path, stored)
+                    upgrade(tx)
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -118,6 +120,10 @@ class FileStore(Store):
             if message.startswith(guards.REFUSAL_PREFIX):
                 raise GuardRefusal(message.removeprefix(guards.REFUSAL_PREFIX)) from error
             raise StorageError(f"{self.path}: {_explain(error.orig)}") from error
+
+
+def _version(tx: Transaction) -> str:
+    return str(tx.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
 
 
 def _engine(path: Path, begin: str, **pool: int) -> sa.Engine:

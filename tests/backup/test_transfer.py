@@ -167,6 +167,9 @@ def test_an_older_backup_is_upgraded_without_being_changed(run, busy, tmp_path, 
 def test_the_copy_before_an_upgrade_has_what_is_still_in_the_log(busy):
     with Workspace.open(busy) as workspace:
         Team(workspace).submit(name="p2")
-        kept = [copy_before_upgrade(busy, "0001") for _ in range(2)]
-    assert sorted(kept) == copies_before_upgrades(busy)
-    assert rows(kept[0]) == rows(kept[1]) == rows(busy)
+        first, before = copy_before_upgrade(busy, "0001"), rows(busy)
+        assert copy_before_upgrade(busy, "0001") == first
+        Team(workspace).submit(name="p3")
+        second = copy_before_upgrade(busy, "0001")
+    assert sorted([first, second]) == copies_before_upgrades(busy)
+    assert rows(first) == before != rows(second) == rows(busy)
