@@ -1,59 +1,38 @@
-"""Seeded random clicks, drags and keys. Nothing may raise, and what is on screen must be what is stored."""
-
-import os
-import random
+"""A short version of benchmarks/random_use.py. Nothing may raise, and no edit may be lost."""
 
 import pytest
-from PySide6.QtCore import Qt
 
-from annotators.core.report import Report
-from review.workflow import audit
-from review.workflow.workspace import Workspace
-from tests.window.scenes import stored
-
-STEPS = int(os.environ.get("TRUTHMARK_RANDOM_STEPS", 250))
-KEYS = (
-    "R R O P E E A D N S L Return Return Esc Tab Shift+Tab Backspace "
-    "Del 1 2 3 G U H K Shift+H T Z V X ] F F8 Left "
-    "Shift+Down Ctrl+Right Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+C Ctrl+V Ctrl+X "
-    "Ctrl+D Ctrl+A Ctrl+S Ctrl+Return Ctrl+1 Ctrl+1 "
-    "Ctrl+2 Ctrl++ Shift+N Shift+U"
-)
+from annotators.domains import all_domains
+from app.desktop.bench.autosave import Autosave, OpenItem
+from benchmarks.random_use import Run
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_random_use_raises_nothing_and_loses_nothing(ui, team, seed):
-    chance, compared = random.Random(seed), 0
+@pytest.fixture
+def start(qtbot, tmp_path, caplog):
+    runs = []
 
-    def point():
-        x0, y0, x1, y1 = ui.canvas.view.source_area()
-        return (chance.uniform(x0 + 2, x1 - 2), chance.uniform(y0 + 2, y1 - 2))
+    def begin(key):
+        runs.append(Run(tmp_path, all_domains()[key], seed=1, item_count=3))
+        return runs[-1]
 
-    for step in range(STEPS):
-        roll = chance.random()
-        if roll < 0.02:
-            ui.click(chance.choice(["lead", "designer", "lead", "first"]))
-        elif roll < 0.55 or not ui.canvas.isVisible():
-            ui.keys(chance.choice(KEYS.split()))
-        elif roll < 0.7:
-            ui.drag(
-                point(),
-                point(),
-                chance.choice([Qt.KeyboardModifier.NoModifier] * 4 + [Qt.KeyboardModifier.AltModifier]),
-            )
-        elif roll < 0.75:
-            ui.press(point())
-            ui.keys(chance.choice(KEYS.split()))
-            ui.release(point())
-        else:
-            chance.choice([ui.tap, ui.tap, ui.hover, ui.double_tap])(point())
-        if step % 10 == 0 and ui.bench.shows_own_work:
-            ui.keys("Ctrl+S")
-            view = stored(team, ui.name, ui.window.view.desk.me.name)
-            assert (view.draft.document if view.draft else view.document) == ui.editor.document
-            compared += 1
-    assert compared
-    report = Report()
-    with Workspace.open(team) as workspace:
-        audit.audit(workspace, report)
-    assert report.findings == []
+    yield begin
+    for run in runs:
+        run.end()
+    assert not [record for record in caplog.get_records("call") if record.name == "truthmark"]
+
+
+@pytest.mark.parametrize("key", all_domains())
+def test_random_use_raises_nothing_and_loses_nothing(start, key):
+    run = start(key)
+    run.visit(35)
+    run.visit(0)
+    assert run.faults == []
+    assert min(run.edits.total(), run.ledger.returns, run.ledger.stored) > 0
+
+
+def test_the_run_notices_edits_that_were_not_saved(start, monkeypatch):
+    monkeypatch.setattr(Autosave, "unsaved", [])
+    monkeypatch.setattr(OpenItem, "record", lambda item, document: None)
+    run = start("boxes")
+    run.visit(12)
+    assert any("is not as lead left it" in fault for fault in run.faults)

@@ -72,8 +72,7 @@ class EnrolDialog(Dialog):
         self._pause = QTimer(self, singleShot=True, interval=300)
         self._pause.timeout.connect(self._look)
         for field in (self.file, self.destination.host):
-            field.textChanged.connect(self._outdate)
-            field.textChanged.connect(lambda: self._pause.start())
+            field.textChanged.connect(self._look_soon)
         self.roles.currentIndexChanged.connect(self._look)
         self.existing.toggled.connect(self._look)
         self.rows.currentItemChanged.connect(self._follow_row)
@@ -104,6 +103,10 @@ class EnrolDialog(Dialog):
         self.job.cancel()
         self._present([])
         self.go.setEnabled(False)
+
+    def _look_soon(self) -> None:
+        self._outdate()
+        self._pause.start()
 
     def _look(self) -> None:
         self._outdate()
