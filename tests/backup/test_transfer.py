@@ -169,7 +169,7 @@ def test_the_copy_before_an_upgrade_has_what_is_still_in_the_log(busy):
         Team(workspace).submit(name="p2")
         first, before = copy_before_upgrade(busy, "0001"), rows(busy)
         assert copy_before_upgrade(busy, "0001") == first
-        Team(workspace).submit(name="p3")
+        members.add_member(Team(workspace).lead, "newcomer", ["designer"])
         second = copy_before_upgrade(busy, "0001")
     assert sorted([first, second]) == copies_before_upgrades(busy)
     assert rows(first) == before != rows(second) == rows(busy)
