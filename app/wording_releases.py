@@ -59,4 +59,6 @@ def state_of(release: Release) -> str:
         state = f"withdrawn: {' '.join(release.withdrawal.reason.split())}"
     else:
         state = f"superseded by {release.superseded_by}" if release.superseded_by else "current"
+    if release.set_aside:
+        state += f"; approvals of {counted(release.set_aside, 'item')} set aside"
     return state + (f"; {counted(release.purged, 'image')} purged" if release.purged else "")

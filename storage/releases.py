@@ -180,3 +180,22 @@ def showing(tx: Transaction, sha256: str) -> list[tuple[str, str]]:
         dataset.c.id == dataset_release.c.dataset_id, dataset_release.c.id.in_(holding)
     )
     return [(of, name) for of, name in tx.execute(query.order_by(dataset_release.c.id))]
+
+
+def voided(tx: Transaction, release_id: int) -> list[tuple[int, int, str]]:
+    """The item, the verdict and the item's record, for each approval of a released round that is set aside.
+
+    For a degraded copy those are its original's, since the copy was made.
+    """
+    query = """SELECT e.item_id, v.id, e.provenance FROM voiding o JOIN verdict v ON v.id = o.verdict_id
+        {} WHERE e.release_id = :release"""
+    joins = (
+        "JOIN release_item e ON e.item_id = v.item_id AND e.revision = v.revision AND e.round = v.round",
+        """JOIN recipe c ON c.from_item = v.item_id AND c.from_revision = v.revision
+        AND c.from_round = v.round AND c.created_at <= o.created_at
+        JOIN release_item e ON e.item_id = c.item_id""",
+    )
+    if tx.execute(sa.text("SELECT 1 FROM voiding LIMIT 1")).first() is None:
+        return []
+    found = (tx.execute(sa.text(query.format(join)), {"release": release_id}) for join in joins)
+    return [(item_id, verdict_id, record) for rows in found for item_id, verdict_id, record in rows]

@@ -196,7 +196,17 @@ def _splits_json(now: splits.Overview) -> dict[str, Any]:
 
 
 def _as_json(release: Release) -> dict[str, Any]:
-    plain = ("name", "state", "maker", "notes", "licence", "supersedes", "superseded_by", "purged")
+    plain = (
+        "name",
+        "state",
+        "maker",
+        "notes",
+        "licence",
+        "supersedes",
+        "superseded_by",
+        "purged",
+        "set_aside",
+    )
     gone = release.withdrawal
     return {name: getattr(release, name) for name in plain} | {
         "time": stamp(release.time),

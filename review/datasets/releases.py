@@ -53,11 +53,13 @@ class Release:
     # How many items each split has; "" stands for none.
     splits: Mapping[str, int]
     supersedes: str | None
-    # The last three are all that can change.
+    # The last four are all that can change.
     superseded_by: str | None
     withdrawal: Withdrawal | None
     # How many of its items have lost their image to a purge.
     purged: int
+    # How many of its items carry an approval that has since been set aside.
+    set_aside: int = 0
 
     @property
     def rules(self) -> Domain:
@@ -288,6 +290,19 @@ def _all_of(tx: Transaction, dataset: DatasetRow, only: int | None = None) -> li
             superseded_by=heirs.get(row.id),
             withdrawal=Withdrawal(people[gone.member_id], gone.created_at, gone.reason) if gone else None,
             purged=purged,
+            set_aside=_set_aside(tx, row.id),
         )
 
     return [completed(row) for row in rows if only in (None, row.id)]
+
+
+class _SetAside(msgspec.Struct):
+    set_aside: frozenset[int] = frozenset()
+
+
+def _set_aside(tx: Transaction, release_id: int) -> int:
+    """Those that were void when it was made never counted in it."""
+    decode, rows = msgspec.json.Decoder(_SetAside).decode, releases.voided(tx, release_id)
+    return len(
+        {item_id for item_id, verdict_id, record in rows if verdict_id not in decode(record).set_aside}
+    )

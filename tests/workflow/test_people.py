@@ -202,6 +202,9 @@ def test_approvals_that_are_set_aside_send_items_back_and_name_the_releases(team
     )
     assert voiding.preview(team.lead, team.member("second"), period).stuck == 1
     assert verdicts.approve(team.both, team.item()).state == "validated"
+    releases.create(team.lead, team.dataset, "v2", Report())
+    made = [*releases.all_of(team.workspace, team.dataset), *releases.all_of(team.workspace, copies.dataset)]
+    assert [(one.name, one.set_aside) for one in made] == [("v1", 2), ("v2", 0), ("c1", 1)]
     assert not team.faults()
 
 
