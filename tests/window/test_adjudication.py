@@ -31,7 +31,11 @@ def test_one_key_for_each_disagreement_builds_the_revision(disputed, team):
     assert ui.dialog.warning.text().startswith("You, designer and other will be authors")
     ui.keys("2", "Ctrl+Return", "Return")
     assert stored(team, "page-2.png").item.head == 1
-    assert ui.dialog.overlay.view.centre == (225, 225)
+    ui.keys("Esc")
+    ui.window.open_workspace(str(team), "lead")
+    ui.settle()
+    ui.click("Adjudicate…")
+    assert (ui.dialog.picks, ui.dialog.overlay.view.centre) == ({0: "second"}, (225, 225))
     ui.keys("2", "Up", "1", "Ctrl+Return")
     view = stored(team, "page-2.png")
     assert [(e.label, e.x0) for e in view.document.elements] == [("door", 50), ("door", 200)]

@@ -113,6 +113,11 @@ def test_a_chart_is_clicked_typed_and_accepted(open_chart, tmp_path):
         ("FILL", "FULL?", True, "plain"),
         ("FILL", "100", False, "wiggly"),
     }
+    ui.editor.select([ui.elements[-1].id])
+    ui.keys("Del", "P")
+    assert (panel(ui).proposals, len(links(ui))) == ([], 2)
+    assert ui.notice.endswith("except those that you deleted.")
+    ui.keys("Ctrl+Z")
     ui.fill(panel(ui).title, "FIG. 7")
     ui.keys("Esc", "Ctrl+Z")
     assert (panel(ui).title.text(), len(ui.elements)) == ("", 7)

@@ -39,7 +39,7 @@ def test_a_validator_pins_faults_and_the_designer_resolves_them_one_by_one(launc
     assert (view.item.head, [one.is_open for one in view.threads]) == (2, [False, False, True])
 
 
-def test_a_half_typed_comment_outlasts_a_click_and_another_item(launch, team):
+def test_a_half_typed_comment_outlasts_a_click_another_item_and_closing(launch, team):
     submit(team, "page-1.png")
     submit(team, "page-2.png")
     ui = launch(team, "first")
@@ -53,7 +53,12 @@ def test_a_half_typed_comment_outlasts_a_click_and_another_item(launch, team):
     ui.type(" a")
     ui.click("Next in the list")
     assert (ui.name, ui.page.reviewing.comment.isVisible()) == ("page-2.png", False)
-    ui.keys("A", "Return")
+    ui.keys("A")
+    ui.window.open_workspace(str(team), "first")
+    ui.settle()
+    ui.bench.open(stored(team, "page-1.png").item.id)
+    ui.settle()
+    ui.keys("Return")
     ui.type(" door?")
     ui.keys("Return")
     view = stored(team, "page-1.png")

@@ -1,10 +1,12 @@
 """Steps through the disputes of one item, and takes a choice for each with one key."""
 
+import hashlib
 import time
 from collections.abc import Callable
 from functools import partial
 from typing import Final
 
+import msgspec
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
@@ -21,15 +23,23 @@ from app.desktop.background import explain
 from app.desktop.bench.bench import Bench
 from app.desktop.dialogs.base import Dialog
 from app.desktop.theme import colour
-from app.desktop.widgets import button, confirm
+from app.desktop.widgets import button
 from app.wording import counted
 from review.quality import adjudication
 from review.quality.adjudication import Case
+from review.workflow import jottings
 from review.workflow.drafts import Work
 
 _SIDE_PIXELS: Final = 380
 # A longer pause between two choices counts as this much work.
 _PAUSE_SECONDS: Final = 30.0
+
+
+class _Choices(msgspec.Struct):
+    # Their digest.
+    disputes: str
+    picks: dict[int, Pick]
+    active_seconds: float
 
 
 class AdjudicationDialog(Dialog):
@@ -43,7 +53,8 @@ class AdjudicationDialog(Dialog):
     ) -> None:
         super().__init__(parent, f"Adjudicate {case.view.item.name}")
         self._bench, self._case, self._correct = bench, case, correct
-        self._disputes = case.versions.disputes
+        self._actor, self._disputes = bench.desk.actor, case.versions.disputes
+        self._digest = hashlib.sha256(msgspec.json.encode(self._disputes, order="sorted")).hexdigest()
         self.picks: dict[int, Pick] = {}
         self._result: Document | None = None
         self._active_seconds, self._active_at = 0.0, time.monotonic()
@@ -65,21 +76,30 @@ class AdjudicationDialog(Dialog):
         self._lay_out()
         self._bind()
         self.resize(parent.window().size() * 0.96)
-        self._go(0)
-        self._follow_picks()
+        self._resume()
         self._follow_picture()
         self.overlay.setFocus()
 
-    def reject(self) -> None:
-        if self.picks and self.isEnabled():
-            lost = f"{counted(len(self.picks), 'choice')} will be lost."
-            confirm(self, "Stop adjudicating?", lost, "Stop", super().reject)
-        else:
-            super().reject()
+    def accept(self) -> None:
+        self._keep(None)
+        super().accept()
 
     @property
     def _at(self) -> int:
         return self.rows.currentIndex().row()
+
+    def _resume(self) -> None:
+        """Choices go by position, so they hold only for the very same disagreements."""
+        earlier = jottings.kept(self._actor, self._case.view.item.id, "choices", _Choices)
+        if earlier and earlier.disputes == self._digest:
+            self._active_seconds = earlier.active_seconds
+            self._take(earlier.picks)
+        else:
+            self._follow_picks()
+        self._go(next((at for at in range(len(self._disputes)) if at not in self.picks), 0))
+
+    def _keep(self, choices: _Choices | None) -> None:
+        jottings.keep(self._actor, self._case.view.item.id, "choices", choices)
 
     def _list(self) -> QTreeWidget:
         rows = QTreeWidget()
@@ -181,6 +201,7 @@ class AdjudicationDialog(Dialog):
         self._active_seconds += min(now - self._active_at, _PAUSE_SECONDS)
         self._active_at = now
         self.picks.update(picks)
+        self._keep(_Choices(self._digest, self.picks, self._active_seconds))
         for at, pick in picks.items():
             if entry := self.rows.topLevelItem(at):
                 entry.setText(2, pick)

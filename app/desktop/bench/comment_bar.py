@@ -1,7 +1,7 @@
-"""Where a comment is typed. What is half typed waits for the member's return to its item."""
+"""Where a comment is typed. What is half typed waits for the member's return, also in a later run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
@@ -12,15 +12,17 @@ from annotators.canvas.widget import Canvas
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.pins import Pins
 from app.desktop.widgets import button
+from review.workflow import jottings
 from review.workflow.comments import LONGEST_TEXT
-from review.workflow.workspace import clean_text
+from review.workflow.workspace import Actor, clean_text
 from storage.comments import Remark
 
 
 @dataclass(slots=True)
 class _Typing:
     question: str
-    make: Callable[[str], Remark]
+    # It lacks only its text.
+    remark: Remark
     text: str = ""
 
 
@@ -34,6 +36,7 @@ class CommentBar(QFrame):
         self._key = (0, 0)
         self.field.setAccessibleName("Comment")
         self.field.installEventFilter(self)
+        self.field.textEdited.connect(self._note)
         answers = (button("Send", self._send, role="primary"), button("Cancel", self._close))
         styled(self, "bar").setLayout(row(self._question, self.field, *answers, margins=(12, 5, 8, 5)))
         bench.changed.connect(self._follow_bench)
@@ -41,7 +44,7 @@ class CommentBar(QFrame):
 
     def ask(self, question: str, make: Callable[[str], Remark]) -> None:
         if not self.insist():
-            self._typing[self._key] = _Typing(question, make)
+            self._typing[self._key] = _Typing(question, make("…"))
             self._present()
             self._take_keyboard()
 
@@ -73,12 +76,20 @@ class CommentBar(QFrame):
         if not self._pins.may_comment:
             self._bench.told.emit("This item takes no comments now.")
         elif text := clean_text(self.field.text()):
-            self._pins.post(self._typing[self._key].make(text))
+            self._pins.post(replace(self._typing[self._key].remark, text=text))
             self._close()
 
     def _close(self) -> None:
-        self._typing.pop(self._key, None)
+        if self._typing.pop(self._key, None):
+            self._keep(None)
         self._present()
+
+    def _note(self, text: str) -> None:
+        if typing := self._typing.get(self._key):
+            self._keep(replace(typing, text=text) if text.strip() else None)
+
+    def _keep(self, typing: _Typing | None) -> None:
+        jottings.keep(Actor(self._bench.desk.workspace, self._key[0]), self._key[1], "comment", typing)
 
     def _follow_bench(self) -> None:
         item = self._bench.item
@@ -87,7 +98,9 @@ class CommentBar(QFrame):
             if (left := self._typing.pop(self._key, None)) and self.field.text().strip():
                 left.text = self.field.text()
                 self._typing[self._key] = left
-            self._key = key
+            self._key, actor = key, Actor(self._bench.desk.workspace, key[0])
+            if item and (earlier := jottings.kept(actor, key[1], "comment", _Typing)):
+                self._typing.setdefault(key, earlier)
             self._present()
 
     def _present(self) -> None:

@@ -1,0 +1,37 @@
+"""Unfinished work on an item that is no document, such as half a comment. It stays on this computer."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, TypeAlias, TypeVar
+
+import msgspec
+
+from review.workflow.journal import recovery_folder
+from review.workflow.workspace import Actor
+
+T = TypeVar("T")
+Kind: TypeAlias = Literal["comment", "choices"]
+
+
+def keep(actor: Actor, item_id: int, kind: Kind, value: object) -> None:
+    """None forgets it. A disk that refuses stops no work, since the window still has the value."""
+    path = _path(actor, item_id, kind)
+    with suppress(OSError, UnicodeError):
+        if value is None:
+            path.unlink()
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        written = path.with_suffix(".part")
+        written.write_bytes(msgspec.json.encode(value))
+        written.replace(path)
+
+
+def kept(actor: Actor, item_id: int, kind: Kind, shape: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(_path(actor, item_id, kind).read_bytes(), type=shape)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def _path(actor: Actor, item_id: int, kind: Kind) -> Path:
+    return recovery_folder(actor.workspace) / f"{actor.member_id}-{item_id}.{kind}"
