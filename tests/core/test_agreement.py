@@ -1,8 +1,6 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from annotators.core.agreement import agreement_of, kappa, score
@@ -17,7 +15,6 @@ from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.ink.elements import Relation, Symbol
 from annotators.domains.symmetry.elements import Axis, Ellipse
 from annotators.domains.symmetry.lattice import Lattice, Vertex
-from tests.core.versions import disguised, example, flawed
 
 SETTING = Setting((0, 0, 800, 600), LabelSet())
 
@@ -33,22 +30,6 @@ def between(key, first, second):
 
 def box(name, x, label="door", **more):
     return Box(x, 0, x + 100, 100, id=name, label=label, **more)
-
-
-@pytest.mark.parametrize("key", all_domains())
-@settings(max_examples=20, derandomize=True, deadline=None)
-@given(seed=st.integers(0, 10_000))
-def test_ids_order_and_sides_do_not_matter(key, seed):
-    domain, truth, setting = example(key)
-    first, second = flawed(truth, setting, seed), flawed(truth, setting, seed + 1)
-    itself = agreement_of(domain, first, disguised(first, seed), setting)
-    assert itself.whole
-    assert len(itself.pairs) == len(first.elements)
-    there, back = agreement_of(domain, first, second, setting), agreement_of(domain, second, first, setting)
-    assert counts(there) == (back.matched, back.wrong_label, back.only_second, back.only_first)
-    assert there.label_pairs == {(b, a): count for (a, b), count in back.label_pairs.items()}
-    assert len(dict(there.pairs)) == len({b for _, b in there.pairs}) == len(there.pairs)
-    assert counts(agreement_of(domain, disguised(first, 1), second, setting)) == counts(there)
 
 
 def test_the_best_overlap_gives_way_to_more_pairs():

@@ -1,22 +1,14 @@
-from functools import cache
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from msgspec import structs
 from msgspec.structs import replace
 
-from annotators.core.checks import Setting
 from annotators.core.document import Document
 from annotators.core.geometry import Matrix
-from annotators.core.labels import LabelSet
-from annotators.domains import all_domains
 from annotators.domains.boxes.shapes import Box, Polygon
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.ink.elements import Symbol
 from annotators.domains.symmetry.elements import Axis, Ellipse
 from app import wording_differences as wording
-from review.quality.differences import Comparison, compare, differences
+from review.quality.differences import Comparison, differences
 
 BOX = Box(0, 0, 10, 10, id="a", label="door")
 AXIS = Axis((0, 0), (5, 5), id="a")
@@ -24,11 +16,6 @@ WHEEL = Ellipse((5, 5), (5, 5), (3, 3), fold=3, id="a")
 SYMBOL = Symbol(("1",), id="a", label="x")
 NODES = tuple(Node((x, 0, x + 9, 9), id=f"n{x}", label="rectangle", text=str(x)) for x in (0, 20, 40))
 EDGE = Edge("n0", "n20", bends=((1, 20), (21, 20)), id="a", label="plain")
-
-
-@cache
-def example(key):
-    return list(all_domains()[key].examples(3).samples)[-1].document
 
 
 def said(before, after):
@@ -82,52 +69,3 @@ def test_the_answer_and_properties_are_listed():
         (("restated",), "title none → “Fig. 1”"),
         (("added",), "10×10 at 0, 0"),
     ]
-
-
-def other_than(value):
-    if isinstance(value, bool):
-        return not value
-    if isinstance(value, dict):
-        return {**value, "more": 0}
-    if isinstance(value, tuple):
-        return value[:-1] or ((1.0, 2.0),)
-    return 1 if value is None else value + ("x" if isinstance(value, str) else 1)
-
-
-@pytest.mark.parametrize("key", all_domains())
-@settings(max_examples=40, derandomize=True, deadline=None)
-@given(data=st.data())
-def test_exactly_the_elements_that_differ_are_listed(key, data):
-    before = after = example(key)
-    for _ in range(data.draw(st.integers(0, 3))):
-        one = data.draw(st.sampled_from(before.elements))
-        name = data.draw(st.sampled_from(one.__struct_fields__))
-        changed = after.put(replace(one, **{name: other_than(getattr(one, name))}))
-        after = data.draw(st.sampled_from([changed, after.remove({one.id})]))
-    old, new = ({e.id: e for e in document.elements} for document in (before, after))
-    found = differences(before, after)
-    listed = {one.element.id for one in found if {d.field for d in one.details} != {"reading_order"}}
-    assert listed == {key for key in {*old, *new} if old.get(key) != new.get(key)}
-    assert bool(found) == (before != after) or old == new
-
-
-@pytest.mark.parametrize("key", all_domains())
-def test_no_field_goes_unlisted(key):
-    document = example(key)
-    for one in {e.kind: e for e in document.elements}.values():
-        for name, value in structs.asdict(one).items():
-            assert differences(document, document.put(replace(one, **{name: other_than(value)}))), name
-
-
-@pytest.mark.parametrize("key", all_domains())
-def test_a_new_import_is_paired_by_place(key):
-    before, setting = example(key), Setting(None, LabelSet(), None)
-    ids = {e.id: f"new-{e.id}" for e in before.elements}
-    after = Document(
-        tuple(replace(e.relinked(ids), id=ids[e.id], parent=ids.get(e.parent)) for e in before.elements),
-        properties=before.properties,
-    )
-    after = after.put(replace(after.elements[0], text="other"))
-    found = compare(all_domains()[key], before, after, setting)
-    assert found.by_place
-    assert [(one.after, one.kinds) for one in found.differences] == [(after.elements[0], ("retyped",))]

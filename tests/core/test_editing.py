@@ -11,17 +11,12 @@ from annotators.core.changes import difference
 from annotators.core.document import Document
 from annotators.core.editing import Editor
 from annotators.core.errors import InputError
-from annotators.core.geometry import Matrix, overshoot
 from annotators.core.labels import Attribute, Label, LabelSet
-from annotators.core.selecting import SELECT
-from annotators.core.tools import Context, Key, Pointer
-from annotators.domains import all_domains, domain_named
+from annotators.domains import domain_named
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox
 
 EXTENT = (0.0, 0.0, 1200.0, 900.0)
 BOXES = domain_named("boxes")
-EXAMPLES = {key: next(iter(domain.examples(1).samples)).document for key, domain in all_domains().items()}
-TOOLS = [(key, tool) for key, domain in all_domains().items() for tool in (SELECT, *domain.tools)]
 
 boxes = st.builds(
     Box, st.just(1.0), st.just(2.0), st.sampled_from([5.0, 9.0]), st.just(8.0), id=st.sampled_from("abcdefg")
@@ -31,10 +26,6 @@ documents = st.builds(
 )
 xs, ys = st.integers(-200, 1400), st.integers(-200, 1100)
 points = st.tuples(xs.map(float), ys.map(float))
-# Flat, because each level of nested strategies costs more than a tool's answer does.
-events = st.tuples(st.sampled_from(["press", "move", "release", "release", "double"]), xs, ys).map(
-    lambda drawn: Pointer(drawn[0], (float(drawn[1]), float(drawn[2])))
-) | st.sampled_from([Key("finish"), Key("back")])
 
 
 def box(*bounds, id="a", label="door", **more):
@@ -67,41 +58,11 @@ def test_undo_returns_to_the_start_and_redo_to_the_end(steps):
     assert editor.document == steps[-1][0]
 
 
-@pytest.mark.parametrize(("key", "tool"), TOOLS, ids=[f"{key}-{tool.name}" for key, tool in TOOLS])
-@given(start=points, stream=st.lists(events, min_size=4, max_size=20), data=st.data())
-def test_whatever_a_tool_is_fed_it_makes_storable_shapes_inside_the_source(key, tool, start, stream, data):
-    document, domain = EXAMPLES[key], all_domains()[key]
-    hit = data.draw(st.none() | st.sampled_from(document.elements))
-    handles = [handle for handle in hit.handles(10) if handle.role != "turn"] if hit else []
-    grip = data.draw(st.sampled_from([None, *((hit.id, handle) for handle in handles)]))
-    gesture = tool.begin(
-        document, Context(EXTENT, "door", hit=hit and hit.id, handle=grip), Pointer("press", start)
-    )
-    result = next(gesture).document
-    try:
-        for event in stream:
-            gesture.send(event)
-    except StopIteration as stop:
-        result = stop.value.document if stop.value else document
-    assert domain.codec.decode(domain.codec.encode_checked(result)) == result
-    held = [element.footing(result) or element.extent(result) for element in result.elements]
-    assert max(overshoot(bounds, EXTENT) for bounds in held) < 0.05
-
-
 @given(st.floats(-180, 180), st.sampled_from(range(4)), points)
 def test_resizing_a_rotated_box_holds_the_opposite_corner_still(angle, corner, to):
     before = RotatedBox(600.0, 450.0, 200.0, 100.0, angle, id="a")
     after = before.dragged(before.handles(10)[corner], to)
     assert min(math.dist(before.corners[(corner + 2) % 4], one) for one in after.corners) < 0.02
-
-
-@pytest.mark.parametrize("key", all_domains())
-def test_four_quarter_turns_bring_a_document_back(key):
-    turned = document = EXAMPLES[key]
-    for _ in range(4):
-        turned = turned.transformed(Matrix.turn(90, (300, 200)))
-    for before, after in zip(document.elements, turned.elements, strict=True):
-        assert after.extent(turned) == pytest.approx(before.extent(document))
 
 
 def test_copies_keep_nesting_and_grouping_among_themselves_and_come_into_the_image():

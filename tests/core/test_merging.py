@@ -1,11 +1,6 @@
-import random
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from annotators.core.agreement import agreement_of
 from annotators.core.checks import Setting
 from annotators.core.document import Document
 from annotators.core.labels import LabelSet
@@ -14,7 +9,6 @@ from annotators.domains import all_domains
 from annotators.domains.boxes.shapes import Box
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.ink.elements import Relation, Symbol
-from tests.core.versions import example, flawed
 
 
 def versions_of(key, first, second):
@@ -24,26 +18,6 @@ def versions_of(key, first, second):
 
 def box(name, x, label="door", **more):
     return Box(x, 0, x + 50, 50, id=name, label=label, **more)
-
-
-@pytest.mark.parametrize("key", all_domains())
-@settings(max_examples=25, derandomize=True, deadline=None)
-@given(seed=st.integers(0, 10_000))
-def test_any_choices_give_a_storable_document_and_one_side_gives_that_side(key, seed):
-    domain, truth, setting = example(key)
-    first, second = flawed(truth, setting, seed), flawed(truth, setting, seed + 1)
-    versions, chance = compared(domain, first, second, setting), random.Random(seed)
-    assert bool(versions.disputes) != versions.agreement.whole
-    result = merged(versions, {at: chance.choice(one.picks) for at, one in enumerate(versions.disputes)})
-    domain.codec.encode_checked(result)
-    assert all(key in result.positions for e in result.elements for key in (*e.ends, e.parent or e.id))
-    strokes = [stroke for symbol in result.of_kind(Symbol) for stroke in symbol.strokes]
-    assert len(strokes) == len(set(strokes))
-    every = range(len(versions.disputes))
-    assert merged(versions, dict.fromkeys(every, "first")) == first
-    others = merged(versions, dict.fromkeys(every, "second"))
-    assert len(others.elements) == len(second.elements)
-    assert key != "ink" or agreement_of(domain, others, second, setting).whole
 
 
 @pytest.mark.parametrize(

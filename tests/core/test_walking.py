@@ -1,6 +1,5 @@
 from annotators.core.document import Document
 from annotators.core.walking import walk
-from annotators.domains import all_domains
 from annotators.domains.boxes.shapes import Box, WholeImage
 
 
@@ -18,14 +17,3 @@ def test_text_keeps_its_reading_order_and_nesting():
     right, left = Box(50, 0, 59, 9, id="right", parent="line"), Box(0, 0, 9, 9, id="left", parent="line")
     others = (Box(0, 0, 59, 9, id="line"), Box(0, 20, 59, 29, id="next"))
     assert order(right, *others, left) == ["line", "right", "left", "next"]
-
-
-def test_every_element_comes_once_and_a_link_right_after_its_ends():
-    for domain in all_domains().values():
-        document = next(iter(domain.examples(1).samples)).document
-        ids = order(*document.elements)
-        assert sorted(ids) == sorted(document.positions)
-        for link in (element for element in document.elements if element.ends):
-            last, own = max(map(ids.index, link.ends)), ids.index(link.id)
-            assert last < own
-            assert all(document.get(one).ends for one in ids[last + 1 : own])

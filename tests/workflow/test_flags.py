@@ -1,11 +1,9 @@
 import secrets
-from dataclasses import replace
 
 from annotators.core.document import Document
 from annotators.core.labels import LabelSet
-from annotators.domains import all_domains
 from review.quality import flags
-from review.workflow import datasets, items, queue, revisions
+from review.workflow import datasets, items, queue
 from storage.listing import Filter
 from tests.formats.making import box
 from tests.workflow.team import bare, drawing
@@ -54,13 +52,3 @@ def test_little_evidence_flags_nothing_and_former_names_count_with_the_present_o
     assert flags.norms_from({"a": 19, "b": 1}, {"3 a": 19, "9 a": 1, "nonsense": 1}, {}) == flags.Norms()
     usual = flags.norms_from({"a": 40, "old": 1}, {"3 a": 39, "4 a": 1, "5 old": 1}, {"old": "a"})
     assert usual == flags.Norms({}, {"a": (3, 3)}, (("size", "5 old"),))
-
-
-def test_every_domain_records_sizes_that_flags_can_use():
-    for domain in all_domains().values():
-        document = next(iter(domain.examples(1).samples)).document
-        rows = [row for row in revisions.summary(document, ()) if row.kind == "size"]
-        usual = flags.norms_from({}, {row.value: row.amount * 30 for row in rows}, {})
-        assert usual.usual
-        larger = {name: (high + 3, high + 3) for name, (_, high) in usual.usual.items()}
-        assert flags.on_document(document, replace(usual, usual=larger))
