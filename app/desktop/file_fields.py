@@ -1,11 +1,21 @@
 """The fields for choosing files and formats, which import, export and convert share."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QStandardPaths, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
 
 from annotators.canvas.parts import label, row
 from annotators.core.formats import Format, ReadOptions, WriteOptions
@@ -57,6 +67,19 @@ def typed_path(field: QLineEdit) -> Path | None:
     return Path.home() / text[2:] if text.startswith("~/") else Path(text) if text else None
 
 
+def ask_folder(field: QLineEdit, title: str = "Choose a folder") -> None:
+    field.setText(QFileDialog.getExistingDirectory(field.window(), title) or field.text())
+
+
+def ask_file(field: QLineEdit, title: str = "Choose a zip or a file") -> None:
+    field.setText(QFileDialog.getOpenFileName(field.window(), title)[0] or field.text())
+
+
+def path_buttons(field: QLineEdit) -> tuple[QPushButton, QPushButton]:
+    """For a field that takes a folder, a zip or one file."""
+    return button("Folder…", partial(ask_folder, field)), button("File…", partial(ask_file, field))
+
+
 class SourceFields(QWidget):
     changed = Signal()
 
@@ -81,11 +104,7 @@ class SourceFields(QWidget):
         self.dpi = QSpinBox(suffix=" dpi", minimum=MIN_DPI, maximum=MAX_DPI, singleStep=50, value=DEFAULT_DPI)
         self.dpi.setAccessibleName("Resolution of PDF pages")
         layout = form(self)
-        add_row(
-            layout,
-            "From",
-            row(self.path, button("Folder…", self._ask_folder), button("File…", self._ask_file)),
-        )
+        add_row(layout, "From", row(self.path, *path_buttons(self.path)))
         add_row(layout, "Format", row(self.format, self.origin))
         add_row(layout, "", self._icdar_row)
         layout.setRowVisible(self._icdar_row, False)
@@ -120,12 +139,6 @@ class SourceFields(QWidget):
         return (
             ReadRequest(path, self.format.currentData(), self.domain.currentData(), options) if path else None
         )
-
-    def _ask_folder(self) -> None:
-        self.path.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or self.path.text())
-
-    def _ask_file(self) -> None:
-        self.path.setText(QFileDialog.getOpenFileName(self, "Choose a zip or a file")[0] or self.path.text())
 
 
 class TargetFields(QWidget):

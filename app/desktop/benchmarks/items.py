@@ -262,11 +262,7 @@ class SendBackDialog(Dialog):
             self.sent.emit(f"{suspect.item.name}{whose} is in review again.")
             self.accept()
 
-        def failed(error: Exception) -> None:
-            self.setEnabled(True)
-            self.problem.setText(explain(error))
-
         self.setEnabled(False)
         self._desk.change(
-            lambda: suspects.send_back(actor, self._find(), reason, scored=self._sample), done, failed
+            lambda: suspects.send_back(actor, self._find(), reason, scored=self._sample), done, self.fail
         )

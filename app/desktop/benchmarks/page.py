@@ -27,10 +27,6 @@ class BenchmarksPage(QTabWidget):
             self.addTab(tab, title)
         self.currentChanged.connect(self._make_tasks)
 
-    def show_series(self, folder: str) -> None:
-        self.setCurrentWidget(self.series)
-        self.series.open_folder(folder)
-
     def _make_tasks(self) -> None:
         if self.tasks is None and self.currentWidget() is self._holder:
             from app.desktop.tasks.page import TasksPage

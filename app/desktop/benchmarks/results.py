@@ -5,7 +5,6 @@ from functools import partial
 from typing import Final
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog
 
 from annotators.canvas.parts import frame, label, row
 from annotators.core.errors import InputError
@@ -13,7 +12,7 @@ from annotators.core.report import Report
 from app.desktop.benchmarks.items import ShowItem
 from app.desktop.benchmarks.tab import Runner, ScoringTab, short_title
 from app.desktop.desk import Desk
-from app.desktop.file_fields import choice, typed_path
+from app.desktop.file_fields import ask_file, ask_folder, choice, typed_path
 from app.desktop.settings import Settings
 from app.desktop.widgets import button
 from review.benchmark import comparing, running, truths
@@ -43,8 +42,12 @@ class ResultsTab(ScoringTab):
         self.split.setAccessibleName("Split")
         self.path.setAccessibleName("The truth's files")
         self.path.setPlaceholderText("A folder, a zip or one file")
-        folder = button("", self._ask_folder, icon="folder-outline", about="Choose the truth's folder")
-        file = button("", self._ask_file, icon="file-outline", about="Choose the truth's file or zip")
+        folder = button(
+            "", partial(ask_folder, self.path), icon="folder-outline", about="Choose the truth's folder"
+        )
+        file = button(
+            "", partial(ask_file, self.path), icon="file-outline", about="Choose the truth's file or zip"
+        )
         self._files = frame(row(self.path, folder, file, spacing=4))
         self.lay_out(label("Truth", "section"), self.truth, self.split, self._files)
         self.truth.activated.connect(self._follow_truth)
@@ -126,9 +129,3 @@ class ResultsTab(ScoringTab):
             usual = truths.usual_protocol(dataset.domain, dataset.labels) if dataset else ""
             self.offer_protocols(None if in_files or not dataset else dataset.domain, self.recall() or usual)
         self.score()
-
-    def _ask_folder(self) -> None:
-        self.path.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or self.path.text())
-
-    def _ask_file(self) -> None:
-        self.path.setText(QFileDialog.getOpenFileName(self, "Choose a zip or a file")[0] or self.path.text())

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QSpinBox, QWidget
@@ -11,7 +12,7 @@ from annotators.canvas.parts import label, row
 from annotators.core.errors import InputError
 from annotators.core.metrics import Metric
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, documents_folder, form, typed_path
+from app.desktop.file_fields import add_row, ask_folder, documents_folder, form, typed_path
 from app.desktop.settings import Settings
 from app.desktop.widgets import button
 from review.benchmark import running
@@ -43,9 +44,8 @@ class RunDialog(Dialog):
         self.limit = QSpinBox(
             suffix=" s", minimum=1, maximum=running.MAX_TIME_LIMIT, value=int(running.TIME_LIMIT)
         )
-        self.jobs = QSpinBox(
-            minimum=1, maximum=running.MAX_JOBS, toolTip="More than one makes each call slower"
-        )
+        self.jobs = QSpinBox(minimum=1, maximum=running.MAX_JOBS)
+        self.jobs.setToolTip("More than one makes each call slower")
         self.suffix = QLineEdit(metric.result_suffix)
         self.suffix.setFixedWidth(80)
         named = {"Command": self.command, "Results": self.out, "Time limit": self.limit}
@@ -60,7 +60,11 @@ class RunDialog(Dialog):
         add_row(fields, "Command", row(self.command, button("Program…", self._ask_program)))
         add_row(fields, "", label(_HOW, "muted", wrap=True))
         add_row(fields, "Name", self.name)
-        add_row(fields, "Results", row(self.out, button("Folder…", self._ask_folder)))
+        add_row(
+            fields,
+            "Results",
+            row(self.out, button("Folder…", partial(ask_folder, self.out, "Choose an empty folder"))),
+        )
         more = (label("Calls at once"), self.jobs, 12, label("Output extension"), self.suffix)
         add_row(fields, "Time limit", row(self.limit, label("for each item"), 12, *more, None))
         self.lay_out(fields, None, buttons=[button("Run", self._run, role="primary")])
@@ -93,9 +97,6 @@ class RunDialog(Dialog):
                 else []
             )
             self.command.setText(running.join_command([*python, chosen]))
-
-    def _ask_folder(self) -> None:
-        self.out.setText(QFileDialog.getExistingDirectory(self, "Choose an empty folder") or self.out.text())
 
     def _run(self) -> None:
         try:

@@ -2,8 +2,10 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
+from shiboken6 import isValid
 
 from annotators.canvas.parts import Part, column, label, row, set_tone
+from app.desktop.background import explain
 from app.desktop.jobs import JobBar
 from app.desktop.widgets import button
 
@@ -23,6 +25,12 @@ class Dialog(QDialog):
         self.setLayout(column(label(self.windowTitle(), "title"), *parts, foot, margins=20, spacing=12))
         for main in buttons[-1:]:
             main.setDefault(True)
+
+    def fail(self, error: Exception) -> None:
+        """Shows why a task failed, and lets the member go on. The dialog may have closed meanwhile."""
+        if isValid(self):
+            self.setEnabled(True)
+            self.problem.setText(explain(error))
 
     def reject(self) -> None:
         # A dialog is disabled while it saves, and the answer still needs it.

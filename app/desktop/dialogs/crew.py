@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton, QWidge
 from shiboken6 import isValid
 
 from annotators.canvas.parts import column, label, row, set_tone, styled
-from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.widgets import button
@@ -83,7 +82,7 @@ class CrewDialog(Dialog):
         self.resize(640, 480)
         for part in (self._saving, *self.lists.values()):
             part.setEnabled(False)
-        desk.worker.run(partial(crews.crew_of, desk.workspace, dataset.id), self._present, self._failed)
+        desk.worker.run(partial(crews.crew_of, desk.workspace, dataset.id), self._present, self.fail)
 
     def _present(self, crew: crews.Crew) -> None:
         if not isValid(self):
@@ -111,9 +110,4 @@ class CrewDialog(Dialog):
         draw, judge = (None if p.named == self._stored[duty] else p.named for duty, p in self.lists.items())
         self.setEnabled(False)
         save = partial(crews.name_crew, self._desk.actor, self._dataset, designers=draw, validators=judge)
-        self._desk.change(save, lambda _: self.accept(), self._failed)
-
-    def _failed(self, error: Exception) -> None:
-        if isValid(self):
-            self.setEnabled(True)
-            self.problem.setText(explain(error))
+        self._desk.change(save, lambda _: self.accept(), self.fail)

@@ -16,7 +16,6 @@ from annotators.core.errors import InputError
 from annotators.core.labels import Label, LabelSet
 from annotators.core.report import Progress, Report
 from annotators.domains import all_domains
-from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.blind_shares import BlindShares
@@ -180,14 +179,14 @@ class DatasetDialog(Dialog):
 
         self.tabs.setEnabled(False)
         self.save.setEnabled(False)
-        self._desk.checker.run(read, partial(end, take), partial(end, self._failed))
+        self._desk.checker.run(read, partial(end, take), partial(end, self.fail))
 
     def _save(self) -> None:
         try:
             if self.language.text() != self.labels.language:
                 self.labels.language = datasets.language_tag(self.language.text())
         except InputError as error:
-            self._failed(error)
+            self.fail(error)
             return
         desk, labels, quorum = self._desk, self.labels.labels(), self.quorum.value()
         guideline, licence = self.guideline.toPlainText(), self.licence.text()
@@ -202,13 +201,9 @@ class DatasetDialog(Dialog):
                 partial(task, labels=labels, guideline=guideline, quorum=quorum, licence=licence)
             ),
             self._saved,
-            self._failed,
+            self.fail,
         )
 
     def _saved(self, dataset: Dataset) -> None:
         self.accept()
         self._desk.open_dataset(dataset.id)
-
-    def _failed(self, error: Exception) -> None:
-        self.setEnabled(True)
-        self.problem.setText(explain(error))

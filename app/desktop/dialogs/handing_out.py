@@ -1,17 +1,18 @@
 """Hands out first passwords and connection files."""
 
+from functools import partial
 from pathlib import Path
 from typing import Final
 
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotators.canvas.parts import label, row
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, documents_folder, form, typed_path
+from app.desktop.file_fields import add_row, ask_folder, documents_folder, form, typed_path
 from app.desktop.jobs import ReportView
 from app.desktop.theme import application
 from app.desktop.widgets import button
@@ -45,7 +46,9 @@ class Destination(QWidget):
         self.host = QLineEdit(placeholderText="Only if members reach the server by another name than you do")
         fields = form(self)
         add_row(
-            fields, "Files go to", row(self.folder, button("Choose…", self._ask, about="Choose a folder"))
+            fields,
+            "Files go to",
+            row(self.folder, button("Choose…", partial(ask_folder, self.folder), about="Choose a folder")),
         )
         if desk.link.remote:
             add_row(fields, "Host", self.host)
@@ -53,9 +56,6 @@ class Destination(QWidget):
     @property
     def path(self) -> Path:
         return typed_path(self.folder) or documents_folder()
-
-    def _ask(self) -> None:
-        self.folder.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or self.folder.text())
 
 
 class HandOutDialog(Dialog):

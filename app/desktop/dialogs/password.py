@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, form
@@ -44,6 +43,5 @@ class PasswordDialog(Dialog):
         self._desk.change(partial(self._change, self.first.text()), lambda _: self.accept(), self._failed)
 
     def _failed(self, error: Exception) -> None:
-        self.setEnabled(True)
-        self.problem.setText(explain(error))
+        self.fail(error)
         self.first.setFocus()

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 from shiboken6 import isValid
 
 from annotators.canvas.parts import frame, label, row, styled
-from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.icons import icon
@@ -54,7 +53,7 @@ class QuestionsDialog(Dialog):
         def load() -> tuple[list[Asked], list[Asked]]:
             return questions.current(workspace, me), questions.answered(workspace, me)
 
-        self._desk.worker.run(load, self._present, self._failed)
+        self._desk.worker.run(load, self._present, self.fail)
 
     def _present(self, found: tuple[list[Asked], list[Asked]]) -> None:
         self._desk.recount()
@@ -113,14 +112,9 @@ class QuestionsDialog(Dialog):
                     actor, items.by_id(actor.workspace, one.item_id), text, question_id=one.id
                 ),
                 self._answered,
-                self._failed,
+                self.fail,
             )
 
     def _answered(self, _: None) -> None:
         self.field.clear()
         self._load()
-
-    def _failed(self, error: Exception) -> None:
-        if isValid(self):
-            self.setEnabled(True)
-            self.problem.setText(explain(error))

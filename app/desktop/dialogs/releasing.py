@@ -1,16 +1,17 @@
 """Makes a release, withdraws one, and verifies an export of one."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from annotators.canvas.parts import label, row
 from annotators.core.report import Finding, Report
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, form, typed_path
+from app.desktop.file_fields import add_row, ask_file, ask_folder, choice, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button
 from app.wording import counted
@@ -126,7 +127,10 @@ class VerifyDialog(Dialog):
         self.path = QLineEdit(path, placeholderText="The folder or zip of an exported release")
         self.path.setAccessibleName("Export")
         self.report, self._job, fields = ReportView(), JobBar(), form()
-        choosing = (button("Folder…", self._ask_folder), button("Zip…", self._ask_file))
+        choosing = (
+            button("Folder…", partial(ask_folder, self.path)),
+            button("Zip…", partial(ask_file, self.path, "Choose a zip")),
+        )
         add_row(fields, "Export", row(self.path, *choosing))
         self.digest = QLineEdit(placeholderText="Optional: the SHA-256 that its makers cite")
         add_row(fields, "Digest", self.digest)
@@ -136,12 +140,6 @@ class VerifyDialog(Dialog):
         self.verify_button = button("Verify", self._verify, role="primary")
         self.lay_out(fields, self.report, self._job, buttons=[self.verify_button], closing="Close")
         self.resize(700, 440)
-
-    def _ask_folder(self) -> None:
-        self.path.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or self.path.text())
-
-    def _ask_file(self) -> None:
-        self.path.setText(QFileDialog.getOpenFileName(self, "Choose a zip")[0] or self.path.text())
 
     def _verify(self) -> None:
         path, cited = typed_path(self.path), self.digest.text().strip() or None

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 from shiboken6 import isValid
 
 from annotators.canvas.parts import label, row, styled
-from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, form
@@ -90,10 +89,6 @@ class SavedFiltersDialog(Dialog):
             task()
             return self._all()
 
-        def fail(error: Exception) -> None:
-            self.setEnabled(True)
-            self.problem.setText(explain(error))
-
         self.problem.clear()
         self.setEnabled(False)
-        self._desk.worker.run(work, done, fail)
+        self._desk.worker.run(work, done, self.fail)

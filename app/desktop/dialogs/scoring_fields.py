@@ -1,13 +1,13 @@
 """What to score and how. The fields for a protocol's options follow from its declaration."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
 from annotators.canvas.parts import label, row, tip
 from annotators.core.errors import InputError
 from annotators.core.metrics import Metric, Option, Parameters
-from app.desktop.file_fields import add_row, choice, form, typed_path
-from app.desktop.widgets import button, caption, empty
+from app.desktop.file_fields import add_row, choice, form, path_buttons, typed_path
+from app.desktop.widgets import caption, empty
 from review.benchmark.protocols import Protocol, all_protocols, parameters_of
 from review.benchmark.scoring import ScoreRequest
 from review.datasets.files import formats_of
@@ -16,29 +16,18 @@ _OPTIONS_IN_A_ROW = 3
 
 
 class _SideFields:
-    def __init__(self, parent: QWidget, title: str) -> None:
-        self._parent = parent
+    def __init__(self, title: str) -> None:
         self.path, self.format = QLineEdit(placeholderText="A folder, a zip or one file"), choice()
         self.path.setAccessibleName(title)
         self.format.setAccessibleName(f"{title} format")
         self.format.setFixedWidth(170)
-        buttons = (button("Folder…", self._ask_folder), button("File…", self._ask_file))
-        self.row = row(self.path, *buttons, self.format)
+        self.row = row(self.path, *path_buttons(self.path), self.format)
 
     def offer_formats(self, domain: str) -> None:
         self.format.clear()
         self.format.addItem("Detect the format", None)
         for known in formats_of(domain):
             self.format.addItem(known.title, known.key)
-
-    def _ask_folder(self) -> None:
-        self.path.setText(
-            QFileDialog.getExistingDirectory(self._parent, "Choose a folder") or self.path.text()
-        )
-
-    def _ask_file(self) -> None:
-        chosen = QFileDialog.getOpenFileName(self._parent, "Choose a zip or a file")[0]
-        self.path.setText(chosen or self.path.text())
 
 
 class ScoreFields(QWidget):
@@ -49,7 +38,7 @@ class ScoreFields(QWidget):
         self._protocols = all_protocols()
         # Counts the changes, so that a job can tell whether it still matches the fields.
         self.revision = 0
-        self.truth, self.result = _SideFields(self, "Truth"), _SideFields(self, "Results")
+        self.truth, self.result = _SideFields("Truth"), _SideFields("Results")
         self.protocol = choice(*((one.metric.title, key) for key, one in self._protocols.items()))
         self.protocol.setAccessibleName("Protocol")
         self.protocol.setMinimumWidth(170)

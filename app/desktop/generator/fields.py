@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 from msgspec.structs import astuple
 from PySide6.QtCore import QRegularExpression, Signal
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
 from annotators.canvas.parts import row, tip
 from annotators.degrade import recipe as recipes
@@ -17,7 +17,7 @@ from annotators.degrade.models import MAX_MODELS, Model
 from annotators.degrade.recipe import DISTORTION_LEVELS, NOISE_LEVELS, Recipe
 from annotators.degrade.suites import DEFAULT_COUNT
 from annotators.degrade.symbols import DEFAULT_SIZE, MAX_IMAGES, MAX_SIZE, MIN_SIZE
-from app.desktop.file_fields import add_row, choice, form, typed_path
+from app.desktop.file_fields import add_row, ask_folder, choice, form, typed_path
 from app.desktop.widgets import button
 
 _OWN: Final = -1
@@ -194,7 +194,7 @@ class SymbolFields(QWidget):
             self.tag.setCurrentIndex(max(self.tag.findData(now), 0))
 
     def _ask(self, field: QLineEdit) -> None:
-        field.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or field.text())
+        ask_folder(field)
         self.take_paths()
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotators.canvas.parts import label, row
 from annotators.core.report import Report
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, documents_folder, form, typed_path
+from app.desktop.file_fields import add_row, ask_folder, choice, documents_folder, form, typed_path
 from app.desktop.jobs import JobBar, show_report
 from app.desktop.server_fields import password_field
 from app.desktop.theme import application
@@ -91,13 +91,14 @@ class TruthDialog(Saving):
         self._task, self._edition = task, edition
         self.out, fields = QLineEdit(str(unused_path(documents_folder(), f"{task.name}-truth", ""))), form()
         self.out.setAccessibleName("To")
-        add_row(fields, "To", row(self.out, button("Folder…", self._ask)))
+        add_row(
+            fields,
+            "To",
+            row(self.out, button("Folder…", partial(ask_folder, self.out, "Choose an empty folder"))),
+        )
         about = "The test items with their truth, under the names that entrants see. Keep it from entrants."
         exporting = button("Export", self._export, role="primary")
         self.lay_out(label(about, "muted", wrap=True), fields, self.job, buttons=[exporting])
-
-    def _ask(self) -> None:
-        self.out.setText(QFileDialog.getExistingDirectory(self, "Choose an empty folder") or self.out.text())
 
     def _export(self) -> None:
         if (out := typed_path(self.out)) is None:
