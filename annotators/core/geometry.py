@@ -77,6 +77,16 @@ def overshoot(inner: Bounds, outer: Bounds) -> float:
     return max(0.0, outer[0] - inner[0], outer[1] - inner[1], inner[2] - outer[2], inner[3] - outer[3])
 
 
+def smallest_at(boxes: Iterable[Bounds | None], point: Point, reach: float) -> int | None:
+    """The place of the box that a click means."""
+    hits = [
+        (box[2] - box[0] + box[3] - box[1], at)
+        for at, box in enumerate(boxes)
+        if box and overshoot((*point, *point), box) < reach
+    ]
+    return min(hits)[1] if hits else None
+
+
 def widened(bounds: Bounds, margin: float) -> Bounds:
     return (bounds[0] - margin, bounds[1] - margin, bounds[2] + margin, bounds[3] + margin)
 

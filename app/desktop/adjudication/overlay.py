@@ -10,7 +10,7 @@ from annotators.canvas import strokes
 from annotators.canvas.scene import Figure, Scene
 from annotators.canvas.viewer import Viewer
 from annotators.core.document import Document, Element, Look
-from annotators.core.geometry import Bounds, overshoot, union
+from annotators.core.geometry import Bounds, smallest_at, touches, union
 from annotators.core.merging import Pick
 from review.quality.adjudication import Case
 
@@ -90,14 +90,11 @@ class Overlay(Viewer):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._takes_press(event) or event.button() != Qt.MouseButton.LeftButton:
             return
-        x, y = self.view.to_source(event.position())
-        hits = [
-            (box[2] - box[0] + box[3] - box[1], at)
-            for at, box in enumerate(self._figures.bounds)
-            if box and overshoot((x, y, x, y), box) * self.view.scale < _REACH_PIXELS
-        ]
-        if hits:
-            self.chosen.emit(min(hits)[1])
+        hit = smallest_at(
+            self._figures.bounds, self.view.to_source(event.position()), _REACH_PIXELS / self.view.scale
+        )
+        if hit is not None:
+            self.chosen.emit(hit)
         elif not self._fitted:
             self._begin_pan(event)
 
@@ -110,9 +107,9 @@ class Overlay(Viewer):
     def _paint_over(self, painter: QPainter) -> None:
         painter.save()
         painter.setTransform(self.view.transform, True)
-        x0, y0, x1, y1 = self.view.source_area()
+        area = self.view.source_area()
         for at, box in enumerate(self._figures.bounds):
-            if at != self._at and box and box[0] <= x1 and box[2] >= x0 and box[1] <= y1 and box[3] >= y0:
+            if at != self._at and box and touches(box, area):
                 self._paint_dispute(painter, at)
         if self._at >= 0:
             self._paint_dispute(painter, self._at)

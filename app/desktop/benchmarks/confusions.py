@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidge
 
 from annotators.canvas.parts import ElidedLabel, column, row, styled, tip
 from annotators.core.metrics import percent
+from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.benchmarks.sheet_view import SheetView
-from app.desktop.dialogs.scoring_views import Index, Role
+from app.desktop.dialogs.scoring_views import Role
 from app.desktop.file_fields import choice
 from app.desktop.theme import colour
 from review.benchmark.comparing import Analysis
@@ -20,7 +21,6 @@ from review.benchmark.intervals import Matrix
 from review.benchmark.pictures import COLOURS
 from review.benchmark.sheets import Column, Sheet
 
-_TOP: Final = QModelIndex()
 _LONGEST_LABEL: Final = 150
 _HINT: Final = "Rows are the truth and columns the result. Choose a cell for its share and interval."
 
@@ -53,10 +53,10 @@ class _Cells(QAbstractTableModel):
         self.matrix, self.labels = matrix, labels
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.labels)
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return self.rowCount(parent)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

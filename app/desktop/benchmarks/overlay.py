@@ -16,7 +16,7 @@ from annotators.canvas.viewer import Viewer
 from annotators.core import images
 from annotators.core.errors import InputError
 from annotators.core.files.placing import file_and_page
-from annotators.core.geometry import Bounds, enclose, overshoot
+from annotators.core.geometry import Bounds, enclose, smallest_at, touches
 from annotators.core.remarks import ERRORS, Remark
 from annotators.core.report import Progress
 from app.desktop.theme import colour
@@ -81,16 +81,12 @@ class ErrorCanvas(Viewer):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._takes_press(event) or event.button() != Qt.MouseButton.LeftButton:
             return
-        x, y = self.view.to_source(event.position())
-        hits = [
-            (box[2] - box[0] + box[3] - box[1], at)
-            for at, box in enumerate(self._bounds)
-            if box
-            and self.remarks[at].kind in ERRORS
-            and overshoot((x, y, x, y), box) * self.view.scale < _REACH_PIXELS
-        ]
-        if hits and min(hits)[1] != self._at:
-            self.chosen.emit(min(hits)[1])
+        errors = (
+            box if one.kind in ERRORS else None for one, box in zip(self.remarks, self._bounds, strict=True)
+        )
+        hit = smallest_at(errors, self.view.to_source(event.position()), _REACH_PIXELS / self.view.scale)
+        if hit is not None and hit != self._at:
+            self.chosen.emit(hit)
         elif not self._fitted:
             self._begin_pan(event)
 
@@ -104,11 +100,9 @@ class ErrorCanvas(Viewer):
         self.set_colours(Colours(*map(colour, ("surround", "button", "surface", "text"))))
 
     def _paint_over(self, painter: QPainter) -> None:
-        x0, y0, x1, y1 = self.view.source_area()
+        area = self.view.source_area()
         in_sight = [
-            at
-            for at, box in enumerate(self._bounds)
-            if box and at != self._at and box[0] <= x1 and box[2] >= x0 and box[1] <= y1 and box[3] >= y0
+            at for at, box in enumerate(self._bounds) if box and at != self._at and touches(box, area)
         ]
         current = [self._at] if self._at >= 0 and self._bounds[self._at] else []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -3,18 +3,18 @@
 import math
 from typing import Any, Final
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from annotators.canvas.parts import styled, tip
 from annotators.core.files.names import natural_key
-from app.desktop.dialogs.scoring_views import LEFT, RIGHT, Index, Role
+from app.desktop.bench.item_model import ROOT, Index
+from app.desktop.dialogs.scoring_views import LEFT, RIGHT, Role
 from app.desktop.theme import colour
 from review.benchmark.intervals import Estimate
 from review.benchmark.sheets import NOT_RUN, Cell, Sheet
 
-_TOP: Final = QModelIndex()
 _WORDS: Final = Role.UserRole
 _PADDING: Final = 7
 _WIDEST: Final = 240
@@ -35,10 +35,10 @@ class _Cells(QAbstractTableModel):
         self.sheet, self.order, self._sorted = sheet, list(range(len(sheet.rows))), (-1, "")
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.order)
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.sheet.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

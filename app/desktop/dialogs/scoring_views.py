@@ -3,20 +3,19 @@
 import html
 from typing import Any, Final, TypeAlias
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
 from PySide6.QtWidgets import QHeaderView, QTextBrowser, QTreeView
 
 from annotators.canvas.parts import styled, tip
 from annotators.core.files.names import natural_key
 from annotators.core.metrics import Table, figure
+from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.theme import colour
 from review.benchmark import reports
 from review.benchmark.scoring import Scores
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Role: TypeAlias = Qt.ItemDataRole
 
-_TOP: Final = QModelIndex()
 LEFT: Final = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT: Final = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -83,10 +82,10 @@ class _Items(QAbstractTableModel):
         self._missing = frozenset(scores.missing)
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._rows)
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self._columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

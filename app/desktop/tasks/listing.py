@@ -3,18 +3,17 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Final, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QTreeView
 
 from annotators.canvas.parts import column, label, row, styled, tip
+from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.desk import Desk
 from app.desktop.widgets import button
 
 T = TypeVar("T")
-Index = QModelIndex | QPersistentModelIndex
 
-_ROOT: Final = QModelIndex()
 _WIDEST: Final = 240
 
 
@@ -27,10 +26,10 @@ class _Cells(QAbstractTableModel):
         self.things: Sequence[Any] = ()
         self.words: Callable[[Any], Sequence[str]] = tuple
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.things)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.head)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
