@@ -6,6 +6,7 @@ from typing import Any, Final, NamedTuple
 
 import sqlalchemy as sa
 
+from storage import bulk
 from storage.store import Transaction, on_server
 from storage.tables import voiding
 
@@ -95,9 +96,7 @@ def copies(tx: Transaction, chosen: Choice) -> int:
 
 
 def add(tx: Transaction, chosen: Sequence[Approval], admin_id: int, reason: str) -> None:
-    if on_server(tx):
-        # The table was small when the guards were planned, and they would read it all for each new row.
-        tx.exec_driver_sql("SET LOCAL enable_seqscan = off")
+    bulk.expect_many_rows(tx)
     shared = {"member_id": admin_id, "reason": reason}
     rows = [shared | {"verdict_id": one.verdict_id, "item_id": one.item_id} for one in chosen]
     tx.execute(sa.insert(voiding).inline(), rows)

@@ -25,7 +25,7 @@ from review.workflow import datasets, guidelines, recipes
 from review.workflow.datasets import Dataset
 from review.workflow.items import document_at
 from review.workflow.workspace import Actor, Workspace, clean_name
-from storage import attempts, blobs, history, items, tags
+from storage import attempts, blobs, bulk, history, items, tags
 from storage.items import NewItem
 from storage.records import Item, RecipeRow
 from storage.store import Transaction
@@ -232,6 +232,7 @@ def _write(
         else:
             kept.append(one)
     dataset = datasets.load(tx, dataset.id)
+    bulk.expect_many_rows(tx)
     blobs.put(tx, {one.sha256: one.data for one in kept})
     new = [NewItem(s.name, sha256, 0, s.width, s.height) for s, sha256, *_ in kept]
     items.insert(tx, dataset.id, actor.member_id, new)

@@ -18,7 +18,7 @@ from review.workflow.datasets import Dataset
 from review.workflow.items import document_at
 from review.workflow.sources import CARRIED
 from review.workflow.workspace import Actor
-from storage import blobs, history, items, predictions
+from storage import blobs, bulk, history, items, predictions
 from storage import tags as stored_tags
 from storage.items import NewItem
 from storage.predictions import PREDICTED, Prediction
@@ -37,6 +37,7 @@ class Writer:
     def write(self, steps: list[Step], credits: Mapping[str, Credit]) -> int:
         """Returns how many items it submitted."""
         tx, dataset_id = self.tx, self.dataset.id
+        bulk.expect_many_rows(tx)
         blobs.put(tx, {step.loaded.sha256: step.loaded.data for step in steps if step.brings_image})
         items.insert(tx, dataset_id, self.actor.member_id, [_new_item(s) for s in steps if s.fate == "added"])
         for step in steps:

@@ -1,8 +1,6 @@
 """Where a writer puts its files: a new or empty folder, or a zip, that appears whole or not at all."""
 
 import hashlib
-import secrets
-import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,6 +9,7 @@ from typing import IO, Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
+from annotators.core.files.scratch import clear_abandoned, scratch_in
 from annotators.core.images import IMAGE_SUFFIXES
 from annotators.core.spool import Spool
 
@@ -23,6 +22,20 @@ _UNIX: Final = 3
 _PIECE_BYTES: Final = 1 << 18
 
 
+class Checksum(bytes):
+    """A file's SHA-256 and size in one object, since an export may have a million."""
+
+    __slots__ = ()
+
+    @property
+    def sha256(self) -> str:
+        return self[:32].hex()
+
+    @property
+    def size(self) -> int:
+        return int.from_bytes(self[32:])
+
+
 class Output:
     def __init__(self, target: Path | zipfile.ZipFile) -> None:
         self._target, self._folders = target, set[str]()
@@ -32,7 +45,7 @@ class Output:
         # For a manifest: (item, file) for each image, ink file or crop that the annotations name.
         self.shown: list[tuple[str, str]] = []
         # Each file's size and SHA-256, if a manifest wants them.
-        self.checksums: dict[str, tuple[int, bytes]] | None = None
+        self.checksums: dict[str, Checksum] | None = None
 
     def write(self, name: str, data: bytes) -> None:
         self._write(name, [data], len(data))
@@ -54,7 +67,7 @@ class Output:
             digest = hashlib.sha256()
             for piece in pieces:
                 digest.update(piece)
-            self.checksums[name] = size, digest.digest()
+            self.checksums[name] = Checksum(digest.digest() + size.to_bytes(8))
         with self._new_file(name, size) as file:
             for piece in pieces:
                 file.write(piece)
@@ -85,6 +98,9 @@ def _gathered(parts: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def check_free(out: Path) -> None:
+    """What a killed export has left there does not count, and goes."""
+    clear_abandoned(out.parent, spilled=False)
+    clear_abandoned(out, spilled=True)
     try:
         if out.is_dir():
             if any(entry.name not in _HARMLESS for entry in out.iterdir()):
@@ -105,30 +121,21 @@ def open_output(out: Path) -> Iterator[Output]:
                 undo.callback(_remove_if_empty, folder)
             # A folder that exists may be a mount point or somebody's working folder, so it is kept.
             exists = out.is_dir()
-            scratch = (out if exists else out.parent) / f".truthmark-{secrets.token_hex(4)}.partial"
-            undo.callback(_remove, scratch)
-            if out.suffix.lower() == ".zip" and not exists:
-                with zipfile.ZipFile(scratch, "x") as archive:
-                    yield Output(archive)
-            else:
-                scratch.mkdir()
-                yield Output(scratch)
-            if exists:
-                for entry in list(scratch.iterdir()):
-                    undo.callback(_remove, entry.rename(out / entry.name))
-                scratch.rmdir()
-            else:
-                check_free(out)
-                scratch.rename(out)
+            with scratch_in(out if exists else out.parent) as scratch:
+                if out.suffix.lower() == ".zip" and not exists:
+                    with zipfile.ZipFile(scratch.path, "x") as archive:
+                        yield Output(archive)
+                else:
+                    scratch.path.mkdir()
+                    yield Output(scratch.path)
+                if exists:
+                    scratch.spill()
+                else:
+                    check_free(out)
+                    scratch.path.rename(out)
             undo.pop_all()
     except OSError as error:
         raise InputError(f"Nothing was written ({error.strerror or error}).", str(out)) from error
-
-
-def _remove(path: Path) -> None:
-    shutil.rmtree(path, ignore_errors=True)
-    with suppress(OSError):
-        path.unlink()
 
 
 def _remove_if_empty(folder: Path) -> None:
