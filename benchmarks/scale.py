@@ -40,6 +40,11 @@ _STEPS: Final = {
         "import set {coco} --db {out}/other.truthmark --as lead",
         setup=("init --db {out}/other.truthmark --as lead",),
     ),
+    "import-pages": Step(
+        "Import a hundredth as many pages, of 500 words",
+        "import pages {data}/pages --db {out}/pages.truthmark --as lead",
+        setup=("init --db {out}/pages.truthmark --as lead",),
+    ),
     "release": Step("Release", "release set 1 --db {db} --as lead", "import-voc", _VALIDATE),
     "export-xml": Step("Export `xml` to a folder", "export set {out}/xml --format xml --db {db}", "release"),
     "export-coco": Step(
@@ -157,7 +162,7 @@ def main() -> None:
             for cores in chosen.cores:
                 os.sched_setaffinity(0, every[: cores or None])
                 runs[f"{size:,} items, cores: {cores or len(every)}"] = run(keys, size, folder.resolve())
-    first, *_, last = *runs.values(), list(runs.values())[-1]
+    first, last = (list(runs.values())[at] for at in (0, -1))
     print(f"| Work | {' | '.join(runs)} | Last ÷ first, CPU | Wall |\n{'|---' * (len(runs) + 3)}|")
     for key in keys:
         cells = [", ".join(_cells(costs[key])) for costs in runs.values()]

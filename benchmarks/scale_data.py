@@ -15,6 +15,7 @@ from storage import history, items
 _WIDTH, _HEIGHT = 160, 120
 _BOXES: Final = 5
 _LABELS: Final = 10
+_WORDS: Final = 500
 _PER_FOLDER: Final = 1000
 _OBJECT: Final = (
     "<object><name>label {}</name><bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax>"
@@ -55,6 +56,15 @@ def write(folder: Path, size: int) -> None:
     (folder / "results.json").write_text(json.dumps(results))
 
 
+def write_pages(folder: Path, count: int) -> None:
+    """Slanted words, in the format `icdar`."""
+    for number in range(count):
+        Image.new("1", (2000, 1800 + number)).save(_new(folder / f"img_{number}.png"))
+        places = [(5 + 95 * (at % 20), 5 + 70 * (at // 20)) for at in range(_WORDS)]
+        lines = (f"{x},{y},{x + 80},{y + 1},{x + 80},{y + 40},{x},{y + 40},w{x}\n" for x, y in places)
+        (folder / f"gt_img_{number}.txt").write_text("".join(lines))
+
+
 def approve(location: str) -> None:
     """In one transaction, where `approve --all` would wait for the disk after each item."""
     with Workspace.open(location) as workspace:
@@ -76,5 +86,6 @@ def _new(file: Path) -> Path:
 if __name__ == "__main__":
     if sys.argv[1] == "write":
         write(Path(sys.argv[2]), int(sys.argv[3]))
+        write_pages(Path(sys.argv[2], "pages"), max(int(sys.argv[3]) // 100, 1))
     else:
         approve(sys.argv[2])
