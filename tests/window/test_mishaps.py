@@ -88,7 +88,6 @@ def test_bugs_keep_the_draft_and_offer_the_log(qtbot, team, own_home, monkeypatc
 def test_the_log_holds_no_password_that_an_error_quotes(text):
     error = RuntimeError("It failed.")
     error.__cause__ = ValueError(text)
-    assert (
-        "lab" in (log := described(error))
+    log = described(error)
+    assert "lab" in log
     assert not re.search("pa55|(?<!passwo)rd", log)
-    )
