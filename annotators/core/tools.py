@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from annotators.core.document import Document, Element, Handle, Mark
+from annotators.core.document import Document, E, Element, Handle, Mark
 from annotators.core.errors import InputError
 from annotators.core.geometry import Bounds, Point
 from annotators.core.ink import Ink
@@ -61,6 +61,13 @@ class Context:
         if self.pixels is None:
             raise InputError("The image is not loaded yet.")
         return self.pixels
+
+    def chosen(self, document: Document, kind: type[E], what: str = "") -> list[E]:
+        """Those of the selection that may be changed. Given `what`, finding none is an error."""
+        found = [one for one in document.pick(self.selection - self.out_of_reach) if isinstance(one, kind)]
+        if what and not found:
+            raise InputError(f"Select {what} first.")
+        return found
 
 
 @dataclass(frozen=True, slots=True)

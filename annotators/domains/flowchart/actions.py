@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from annotators.core.document import Document, new_id
 from annotators.core.errors import InputError
-from annotators.core.report import Progress
+from annotators.core.report import Progress, counted
 from annotators.core.suggestions import suggestion_actions
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.flowchart import fitting
@@ -26,22 +26,22 @@ def accept(document: Document, context: Context, progress: Progress) -> Edit:
     ids = {element.id: new_id() for element in found}
     added = [replace(element.relinked(ids), id=ids[element.id]) for element in found]
     count = sum(isinstance(element, Edge) for element in added)
-    news = f"Added {count} edge{'s' * (count != 1)}. Check their arrowheads."
+    news = f"Added {counted(count, 'edge')}. Check their arrowheads."
     return Edit(document.put(*added), frozenset(), news=news)
 
 
 def reverse(document: Document, context: Context, progress: Progress) -> Edit:
-    edges = (edge.reversed() for edge in _edges(document, context))
+    edges = (edge.reversed() for edge in context.chosen(document, Edge, "an edge"))
     return Edit(document.put(*edges), context.selection)
 
 
 def toggle_arrow(document: Document, context: Context, progress: Progress) -> Edit:
-    edges = _edges(document, context)
+    edges = context.chosen(document, Edge, "an edge")
     return Edit(document.put(*(replace(e, directed=not edges[0].directed) for e in edges)), context.selection)
 
 
 def restyle(document: Document, context: Context, progress: Progress) -> Edit:
-    edges = _edges(document, context)
+    edges = context.chosen(document, Edge, "an edge")
     at = EDGE_TYPES.index(edges[0].label) + 1 if edges[0].label in EDGE_TYPES else 0
     label = EDGE_TYPES[at % len(EDGE_TYPES)]
     return Edit(document.put(*(replace(edge, label=label) for edge in edges)), context.selection)
@@ -61,13 +61,6 @@ def fit(document: Document, context: Context, progress: Progress) -> Edit:
         raise InputError("No outline was found there." if chosen else "Select a node that lies in its shape.")
     news = f"Found {len(fitted)} of {len(chosen)} outlines." if len(chosen) > 1 else ""
     return Edit(document.put(*fitted), context.selection, news=news)
-
-
-def _edges(document: Document, context: Context) -> list[Edge]:
-    edges = [one for one in document.of_kind(Edge) if one.id in context.selection - context.out_of_reach]
-    if not edges:
-        raise InputError("Select an edge first.")
-    return edges
 
 
 ACTIONS: Final = (

@@ -17,7 +17,7 @@ from annotators.domains.ink.elements import KEPT_LAYOUT, RELATIONS, Relation, Sy
 
 
 def merge(document: Document, context: Context, progress: Progress) -> Edit:
-    symbols = _chosen(document, context)
+    symbols = context.chosen(document, Symbol)
     if len(symbols) < 2:
         raise InputError("Select two or more symbols to merge. With the Select tool, Shift adds one.")
     after, whole = grouping.merged(document, _ink(context), symbols)
@@ -25,7 +25,7 @@ def merge(document: Document, context: Context, progress: Progress) -> Edit:
 
 
 def split(document: Document, context: Context, progress: Progress) -> Edit:
-    symbols = [symbol for symbol in _chosen(document, context) if len(symbol.strokes) > 1]
+    symbols = [symbol for symbol in context.chosen(document, Symbol) if len(symbol.strokes) > 1]
     if not symbols:
         raise InputError("Select a symbol of several strokes to split.")
     for symbol in symbols:
@@ -73,10 +73,6 @@ def mend(document: Document, context: Context, progress: Progress) -> Edit:
     if after == document:
         raise InputError("All primes are Sup, and all classes have their usual names.")
     return Edit(after, context.selection)
-
-
-def _chosen(document: Document, context: Context) -> list[Symbol]:
-    return [one for one in document.of_kind(Symbol) if one.id in context.selection - context.out_of_reach]
 
 
 def _ink(context: Context) -> Ink:

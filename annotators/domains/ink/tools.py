@@ -22,7 +22,7 @@ def group(document: Document, context: Context, press: Pointer) -> Gesture:
     symbols = document.of_kind(Symbol)
     barred = {one for symbol in symbols if symbol.id in context.out_of_reach for one in symbol.strokes}
     strokes = [stroke for stroke in ink.strokes if stroke.id not in barred]
-    chosen = [symbol for symbol in symbols if symbol.id in context.selection - context.out_of_reach]
+    chosen = context.chosen(document, Symbol)
     growing = chosen[0] if press.shift and len(chosen) == 1 else None
     symbol = growing or Symbol((), id=new_id())
 

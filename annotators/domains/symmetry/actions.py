@@ -2,20 +2,18 @@
 
 import math
 from functools import partial
-from typing import Final, TypeVar
+from typing import Final
 
 from msgspec.structs import replace
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
-from annotators.core.geometry import clamp, midpoint, overshoot
+from annotators.core.geometry import along, clamp, midpoint, overshoot
 from annotators.core.report import Progress
 from annotators.core.suggestions import suggestion_actions
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.symmetry.elements import CONTINUOUS, MAX_FOLD, UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Frieze, Lattice
-
-S = TypeVar("S", bound=Symmetry)
 
 
 def snap(document: Document, context: Context, progress: Progress) -> Edit:
@@ -24,7 +22,7 @@ def snap(document: Document, context: Context, progress: Progress) -> Edit:
     progress.begin("Snapping")
     moved: list[Symmetry] = []
     distance = 0.0
-    shapes = _chosen(document, context, Symmetry, "an axis or an ellipse")
+    shapes = context.chosen(document, Symmetry, "an axis or an ellipse")
     if all(isinstance(shape, Lattice) for shape in shapes):
         raise InputError("Select an axis or an ellipse first. A lattice is fitted to the image by Grow.")
     if all(isinstance(shape, Ellipse) and shape.fold == UNKNOWN_FOLD for shape in shapes):
@@ -52,18 +50,14 @@ def _within(axis: Axis, context: Context) -> Axis:
         share = min(
             (held[i] - middle[i]) / (end[i] - middle[i]) if held[i] != end[i] else 1.0 for i in (0, 1)
         )
-        ends.append(
-            end
-            if share == 1
-            else (middle[0] + (end[0] - middle[0]) * share, middle[1] + (end[1] - middle[1]) * share)
-        )
+        ends.append(end if share == 1 else along(middle, end, share))
     return replace(axis, start=ends[0], end=ends[1])
 
 
 def grow(document: Document, context: Context, progress: Progress) -> Edit:
     from annotators.domains.symmetry.growing import grown
 
-    before = _chosen(document, context, Lattice, "a lattice or a frieze")
+    before = context.chosen(document, Lattice, "a lattice or a frieze")
     after = [grown(context.image, lattice, progress) for lattice in before]
     old, new = (sum(len(lattice.tiles) for lattice in side) for side in (before, after))
     news = (
@@ -74,18 +68,18 @@ def grow(document: Document, context: Context, progress: Progress) -> Edit:
 
 def step_fold(step: int, document: Document, context: Context, progress: Progress) -> Edit:
     """Continuous lies below 2."""
-    ellipses = _chosen(document, context, Ellipse, "an ellipse")
+    ellipses = context.chosen(document, Ellipse, "an ellipse")
     fold = min(max(ellipses[0].fold, 1) + step, MAX_FOLD)
     return with_fold(fold if fold > 1 else CONTINUOUS, document, context, progress)
 
 
 def with_fold(fold: int, document: Document, context: Context, progress: Progress) -> Edit:
-    ellipses = _chosen(document, context, Ellipse, "an ellipse")
+    ellipses = context.chosen(document, Ellipse, "an ellipse")
     return Edit(document.put(*(replace(one, fold=fold) for one in ellipses)), context.selection)
 
 
 def flag_ambiguous(document: Document, context: Context, progress: Progress) -> Edit:
-    shapes = _chosen(document, context, Symmetry, "something")
+    shapes = context.chosen(document, Symmetry, "something")
     flag = not all(shape.ambiguous for shape in shapes)
     return Edit(document.put(*(replace(shape, ambiguous=flag) for shape in shapes)), context.selection)
 
@@ -93,7 +87,7 @@ def flag_ambiguous(document: Document, context: Context, progress: Progress) -> 
 def swap_frieze(document: Document, context: Context, progress: Progress) -> Edit:
     """A frieze in perspective begins as a lattice's four corners."""
     swapped = []
-    for lattice in _chosen(document, context, Lattice, "a lattice or a frieze"):
+    for lattice in context.chosen(document, Lattice, "a lattice or a frieze"):
         if len({row for row, _ in lattice.tiles}) > 1 and not isinstance(lattice, Frieze):
             raise InputError("A frieze has one row of tiles. Take the other rows away first.")
         fields = {name: getattr(lattice, name) for name in lattice.__struct_fields__}
@@ -109,13 +103,6 @@ def shorten(document: Document, context: Context, progress: Progress) -> Edit:
     if not changed:
         raise InputError("Every lattice has its shortest pair of vectors.")
     return Edit(document.put(*changed), frozenset(lattice.id for lattice in changed))
-
-
-def _chosen(document: Document, context: Context, kind: type[S], what: str) -> list[S]:
-    chosen = [one for one in document.of_kind(kind) if one.id in context.selection - context.out_of_reach]
-    if not chosen:
-        raise InputError(f"Select {what} first.")
-    return chosen
 
 
 ACTIONS: Final = (

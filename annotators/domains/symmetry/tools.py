@@ -8,7 +8,7 @@ from typing import Final, TypeAlias
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Mark, new_id
-from annotators.core.geometry import Point, clamp, enclose, overshoot, ring_contains, rounded
+from annotators.core.geometry import Point, along, clamp, cross, enclose, overshoot, ring_contains, rounded
 from annotators.core.selecting import next_pointer
 from annotators.core.tools import Context, Edit, Event, Gesture, Key, Pointer, Preview, Tool
 from annotators.domains.symmetry.elements import UNKNOWN_FOLD, Axis, Ellipse, Symmetry
@@ -94,7 +94,7 @@ def edit_tiles(document: Document, context: Context, press: Pointer) -> Gesture:
     lattice, pointer, earlier = under[0] if under else next(beside, None), press, press.at
     while True:
         steps = min(math.ceil(math.dist(earlier, pointer.at) / pointer.reach), 50) or 1
-        way = [_between(earlier, pointer.at, (step + 1) / steps) for step in range(steps)]
+        way = [along(earlier, pointer.at, (step + 1) / steps) for step in range(steps)]
         if lattice and under and (gone := _tiles_under(lattice, way)):
             kept = lattice.tiles.keys() - gone
             lattice = lattice.keeping(kept) if kept else lattice
@@ -127,10 +127,6 @@ def _tiles_under(lattice: Lattice, points: Sequence[Point]) -> set[Index]:
     }
 
 
-def _between(start: Point, end: Point, share: float) -> Point:
-    return (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
-
-
 def _place(pointer: Pointer, context: Context) -> Point:
     return rounded(clamp(pointer.at, context.extent))
 
@@ -161,7 +157,7 @@ def _ellipse(points: Sequence[Point], context: Context, shape_id: str) -> Ellips
     """A third point near the first axis leaves it a circle."""
     centre, (dx, dy) = points[0], (points[1][0] - points[0][0], points[1][1] - points[0][1])
     first = math.hypot(dx, dy)
-    second = abs(_cross(centre, points[1], points[-1])) / first if first else 0.0
+    second = abs(cross(centre, points[1], points[-1])) / first if first else 0.0
     semi_axes = rounded((first, second if second > first / 10 else first))
     angle = round(math.degrees(math.atan2(dy, dx)) % 360, 2)
     return Ellipse(centre, centre, semi_axes, angle, id=shape_id) if min(semi_axes) >= 1 else None
@@ -197,12 +193,8 @@ def _tile_by_corners(points: Sequence[Point], context: Context, shape_id: str) -
     )
 
 
-def _cross(origin: Point, a: Point, b: Point) -> float:
-    return (a[0] - origin[0]) * (b[1] - origin[1]) - (a[1] - origin[1]) * (b[0] - origin[0])
-
-
 def _is_convex(quad: Sequence[Point]) -> bool:
-    turns = [_cross(quad[at - 1], quad[at - 2], quad[at]) for at in range(4)]
+    turns = [cross(quad[at - 1], quad[at - 2], quad[at]) for at in range(4)]
     return min(turns) > 1 or max(turns) < -1
 
 
