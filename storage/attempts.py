@@ -9,10 +9,11 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 import msgspec
 import sqlalchemy as sa
 
+from storage.columns import Now
 from storage.history import pack, unpack
 from storage.records import State
 from storage.store import Transaction
-from storage.tables import Now, attempt, barred, item, parked, sampling, serving, skip
+from storage.tables import attempt, barred, item, parked, sampling, serving, skip
 
 Kind: TypeAlias = Literal["duplicate", "gold"]
 

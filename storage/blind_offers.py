@@ -8,9 +8,9 @@ from typing import Final
 
 import sqlalchemy as sa
 
+from storage.columns import Moment, Now
 from storage.records import sort_key
 from storage.store import Transaction
-from storage.tables import Moment, Now
 
 # Multiplying by the golden ratio spreads any run of ids evenly. A larger share holds all of a smaller one.
 _IN_SHARE: Final = "CAST(i.id AS bigint) * 2654435761 % 4294967296 * 100 / 4294967296 < :percent"

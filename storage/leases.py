@@ -7,9 +7,10 @@ from typing import Any, Final
 import sqlalchemy as sa
 
 from storage import offers
+from storage.columns import Now
 from storage.offers import Task
 from storage.store import Transaction, on_server
-from storage.tables import Now, dataset, item
+from storage.tables import dataset, item
 
 _CLAIM: Final = sa.text("SELECT claim(:me, :dataset, :task, :after, :keep, :count, :seconds)")
 _OFFER: Final = sa.text("SELECT offer(:me, :dataset, :task, :after, :count)")

@@ -7,9 +7,10 @@ from typing import Final
 import sqlalchemy as sa
 
 from storage import offers
+from storage.columns import Now
 from storage.rows import columns
 from storage.store import Transaction, on_server
-from storage.tables import Now, begun, dataset, item, prediction, revision
+from storage.tables import begun, dataset, item, prediction, revision
 
 # The origin of such a revision.
 PREDICTED: Final = "predicted"

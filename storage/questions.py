@@ -6,9 +6,10 @@ from typing import Final, Literal
 
 import sqlalchemy as sa
 
+from storage.columns import Moment
 from storage.rules import works_blind
 from storage.store import Transaction
-from storage.tables import Moment, question
+from storage.tables import question
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterator
 from typing import Any, Final
 
+from storage.plain_sql import rows, run_all
 from storage.portal import tables
 from storage.portal.views import VIEWS
 from storage.store import Transaction, on_server
@@ -41,8 +42,8 @@ def remove(tx: Transaction) -> None:
         for name in VIEWS:
             tx.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
         return
-    statements = [f'DROP POLICY "{name}" ON portal."{on}"' for name, on, _ in _rows(tx, _FOUND_POLICIES)]
-    _run(tx, statements + [f'DROP VIEW portal."{name}"' for (name,) in _rows(tx, _FOUND_VIEWS)])
+    statements = [f'DROP POLICY "{name}" ON portal."{on}"' for name, on, _ in rows(tx, _FOUND_POLICIES)]
+    run_all(tx, statements + [f'DROP VIEW portal."{name}"' for (name,) in rows(tx, _FOUND_VIEWS)])
 
 
 def install(tx: Transaction) -> None:
@@ -66,44 +67,44 @@ def install(tx: Transaction) -> None:
     ]
     for name, right, column, role in _rights(members, portal):
         statements.append(f"GRANT {right} {f'({column})' if column else ''} ON {name} TO {role}")
-    _run(tx, statements)
+    run_all(tx, statements)
 
 
 def damaged(tx: Transaction) -> list[str]:
     """Names of the views, policies and rights that are missing or not as installed."""
     if not on_server(tx):
-        found = dict(_rows(tx, "SELECT name, sql FROM sqlite_master WHERE type = 'view'"))
+        found = dict(rows(tx, "SELECT name, sql FROM sqlite_master WHERE type = 'view'"))
         return [name for name, statement in _sqlite_views().items() if found.get(name) != statement]
     members, portal = roles(tx) or ("", "")
-    names = sorted(VIEWS.keys() - {name for (name,) in _rows(tx, _FOUND_VIEWS)})
+    names = sorted(VIEWS.keys() - {name for (name,) in rows(tx, _FOUND_VIEWS)})
     policies = {(name, on, True) for name, on, _ in _policies(members, portal)}
-    names += sorted(row[0] for row in policies ^ set(_rows(tx, _FOUND_POLICIES)))
+    names += sorted(row[0] for row in policies ^ set(rows(tx, _FOUND_POLICIES)))
     granted = set(_rights(members, portal))
-    team = {name for (name,) in _rows(tx, _MEMBERS)}
-    for name, right, column, role, is_ours in _rows(tx, _FOUND_RIGHTS):
+    team = {name for (name,) in rows(tx, _MEMBERS)}
+    for name, right, column, role, is_ours in rows(tx, _FOUND_RIGHTS):
         # The owner may let others read, as for a backup job, but no member and not everyone.
         outsider_reads = right == "SELECT" and role not in (members, portal, "-", *team)
         if (is_ours or role == portal) and (name, right, column, role) not in granted and not outsider_reads:
             names.append(f"rights on {name}")
-    names += [f"rights of {name}, who is both a member and the portal" for (name,) in _rows(tx, _IN_BOTH)]
+    names += [f"rights of {name}, who is both a member and the portal" for (name,) in rows(tx, _IN_BOTH)]
     return list(dict.fromkeys(names))
 
 
 def roles(tx: Transaction) -> tuple[str, str] | None:
     """The group of the members, and that of the portal's logins."""
-    found = _rows(tx, "SELECT members::text, portal::text FROM portal.roles")
+    found = rows(tx, "SELECT members::text, portal::text FROM portal.roles")
     return (str(found[0][0]), str(found[0][1])) if found else None
 
 
 def _new_roles(tx: Transaction) -> tuple[str, str]:
     portal = f"truthmark_portal_{secrets.token_hex(6)}"
-    ((database, members),) = _rows(tx, "SELECT quote_ident(current_database()), role::text FROM private.team")
+    ((database, members),) = rows(tx, "SELECT quote_ident(current_database()), role::text FROM private.team")
     statements = [
         f"CREATE ROLE {portal} NOLOGIN",
         f"INSERT INTO portal.roles VALUES ('{members}', '{portal}')",
         f"GRANT CONNECT ON DATABASE {database} TO {portal}",
     ]
-    _run(tx, statements)
+    run_all(tx, statements)
     return members, portal
 
 
@@ -151,12 +152,3 @@ def _rights(members: str, portal: str) -> Iterator[tuple[str, str, str, str]]:
 
 def _sqlite_views() -> dict[str, str]:
     return {name: " ".join(f"CREATE VIEW {name} AS {select}".split()) for name, select in VIEWS.items()}
-
-
-def _rows(tx: Transaction, query: str) -> list[Any]:
-    return [tuple(row) for row in tx.exec_driver_sql(query)]
-
-
-def _run(tx: Transaction, statements: list[str]) -> None:
-    if statements:
-        tx.exec_driver_sql(";\n".join(statements), execution_options={"no_parameters": True})

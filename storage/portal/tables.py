@@ -6,13 +6,9 @@ import sqlalchemy as sa
 from sqlalchemy import CheckConstraint, Column, ForeignKey, Index, Table
 
 from storage import tables
-from storage.tables import Moment
+from storage.columns import Moment, id_key
 
 metadata = sa.MetaData(naming_convention=tables.metadata.naming_convention)
-
-
-def _id() -> Column[int]:
-    return Column("id", sa.Integer, primary_key=True)
 
 
 def _needed(kind: Any, *names: str) -> list[Column[Any]]:
@@ -31,7 +27,7 @@ def _part_of(name: str, whole: Table, *, key: bool = False) -> Column[Any]:
 task = Table(
     "portal_task",
     metadata,
-    _id(),
+    id_key(),
     Column("name", sa.Text, nullable=False, unique=True),
     *_needed(sa.Text, "domain"),
     # JSON: its words, protocols and limits.
@@ -44,7 +40,7 @@ task = Table(
 edition = Table(
     "portal_edition",
     metadata,
-    _id(),
+    id_key(),
     _part_of("task_id", task),
     _part_of("release_id", tables.dataset_release),
     # The hidden items' public names are made with it.
@@ -57,7 +53,7 @@ edition = Table(
 entrant = Table(
     "portal_entrant",
     metadata,
-    _id(),
+    id_key(),
     *_needed(sa.Text, "name"),
     Column("folded_name", sa.Text, nullable=False, unique=True),
     *_needed(sa.Text, "affiliation", "email"),
@@ -102,7 +98,7 @@ download = Table(
 entry = Table(
     "portal_entry",
     metadata,
-    _id(),
+    id_key(),
     _part_of("edition_id", edition),
     _part_of("entrant_id", entrant),
     *_needed(sa.Text, "mode", "method", "description"),
@@ -162,7 +158,7 @@ turn = Table(
 post = Table(
     "portal_post",
     metadata,
-    _id(),
+    id_key(),
     *_needed(sa.Text, "kind", "state"),
     # JSON.
     *_needed(sa.Text, "content"),

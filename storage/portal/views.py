@@ -4,7 +4,7 @@ from typing import Any, Final
 
 import sqlalchemy as sa
 
-from storage.tables import Moment
+from storage.columns import Moment
 
 _ITEMS: Final = "portal_edition e JOIN release_item s ON s.release_id = e.release_id"
 _RECIPE: Final = "recipe c WHERE c.item_id = s.item_id AND c.revision = s.revision AND c.kind = 'degraded'"

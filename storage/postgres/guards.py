@@ -2,8 +2,9 @@
 
 import secrets
 from collections.abc import Iterator
-from typing import Any, Final
+from typing import Final
 
+from storage.plain_sql import rows, run_all
 from storage.postgres.functions import FUNCTIONS
 from storage.postgres.triggers import TRIGGERS
 from storage.store import Transaction
@@ -70,10 +71,10 @@ _MOMENTS: Final = {
 
 def remove(tx: Transaction) -> None:
     # Triggers go with the functions that they call.
-    statements = [f'DROP POLICY "{name}" ON "{table}"' for name, table, _ in _rows(tx, _FOUND_POLICIES)]
-    statements += [f"DROP FUNCTION {row[-1]} CASCADE" for row in _rows(tx, _FOUND_FUNCTIONS)]
-    statements += [f'DROP VIEW IF EXISTS "{name}" CASCADE' for (name,) in _rows(tx, _FOUND_VIEWS)]
-    _run(tx, statements)
+    statements = [f'DROP POLICY "{name}" ON "{table}"' for name, table, _ in rows(tx, _FOUND_POLICIES)]
+    statements += [f"DROP FUNCTION {row[-1]} CASCADE" for row in rows(tx, _FOUND_FUNCTIONS)]
+    statements += [f'DROP VIEW IF EXISTS "{name}" CASCADE' for (name,) in rows(tx, _FOUND_VIEWS)]
+    run_all(tx, statements)
 
 
 def install(tx: Transaction) -> None:
@@ -92,11 +93,11 @@ def install(tx: Transaction) -> None:
     for name, right, column in _rights():
         target = f"FUNCTION {name}" if right == "EXECUTE" else f'"{name}"'
         statements.append(f"GRANT {right} {f'({column})' if column else ''} ON {target} TO {group}")
-    _run(tx, statements)
+    run_all(tx, statements)
 
 
 def damaged(tx: Transaction) -> list[str]:
-    functions = {row[0]: tuple(row[1:-1]) for row in _rows(tx, _FOUND_FUNCTIONS)}
+    functions = {row[0]: tuple(row[1:-1]) for row in rows(tx, _FOUND_FUNCTIONS)}
     names = [
         one.name
         for one in _ALL_FUNCTIONS
@@ -105,15 +106,15 @@ def damaged(tx: Transaction) -> list[str]:
     triggers = {
         (t.function.name, t.table, t.function.name, _MOMENTS[t.moment], t.members_only, "O") for t in TRIGGERS
     }
-    names += sorted(row[0] for row in triggers ^ set(_rows(tx, _FOUND_TRIGGERS)))
+    names += sorted(row[0] for row in triggers ^ set(rows(tx, _FOUND_TRIGGERS)))
     policies = {(name, policy.split()[1], True) for name, policy in _POLICIES.items()}
-    names += sorted(row[0] for row in policies ^ set(_rows(tx, _FOUND_POLICIES)))
-    names += sorted(VIEWS.keys() - {name for (name,) in _rows(tx, _FOUND_VIEWS)})
+    names += sorted(row[0] for row in policies ^ set(rows(tx, _FOUND_POLICIES)))
+    names += sorted(VIEWS.keys() - {name for (name,) in rows(tx, _FOUND_VIEWS)})
     # The owner may let others read, as for a backup job. Any other right would get round the guards.
     granted = set(_rights())
     names += sorted(
         f"rights on {name}"
-        for name, right, column, grantee in _rows(tx, _FOUND_RIGHTS)
+        for name, right, column, grantee in rows(tx, _FOUND_RIGHTS)
         if not grantee or ((name, right, column) not in granted and right != "SELECT")
     )
     return list(dict.fromkeys(names))
@@ -135,10 +136,10 @@ def _rights() -> Iterator[tuple[str, str, str]]:
 
 def _group(tx: Transaction) -> str:
     """Roles belong to the whole server, so each workspace makes one of its own, the first time."""
-    if known := _rows(tx, "SELECT role::text FROM private.team"):
+    if known := rows(tx, "SELECT role::text FROM private.team"):
         return str(known[0][0])
     group = f"truthmark_members_{secrets.token_hex(6)}"
-    ((database,),) = _rows(tx, "SELECT quote_ident(current_database())")
+    ((database,),) = rows(tx, "SELECT quote_ident(current_database())")
     settings = (
         "search_path = truthmark",
         "lock_timeout = '10s'",
@@ -150,14 +151,5 @@ def _group(tx: Transaction) -> str:
         f"REVOKE ALL ON DATABASE {database} FROM PUBLIC",
         f"GRANT CONNECT ON DATABASE {database} TO {group}",
     ]
-    _run(tx, [*statements, *(f"ALTER DATABASE {database} SET {setting}" for setting in settings)])
+    run_all(tx, [*statements, *(f"ALTER DATABASE {database} SET {setting}" for setting in settings)])
     return group
-
-
-def _rows(tx: Transaction, query: str) -> list[tuple[Any, ...]]:
-    return [tuple(row) for row in tx.exec_driver_sql(query)]
-
-
-def _run(tx: Transaction, statements: list[str]) -> None:
-    if statements:
-        tx.exec_driver_sql(";\n".join(statements), execution_options={"no_parameters": True})
