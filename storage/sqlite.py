@@ -21,7 +21,6 @@ _BUSY_SECONDS: Final = 10
 class FileStore(Store):
     """Writes go one at a time through a single connection."""
 
-    engine_name = "sqlite"
     path: Path
 
     def __init__(self, path: Path) -> None:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Final, Literal, TypeAlias, TypeVar
+from typing import Final, TypeAlias, TypeVar
 
 import sqlalchemy as sa
 
@@ -22,7 +22,6 @@ SCHEMA_VERSION: Final = "0004"
 class Store(ABC):
     """Safe to share between threads."""
 
-    engine_name: Literal["sqlite", "postgresql"]
     # A path, or a URL without its password.
     location: str
     title: str

@@ -51,8 +51,6 @@ _SITE: Final = """SELECT current_setting('server_encoding'),
 
 
 class ServerStore(Store):
-    engine_name = "postgresql"
-
     def __init__(self, url: str, password: str | None) -> None:
         self.location, self._secrets = addresses.split(url)
         if password:

@@ -114,12 +114,7 @@ def fields(element: Element, labels: LabelSet) -> list[Attribute]:
 
 
 def _chosen(document: Document, context: Context) -> list[Thing]:
-    chosen = [
-        one for one in document.pick(context.selection - context.out_of_reach) if isinstance(one, Thing)
-    ]
-    if not chosen:
-        raise InputError("Select something first.")
-    return chosen
+    return context.chosen(document, Thing, "something")
 
 
 ACTIONS: Final = (
