@@ -73,6 +73,7 @@ _WORDS: Final = (
     ),
     *("<", "&", "&#0;", "&#10;", "_xD800_", "_x0000_", "[", "]", "{", "}", "(", "null", "true", "x" * 5000),
 )
+_RUNS: Final = (*" \n\t0a.,;:/\\\"'<({[-_#é", "a/", "a ", "1 ", "1,", "<a ", "<!--", "../", ', "', "\\a")
 _VALUES: Final[tuple[Any, ...]] = (
     *(None, True, 0, -1, 1.5, 10**9, 10**400, float("nan"), float("inf"), "", "x", "1", "\ud800", "\0"),
     *([], [[]], [None], [0], [[0, 0]], [0] * 4, [10**9] * 6, ["a", "b"], {}, {"": {}}, {"a": [1]}, [{}]),
@@ -103,6 +104,13 @@ def _token(data: bytes, random: Random) -> bytes:
     if random.random() < 0.15 and len(new) < 100:
         return data.replace(old[0], new)
     return data[: old.start()] + new + data[old.start() if random.random() < 0.15 else old.end() :]
+
+
+def _stretched(data: bytes, random: Random) -> bytes:
+    """A long run shows patterns and loops that take quadratic time."""
+    edges = [0, *(at for token in _TOKEN.finditer(data) for at in token.span())]
+    at, unit = random.choice(edges), random.choice(_RUNS).encode()
+    return data[:at] + unit * (60_000 // len(unit)) + data[at:]
 
 
 def _line(data: bytes, random: Random) -> bytes:
@@ -160,15 +168,15 @@ def mutated(files: Files, random: Random) -> Files:
         data = changed[name := random.choice(own)]
         changes: list[Callable[[bytes, Random], bytes]] = [_bytes]
         if is_text(name):
-            changes += [_line, _token, _token, _token]
+            changes += [_line, _token, _token, _token, _stretched]
             changes += [_json] * 6 if data[:1] in b"[{" else [_xml] * 6 if data[:1] == b"<" else []
         with suppress(ValueError, etree.XMLSyntaxError, RecursionError):
             changed[name] = random.choice(changes)(data, random)
     return changed
 
 
-def attempt(reader: str, seed: str, folder: Path) -> None:
-    """What can be read is also exported now and then, and a zip is itself damaged."""
+def attempt(reader: str, seed: str, folder: Path) -> bool:
+    """Whether the change drew a message. What can be read is also exported now and then."""
     specimen, random, domain = specimens()[reader], Random(f"{reader} {seed}"), reader.split()[0]
     chance = random.random()
     if chance < 0.05 and specimen.zips and not specimen.single:
@@ -176,13 +184,15 @@ def attempt(reader: str, seed: str, folder: Path) -> None:
         path = folder / "set.zip"
         path.write_bytes(_bytes(path.read_bytes(), random))
         with suppress(InputError):
-            specimen.read(path, Report())
-        return
+            specimen.read(path, report := Report())
+            return bool(report.findings)
+        return True
     found = outcome(specimen, mutated(specimen.files, random), folder)
     if found.value and chance > 0.6 and domain in all_domains():
         key = random.choice([known.key for known in formats_of(domain) if known.write])
         with suppress(InputError):
             convert(ReadRequest(folder / "set", None, domain), folder / "out", key, WriteOptions(), Report())
+    return bool(found.said)
 
 
 class _Hang(BaseException):
@@ -193,13 +203,13 @@ def _stop(*_: object) -> None:
     raise _Hang
 
 
-def _fault(reader: str, seed: str, folder: Path) -> str:
+def _fault(reader: str, seed: str, folder: Path, noticed: list[bool]) -> str:
     import resource
 
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     signal.setitimer(signal.ITIMER_PROF, _MOST_SECONDS)
     try:
-        attempt(reader, seed, folder)
+        noticed.append(attempt(reader, seed, folder))
     except (Exception, _Hang) as error:
         frames = traceback.extract_tb(error.__traceback__)
         ours = [f for f in frames if not re.search("site-packages|/lib/python|fuzzing.py", f.filename)]
@@ -222,10 +232,11 @@ def main() -> int:
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
     signal.signal(signal.SIGPROF, _stop)
     readers, faults = given.readers or list(specimens()), list[str]()
+    noticed: list[bool] = []
     for reader in readers:
         for number in range(given.rounds):
             with TemporaryDirectory() as folder:
-                if not (fault := _fault(reader, f"{given.seed}.{number}", Path(folder))):
+                if not (fault := _fault(reader, f"{given.seed}.{number}", Path(folder), noticed)):
                     continue
                 if (kind := fault.partition(": ")[0]) not in faults:
                     print(f"{reader} {given.seed}.{number}: {fault!a}", flush=True)
@@ -233,7 +244,8 @@ def main() -> int:
                     files = {str(file.relative_to(folder)): file.read_bytes() for file in found}
                     put(files, Path(given.keep or "", f"{reader} {given.seed}.{number}"))
                 faults.append(kind)
-    print(f"{len(readers) * given.rounds:,} inputs, {len(faults)} faults, {time.process_time():.0f} s of CPU")
+    print(f"{len(readers) * given.rounds:,} inputs, of which {sum(noticed):,} drew a message.")
+    print(f"{len(faults)} faults, {time.process_time():.0f} s of CPU")
     return bool(faults)
 
 

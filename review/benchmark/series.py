@@ -234,7 +234,8 @@ def _unpacked(path: Path, folder: Path, report: Report) -> Path:
     with open_tree(path, report) as tree:
         for name in tree.names:
             report.progress.check()
-            (target := folder / name).parent.mkdir(parents=True, exist_ok=True)
+            # On Windows, a name such as C:a would lead elsewhere.
+            (target := folder / names.portable(name)).parent.mkdir(parents=True, exist_ok=True)
             with tree.open(name) as packed, target.open("wb") as file:
                 shutil.copyfileobj(packed, file)
     return folder

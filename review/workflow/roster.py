@@ -60,6 +60,10 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Each with its first line. A quote that never closes spoils only its own line, which has no cells."""
     lines, at = io.StringIO(text).readlines(), 0
     while at < len(lines):
+        # A spreadsheet may save a million empty rows.
+        if not lines[at].strip(f"{delimiter} \t\n"):
+            at += 1
+            continue
         reader = csv.reader(lines[at : at + 20], delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             cells, taken = next(reader, []), reader.line_num

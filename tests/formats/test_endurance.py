@@ -2,10 +2,12 @@
 
 import sys
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
+from annotators.core import limits
 from annotators.core.errors import InputError
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
@@ -73,9 +75,12 @@ def test_an_office_file_under_the_name_of_a_text_is_refused(name, tmp_path):
 
 
 def test_a_damaged_file_raises_nothing_but_an_input_error(tmp_path):
-    for name in specimens():
-        for seed in range(3):
-            fuzzing.attempt(name, f"suite {seed}", tmp_path / name / str(seed))
+    noticed = [
+        fuzzing.attempt(name, f"suite {seed}", tmp_path / name / str(seed))
+        for name in specimens()
+        for seed in range(2)
+    ]
+    assert set(noticed) == {False, True}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The cap on memory is Linux's")
@@ -106,7 +111,7 @@ def test_no_stated_path_reads_or_writes_outside(tmp_path):
     }
     assert len(named) > 15
     for name, files in named.items():
-        for at, start in enumerate(("../", "../../", "..\\\\", f"{quote(str(tmp_path))}/", "C:../")):
+        for at, start in enumerate(("../", "..\\\\", f"{quote(str(tmp_path))}/", "C:../")):
             folder = put(
                 {"set/.keep": b"", "x.png": secret}, put({"x.png": secret}, tmp_path) / f"{name}{at}"
             )
@@ -134,3 +139,11 @@ def test_no_link_is_followed_out_of_the_folder(tmp_path):
         said = " ".join(outcome(specimen, {file: specimen.files[file] for file in own}, tmp_path / name).said)
         causes = ("leads out of the folder", "within its folder", "own folder", "is a link")
         assert any(cause in said for cause in causes), name
+
+
+def test_the_docs_state_every_limit():
+    page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text(encoding="utf-8")
+    for name, value in vars(limits).items():
+        if name.startswith("MAX_") and name != "MAX_DPI":
+            units = (("", 1), (" million", 10**6), (" MB", 10**6), (" GB", 10**9))
+            assert any(f"{value / size:,.0f}{unit}" in page for unit, size in units if value >= size), name

@@ -139,7 +139,7 @@ def _item(node: Node, domain: Domain) -> tuple[Item, list[Node]]:
 def _entry(tree: Tree, file: str, node: Node, domain: Domain, datasets: Mapping[str, Dataset]) -> Entry:
     item, _ = _item(node, domain)
     check_name(item.name)
-    if {"", ".", ".."} & set(item.name.split("/")):
+    if {"", ".", ".."} & set(item.name.split("/")) or ".." in names.tidy(item.name).split("/"):
         raise BadNode(f"The name “{shortened(item.name)}” is not a path below the dataset's folder.", node)
     _check_tags(item, node)
     root = next((folder for folder in names.folders_above(file) if folder in datasets), None)

@@ -34,7 +34,9 @@ from annotators.domains.boxes.formats.grec_files import (
 )
 from annotators.domains.boxes.shapes import Box, Thing, WholeImage
 
-_DESCRIPTION: Final = re.compile(r"^\s*\[\s*(testname|models|images)\s*\]", re.IGNORECASE | re.MULTILINE)
+_DESCRIPTION: Final = re.compile(
+    r"(?:^|\r)[^\S\r\n]*\[\s*(testname|models|images)\s*\]", re.IGNORECASE | re.MULTILINE
+)
 # Other programs write <test> too.
 _TRUTH: Final = re.compile(r"[<:](testimage|modelspath|imagespath|model\s)", re.IGNORECASE)
 _PARTS: Final = {

@@ -19,7 +19,7 @@ from annotators.core.report import Report
 SIZES_FILE: Final = "truthmark-sizes.json"
 
 _LISTS: Final = ("classes.txt", "_darknet.labels")
-_NAMES_KEY: Final = re.compile(r"""(^|[{,])\s*["']?names["']?\s*:""", re.MULTILINE)
+_NAMES_KEY: Final = re.compile(r"""(^|[{,])[ \t]*["']?names["']?\s*:""", re.MULTILINE)
 # The parser is slow, and the longest list of classes allowed is far shorter.
 _LONGEST_YAML_BYTES: Final = 5_000_000
 _TOO_DEEP: Final = f"The file is nested more than {MAX_NESTING} deep, which is the limit."
@@ -41,7 +41,10 @@ def class_files(tree: Tree) -> list[str]:
     for file in tree.names:
         lower = file.lower()
         if lower.endswith((".yaml", ".yml")):
-            if _NAMES_KEY.search(tree.start(file)) or names.stem_of(lower) in ("data", "dataset"):
+            if _NAMES_KEY.search(tree.start(file).replace("\r", "\n")) or names.stem_of(lower) in (
+                "data",
+                "dataset",
+            ):
                 files.append(file)
         elif lower.endswith(".names") or names.base_of(lower) in _LISTS:
             files.append(file)
