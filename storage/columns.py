@@ -52,5 +52,11 @@ def created() -> Column[Any]:
 
 
 def index_where(name: str, where: str, *columns: str, unique: bool = False) -> Index:
-    """Migrations make the server's indexes. Naming its dialect here would import that at every launch."""
-    return Index(name, *columns, unique=unique, sqlite_where=sa.text(where))
+    index = Index(name, *columns, unique=unique, sqlite_where=sa.text(where))
+    # Only when it is needed, because naming the server's dialect imports it, which slows every launch.
+    sa.event.listen(index, "before_create", _set_server_condition)
+    return index
+
+
+def _set_server_condition(index: Index, *_: object, **__: object) -> None:
+    index.dialect_options["postgresql"]["where"] = index.dialect_options["sqlite"]["where"]

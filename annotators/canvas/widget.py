@@ -14,7 +14,7 @@ from annotators.core.changes import difference
 from annotators.core.document import Document, Element, Handle
 from annotators.core.domain import Domain
 from annotators.core.selecting import SELECT
-from annotators.core.tools import Context, Event, Gesture, Key, Pointer, Preview, Tool
+from annotators.core.tools import Context, Edit, Event, Gesture, Key, Pointer, Preview, Tool
 
 _LOUPE_BELOW_SCALE: Final = 6.0
 _MOST_LIVE_TAGS: Final = 40
@@ -207,21 +207,7 @@ class Canvas(Display):
         try:
             preview = self._preview = next(self._gesture) if event is None else self._gesture.send(event)
         except StopIteration as stop:
-            self._end()
-            if edit := stop.value:
-                document = edit.document
-                if edit.drawn and self._label_at_start != self.label:
-                    # The label was changed while drawing.
-                    document = document.put(
-                        *edits.relabelled([document.get(edit.drawn)], self.label, self.content.labels)
-                    )
-                self.editor.apply(document, edit.selection)
-            self.unfinished.emit(None)
-            if edit and edit.drawn:
-                self.drawn.emit(edit.drawn)
-            if edit and edit.news:
-                self.told.emit(edit.news)
-            return
+            edit = stop.value
         except Exception:
             # A tool's bug must not take with it what a long gesture had made.
             self._end()
@@ -229,6 +215,13 @@ class Canvas(Display):
                 self.editor.apply(earlier.so_far)
             self.unfinished.emit(None)
             raise
+        else:
+            self._show(preview, earlier)
+            return
+        # Outside the handler, or a bug from here on would log the whole document with it.
+        self._complete(edit)
+
+    def _show(self, preview: Preview, earlier: Preview | None) -> None:
         change = difference(self.editor.document, preview.document)
         self._live, self._gone = self.content.scene.altered(change, preview.document), change.removed
         self._leave_out()
@@ -237,6 +230,22 @@ class Canvas(Display):
         if earlier is None or earlier.hint != preview.hint:
             self.gesture_changed.emit()
         self.update()
+
+    def _complete(self, edit: Edit | None) -> None:
+        self._end()
+        if edit:
+            document = edit.document
+            if edit.drawn and self._label_at_start != self.label:
+                # The label was changed while drawing.
+                document = document.put(
+                    *edits.relabelled([document.get(edit.drawn)], self.label, self.content.labels)
+                )
+            self.editor.apply(document, edit.selection)
+        self.unfinished.emit(None)
+        if edit and edit.drawn:
+            self.drawn.emit(edit.drawn)
+        if edit and edit.news:
+            self.told.emit(edit.news)
 
     def _end(self) -> None:
         self._gesture, self._preview, self._live, self._gone = None, None, [], ()

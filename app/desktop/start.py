@@ -14,6 +14,9 @@ from app.desktop.window import MainWindow
 def run(location: str | None, member: str | None) -> int:
     app = QApplication(["truthmark"])
     app.setApplicationName("Truthmark")
+    # What start-up made lives for good; looking through it again would stall frames.
+    gc.freeze()
+    gc.enable()
     window = prepare(location, member)
     catch_all(window.notice)
     # Every edit is in the journal already, so Ctrl+C in the terminal can simply end the program.
@@ -24,9 +27,6 @@ def run(location: str | None, member: str | None) -> int:
 def prepare(location: str | None, member: str | None) -> MainWindow:
     # The window's thread waits this long for a busy worker each time that Qt calls into Python.
     sys.setswitchinterval(0.0005)
-    # What start-up made lives for good; looking through it again would stall frames.
-    gc.freeze()
-    gc.enable()
     window = MainWindow()
     if location is None:
         window.resume(member)

@@ -411,7 +411,7 @@ class Bench(QObject):
 
     def _on_edit(self, change: Change | None) -> None:
         self.desk.link.note_activity()
-        if change and not self.stock.at_work:
+        if change and self.desk.link.remote and not self.stock.at_work:
             self.stock.at_work = True
             self._replenish()
         self.edited.emit(change)

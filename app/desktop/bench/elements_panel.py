@@ -1,6 +1,5 @@
 """The document's elements, with their text, and switches to hide and lock each."""
 
-from operator import attrgetter
 from typing import Any, Final
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
@@ -10,7 +9,6 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from annotators.canvas.parts import column, label
 from annotators.canvas.strokes import caption
 from annotators.core.changes import Change
-from annotators.core.document import Document, Element
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
 from app.desktop.bench.item_model import ROOT, Index
@@ -19,7 +17,6 @@ from app.desktop.icons import glyph
 
 _DEEPEST_INDENT: Final = 3
 _SWITCH_PIXELS: Final = 22
-_ALL_BUT_SHAPE: Final = attrgetter(*Element.__struct_fields__, "kind", "ends", "one_way")
 
 
 class ElementsPanel(QWidget):
@@ -27,7 +24,6 @@ class ElementsPanel(QWidget):
         super().__init__()
         self._bench, self._drawing = bench, drawing
         self._model = _ElementModel(bench)
-        self._shown = (bench.editor.document, bench.editor.selection)
         self.rows = RowList("Elements", self._model, _ElementDelegate(bench, drawing), 26)
         self._none = label(role="muted", wrap=True)
         self._none.setContentsMargins(12, 8, 12, 0)
@@ -39,7 +35,6 @@ class ElementsPanel(QWidget):
 
     def _refresh(self, change: Change | None = None) -> None:
         editor = self._bench.editor
-        before, self._shown = self._shown, (editor.document, editor.selection)
         self._model.follow()
         said = {"nothing": "The answer is “Nothing here”.", "unusable": "The answer is “Unusable”."}
         blank = "Nothing is drawn yet." if self._bench.item and not editor.document.elements else ""
@@ -47,10 +42,7 @@ class ElementsPanel(QWidget):
         self._none.setVisible(bool(self._none.text()))
         if len(editor.selection) == 1:
             self.rows.scrollTo(self._model.index(editor.document.positions[next(iter(editor.selection))]))
-        if change and before[1] == editor.selection and _reshapes_one(change, before[0]):
-            self.rows.update(self._model.index(change.placed[0][0]))
-        else:
-            self.rows.viewport().update()
+        self.rows.viewport().update()
 
     def _id_at(self, index: QModelIndex) -> str:
         return self._bench.editor.document.elements[index.row()].id
@@ -70,14 +62,6 @@ class ElementsPanel(QWidget):
             editor.select(editor.selection ^ {element_id})
         else:
             self._drawing.focus_on(element_id, zoom=False)
-
-
-def _reshapes_one(change: Change, before: Document) -> bool:
-    """Then no other row looks different."""
-    if change.removed or len(change.placed) != 1:
-        return False
-    at, element = change.placed[0]
-    return at < len(before.elements) and _ALL_BUT_SHAPE(before.elements[at]) == _ALL_BUT_SHAPE(element)
 
 
 class _ElementModel(QAbstractListModel):
