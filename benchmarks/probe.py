@@ -1,5 +1,6 @@
 """The real window under a stopwatch, for the benchmarks that measure Truthmark alone."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -18,13 +19,12 @@ FRAMES = 60
 
 class Probe:
     def __init__(self, workspace: str) -> None:
+        # As the program's own start does.
+        gc.freeze()
         self.window = prepare(workspace, None)
-        self.beats: list[float] = []
         self._heart = QTimer(timerType=Qt.TimerType.PreciseTimer, interval=1)
-        self._heart.timeout.connect(lambda: self.beats.append(time.perf_counter()))
         self._heart.start()
         self.until(lambda: self.window.view is not None and self.window.view.bench.seen)
-        self.usable_at = time.time()
         assert self.window.view is not None
         self.page, self.handle = self.window.view.bench_page, self.window.windowHandle()
         self.window.activateWindow()

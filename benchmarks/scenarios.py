@@ -57,7 +57,9 @@ class Player:
     def frame(self, act: Callable[[], object]) -> Moment:
         paints = self.watcher.paints
         taken = self.timed(act)
-        assert self.watcher.paints > paints, "Nothing was painted."
+        assert self.watcher.paints == paints + 1, (
+            f"The canvas was painted {self.watcher.paints - paints} times."
+        )
         return taken
 
     def step(self) -> Moment:
@@ -98,36 +100,36 @@ def boxes(player: Player) -> Figures:
     assert side.shapes() == 10_000
     side.arm_selection()
     move(player.box(10, 10))
-    hovers = [player.frame(partial(move, player.box(20 + at, 20 + at))) for at in range(7)]
+    hovers = [player.frame(partial(move, player.box(20 + at, 20 + at))) for at in range(5)]
     yield "hover", _each(statistics.median, hovers)
     yield "repaint", _each(statistics.median, [player.frame(side.repaint) for _ in range(3)])
-    drags, releases, stores = [], [], []
+    drags, releases, finishes, stores, saves = [], [], [], [], _returns_of(*side.saver())
     for column in (30, 60):
         start = player.box(column, 50)
         move(start)
         QTest.mousePress(player.handle, _LEFT, _NONE, start)
         move(start + QPoint(12, 12))
-        path = [start + QPoint(15 + 3 * at, 15 + 2 * at) for at in range(4)]
+        path = [start + QPoint(15 + 3 * at, 15 + 2 * at) for at in range(3)]
         drags += [player.frame(partial(move, point)) for point in path]
-        side.watch_saves()
+        saves.clear()
         began = now()
-        player.timed(partial(QTest.mouseRelease, player.handle, _LEFT, _NONE, path[-1]))
-        safe = side.safe_at()
-        player.until(side.says_saved)
+        painted = player.timed(partial(QTest.mouseRelease, player.handle, _LEFT, _NONE, path[-1]))
+        player.until(lambda: saves and side.says_saved())
         stores.append(_less(now(), began))
-        safe = safe or side.safe_at()
-        assert safe, "The drag changed nothing."
-        releases.append(_less(safe, began))
+        releases.append(_less(saves[0], began))
+        finishes.append(max(painted, releases[-1]))
         player.rest(0.5)
     yield "drag", _each(statistics.median, drags)
+    # The mean of an item's first edit, which begins the journal, and a later one.
     yield "release", _each(statistics.mean, releases)
+    yield "painted", _each(statistics.mean, finishes)
     yield "stored", _each(statistics.mean, stores)
 
 
 def items(player: Player) -> Figures:
-    side, began = player.side, now()
-    waited = player.timed(lambda: None, lambda: side.rows() == 100_000) if side.rows() < 100_000 else None
-    yield "open", _less(now(), _less(began, player.launch)) if waited else player.launch
+    side, listed = player.side, player.side.rows() == 100_000
+    player.timed(lambda: None, lambda: side.rows() == 100_000)
+    yield "open", player.launch if listed else _less(now(), (player.watcher.started_at, 0.0))
     player.rest()
     yield "filter", player.timed(partial(side.search.setText, "batch-3"), lambda: side.rows() == 10_000)
 
@@ -155,6 +157,18 @@ def play(watcher: "Watcher", canvas: Any, launched: Moment) -> None:
         os._exit(1)
     if watcher.scenario != "settle":
         os._exit(0)
+
+
+def _returns_of(owner: object, name: str) -> list[Moment]:
+    """Grows whenever the function returns."""
+    function, moments = getattr(owner, name), []
+
+    def noted(*arguments: object) -> None:
+        function(*arguments)
+        moments.append(now())
+
+    setattr(owner, name, noted)
+    return moments
 
 
 def _less(later: Moment, earlier: Moment) -> Moment:

@@ -32,9 +32,8 @@ class Side(Protocol):
     def rows(self) -> int: ...
     def shapes(self) -> int: ...
     def is_idle(self) -> bool: ...
-    def watch_saves(self) -> None: ...
-    def safe_at(self) -> Moment | None:
-        """Asked after a release has been handled and painted: since when a kill would not lose the edit."""
+    def saver(self) -> tuple[object, str]:
+        """The function, by owner and name, after which a kill would no longer lose an edit."""
 
     def says_saved(self) -> bool: ...
 
@@ -46,7 +45,6 @@ class Truthmark:
         self.viewport: QWidget = canvas
         self.search: QLineEdit = self._page.items.search
         self.excused: Moment = (0.0, 0.0)
-        self._journalled = 0
 
     def arm_selection(self) -> None:
         QTest.keyClick(self._window.windowHandle(), Qt.Key.Key_E)
@@ -74,20 +72,11 @@ class Truthmark:
 
         return not any(worker.pending for worker in self._window.findChildren(Worker))
 
-    def watch_saves(self) -> None:
-        self._journalled = self._journal_bytes()
-
-    def safe_at(self) -> Moment | None:
-        moment = now()
-        return moment if self._journal_bytes() > self._journalled else None
+    def saver(self) -> tuple[object, str]:
+        return self._page.bench.item.journal, "record"
 
     def says_saved(self) -> bool:
         return not self._page.bench.autosave.unsaved
-
-    def _journal_bytes(self) -> int:
-        from review.workflow.journal import recovery_folder
-
-        return sum(path.stat().st_size for path in recovery_folder(self._page.bench.desk.workspace).glob("*"))
 
 
 class Labelme(QObject):
@@ -97,8 +86,6 @@ class Labelme(QObject):
         self.viewport: QWidget = canvas.parentWidget()
         self.search: QLineEdit = self._window._docks.file_search
         self.excused: Moment = (0.0, 0.0)
-        self._replace = os.replace
-        self._replaced_at: Moment | None = None
         self._window.installEventFilter(self)
         self._blocked_at = now()
 
@@ -125,16 +112,8 @@ class Labelme(QObject):
     def is_idle(self) -> bool:
         return not self._window._save_writer.is_busy
 
-    def watch_saves(self) -> None:
-        def replace(source: str, target: str) -> None:
-            self._replace(source, target)
-            self._replaced_at = now()
-
-        self._replaced_at = None
-        vars(os)["replace"] = replace
-
-    def safe_at(self) -> Moment | None:
-        return self._replaced_at
+    def saver(self) -> tuple[object, str]:
+        return os, "replace"
 
     def says_saved(self) -> bool:
         return not self._window._is_changed

@@ -48,6 +48,7 @@ _ROWS: Final = {
     "filter": Row("Filter 100,000 names", "items", 30),
     "next": Row("Next 12 MP photograph, back to back", "photos", 2),
     "scan": Row("First pixels of an imported 100 MP scan", "scan", 4),
+    "painted": Row("Mouse release to safely saved and painted", "boxes", None),
     "stored": Row("Mouse release until the window says “Saved”", "boxes", None),
 }
 
