@@ -24,12 +24,21 @@ from annotators.domains.symmetry import matching
 from annotators.domains.symmetry.elements import CONTINUOUS, Axis, Ellipse
 from annotators.domains.symmetry.growing import grown
 from annotators.domains.symmetry.lattice import Index, Lattice, corners_of, vertices_of
-from annotators.domains.symmetry.patterns import Figure, butterfly, leaf, painted, photographed, rosette, wall
+from annotators.domains.symmetry.patterns import Figure, butterfly, leaf, painted, rosette, wall
 from annotators.domains.symmetry.snapping import centred, snapped
 from review.datasets.files import ReadRequest, reading
 
 _SIZE: Final = (800, 600)
 _NOISE: Final = 10.0
+
+
+def photographed(chance: random.Random, image: Image.Image, noise: float) -> Image.Image:
+    """Unevenly lit, with noise whose deviation is `noise` grey levels."""
+    x, y = np.linspace(-1, 1, image.width), np.linspace(-1, 1, image.height)[:, None]
+    light = (0.78 + chance.uniform(-0.2, 0.2) * x + chance.uniform(-0.15, 0.15) * y).astype(np.float32)
+    grain = np.random.default_rng(chance.getrandbits(32)).standard_normal(light.shape, dtype=np.float32)
+    values = np.asarray(image) * light[..., None] + noise * grain[..., None]
+    return Image.fromarray(values.clip(0, 255).astype(np.uint8))
 
 
 def photo(chance: random.Random, figure: Figure, size: tuple[int, int] = _SIZE) -> Pixels:

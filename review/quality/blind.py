@@ -19,7 +19,7 @@ from review.workflow.errors import Refused
 from review.workflow.workspace import Actor, Workspace
 from storage import attempts, blind_offers, history
 from storage import drafts as stored_drafts
-from storage.attempts import Attempt, Kind, Outcome, Sampling, Serving
+from storage.attempts import Kind, Outcome, Sampling, Serving
 from storage.records import Item
 
 # After this long a duplicate that was not finished may go to another designer.
@@ -121,15 +121,6 @@ def unfinished_by_others(actor: Actor, dataset_id: int) -> list[tuple[Serving, I
     found = open_servings(actor.workspace, dataset_id)
     own = {one.item_id for one in found if one.member_id == actor.member_id}
     return [(one, items.by_id(actor.workspace, one.item_id)) for one in found if one.item_id not in own]
-
-
-def attempts_in(workspace: Workspace, dataset_id: int) -> list[Attempt]:
-    """Oldest first, without the abandoned ones."""
-    return workspace.store.at_once(lambda tx: attempts.of_dataset(tx, dataset_id))
-
-
-def attempts_on(workspace: Workspace, item_id: int) -> list[Attempt]:
-    return workspace.store.at_once(lambda tx: attempts.of_item(tx, item_id))
 
 
 def attempt_document(workspace: Workspace, dataset: Dataset, item: Item, member_id: int) -> Document:

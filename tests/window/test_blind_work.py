@@ -5,7 +5,7 @@ from review.workflow import datasets, drafts, revisions, verdicts
 from review.workflow.workspace import Workspace
 from tests.window.scenes import make_team, stored, submit, write_images
 from tests.window.test_team_server import Lab, saved_text
-from tests.workflow.team import drawing
+from tests.workflow.team import attempts_on, drawing
 
 
 def all_that_shows(ui):
@@ -46,7 +46,7 @@ def test_a_gold_check_cannot_be_told_from_an_untouched_item(launch, team, scans,
     assert (ui.name, ui.notice) == ("page-2.png", "Submitted page-1.png for review.")
     assert stored(team, "page-1.png").item == truth
     with Workspace.open(team) as workspace:
-        assert blind.attempts_on(workspace, truth.id)[0].outcome[:4] == (1, 0, 0, 0)
+        assert attempts_on(workspace, truth.id)[0].outcome[:4] == (1, 0, 0, 0)
 
 
 def test_a_duplicate_that_was_fetched_ahead_is_drawn_blind_in_an_outage(server, launch, tmp_path):

@@ -14,7 +14,7 @@ from review.datasets.importing import ImportRequest, ImportResult, import_collec
 from review.workflow import audit, datasets, drafts, items, members, revisions, verdicts
 from review.workflow.errors import Refused
 from review.workflow.workspace import Workspace
-from storage import addresses
+from storage import addresses, attempts
 from tests.formats.making import box, picture, sample
 
 ROLES = {
@@ -141,3 +141,11 @@ def faults_in(workspace):
     report = Report()
     audit.audit(workspace, report)
     return [str(finding) for finding in report.findings]
+
+
+def attempts_in(workspace, dataset_id):
+    return workspace.store.at_once(lambda tx: attempts.of_dataset(tx, dataset_id))
+
+
+def attempts_on(workspace, item_id):
+    return workspace.store.at_once(lambda tx: attempts.of_item(tx, item_id))

@@ -18,7 +18,7 @@ from review.workflow.errors import Refused
 from storage import attempts, blind_offers
 from storage.listing import Filter
 from storage.transfer_purge import unguarded
-from tests.workflow.team import bare, drawing, refused
+from tests.workflow.team import attempts_in, attempts_on, bare, drawing, refused
 
 
 def share(team, duplicates=0, gold=0):
@@ -84,7 +84,7 @@ def test_a_duplicate_is_stored_once_and_makes_an_author(team):
     # As a journal that was left behind would.
     drafts.save(team.both, work)
 
-    (attempt,) = blind.attempts_in(team.workspace, item.dataset_id)
+    (attempt,) = attempts_in(team.workspace, item.dataset_id)
     assert (attempt.kind, attempt.revision, attempt.active_seconds) == ("duplicate", 1, 7)
     assert attempt.outcome == (2, 0, 1, 0, {("door", "door"): 2})
     assert blind.attempt_document(team.workspace, team.dataset, item, team.both.member_id) == drawing(2)
@@ -110,7 +110,7 @@ def test_gold_changes_nothing_and_needs_real_work(team):
     assert team.view(team.both).draft.document == drawing(2)
     drafts.save(team.both, replace(drafts.resume(team.view(team.both)), document=drawing(2, "window")))
     assert batches.submit_all(team.both, team.dataset, Report()).done == ["p1.png"]
-    assert blind.attempts_on(team.workspace, item.id)[0].outcome[:4] == (0, 2, 0, 0)
+    assert attempts_on(team.workspace, item.id)[0].outcome[:4] == (0, 2, 0, 0)
     after = team.exported()[0]["p1.png"]
     assert (team.item(), after.document, after.provenance) == (item, before.document, before.provenance)
     assert team.faults() == []
@@ -143,7 +143,7 @@ def test_work_that_began_from_the_revision_is_no_attempt(team):
     assigning.assign(team.lead, [item.id], team.designer.member_id)
     assert team.item().head == 1
     revisions.submit_stored(team.both, item.id)
-    assert (team.item().head, blind.attempts_on(team.workspace, item.id)) == (2, [])
+    assert (team.item().head, attempts_on(team.workspace, item.id)) == (2, [])
 
 
 def test_a_skipped_or_forgotten_duplicate_goes_to_another(team, monkeypatch):

@@ -125,15 +125,6 @@ def painted(chance: random.Random, size: tuple[int, int], figures: Iterable[Figu
     return image.reduce(2)
 
 
-def photographed(chance: random.Random, image: Image.Image, noise: float) -> Image.Image:
-    """Unevenly lit, with noise whose deviation is `noise` grey levels."""
-    x, y = np.linspace(-1, 1, image.width), np.linspace(-1, 1, image.height)[:, None]
-    light = (0.78 + chance.uniform(-0.2, 0.2) * x + chance.uniform(-0.15, 0.15) * y).astype(np.float32)
-    grain = np.random.default_rng(chance.getrandbits(32)).standard_normal(light.shape, dtype=np.float32)
-    values = np.asarray(image) * light[..., None] + noise * grain[..., None]
-    return Image.fromarray(values.clip(0, 255).astype(np.uint8))
-
-
 def _motif(chance: random.Random) -> Iterator[Shape]:
     dark, main, second, third, light = _palette(chance)
     middle, quarters = 0.5 + 0.5j, (1, 1j, -1, -1j)

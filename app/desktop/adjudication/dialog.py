@@ -19,7 +19,6 @@ from annotators.core.merging import PICKS, Pick, merged
 from annotators.core.report import Finding
 from app.desktop.adjudication.overlay import COLOURS, Figures, Overlay
 from app.desktop.adjudication.wording import sides_of
-from app.desktop.background import explain
 from app.desktop.bench.bench import Bench
 from app.desktop.dialogs.base import Dialog
 from app.desktop.theme import colour
@@ -255,10 +254,6 @@ class AdjudicationDialog(Dialog):
             bench.desk.recount()
             self.accept()
 
-        def failed(error: Exception) -> None:
-            self.setEnabled(True)
-            self.problem.setText(explain(error))
-
         self.setEnabled(False)
         work = Work(item.id, item.head, self._result, active_seconds=self._active_seconds)
-        bench.desk.worker.run(partial(adjudication.settle, bench.desk.actor, work), done, failed)
+        bench.desk.worker.run(partial(adjudication.settle, bench.desk.actor, work), done, self.fail)
