@@ -65,6 +65,11 @@ def test_bugs_keep_the_draft_and_offer_the_log(qtbot, team, own_home, monkeypatc
         pytest.approx((50, 50, 150, 150), abs=1)
     ]
 
+    # Raised by the interpreter, inside one overridden method that another has called.
+    monkeypatch.setattr(ui.canvas, "_takes_release", lambda: [][0])
+    with pytest.raises(IndexError):
+        ui.tap((20, 200))
+
     thread = threading.Thread(target=connect, args=[SECRET])
     thread.start()
     thread.join()
