@@ -20,7 +20,7 @@ from review.workflow import datasets
 from review.workflow.errors import Refused
 from review.workflow.recipes import Recipe
 from review.workflow.workspace import Actor, Workspace, clean_name, clean_text
-from storage import blobs, history, members, releases
+from storage import blobs, bulk, history, members, releases
 from storage import datasets as stored_datasets
 from storage.records import DatasetRow, folded
 from storage.releases import ReleaseRow
@@ -144,6 +144,7 @@ def create_with_plan(
         old = None if supersedes is None else _find(earlier, now, supersedes)
         if old and (heir := next((one for one in earlier if one.supersedes == old.id), None)):
             raise InputError(f"“{heir.name}” supersedes it already. Supersede that one.", old.name)
+        bulk.expect_many_rows(tx)
         plan = choose(tx, now.id, last_validated, report)
         if not plan.picks:
             why = ", ".join(f"{count:,} {reason}" for reason, count in plan.reasons.items()) or "no items"
