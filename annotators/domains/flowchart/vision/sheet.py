@@ -22,6 +22,8 @@ T = TypeVar("T", bound=np.generic)
 _LONGEST_SIDE: Final = 1400
 _ENLARGED_BELOW: Final = 700
 _WIDEST_STROKE: Final = 21
+# A sheet takes many times the memory of its image, and the window keeps hundreds of images.
+_MOST_SHEETS: Final = 2
 
 
 class Parts(NamedTuple):
@@ -91,6 +93,8 @@ def sheet_of(pixels: Pixels) -> Sheet:
         return sheet
     with _lock:
         if pixels not in _sheets:
+            for older in list(_sheets)[: 1 - _MOST_SHEETS]:
+                del _sheets[older]
             _sheets[pixels] = _read(pixels)
         return _sheets[pixels]
 
