@@ -90,9 +90,10 @@ def missing_packages(job: str) -> list[str]:
         missing.append("postgresql")
     if job in ("test", "prepare"):
         missing += missing_for_text()
-        # The portal's tests drive a real browser.
+        # The portal's tests drive a real browser, and the menu's use a desktop's own tools.
         browser = {"chromium": "chromium", "chromedriver": "chromium-driver"}
-        missing += [package for program, package in browser.items() if not shutil.which(program)]
+        desktop = {"desktop-file-validate": "desktop-file-utils", "gio": "libglib2.0-bin"}
+        missing += [package for program, package in (browser | desktop).items() if not shutil.which(program)]
     return missing
 
 

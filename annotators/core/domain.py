@@ -1,4 +1,4 @@
-"""What a domain has to provide. docs/architecture.md says how to add one."""
+"""What a domain has to provide. docs/adding-a-domain.md says how to add one."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field

@@ -15,7 +15,7 @@ from annotators.core.document import Document, Element, Handle, Mark, new_id
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
 from annotators.core.formats import Format, ReadOptions, WriteOptions
-from annotators.core.geometry import Matrix, Point, clamp
+from annotators.core.geometry import Matrix, Point, clamp, rounded
 from annotators.core.labels import LabelSet
 from annotators.core.report import Finding, Progress, Report
 from annotators.core.samples import Collection, Sample, Source
@@ -52,10 +52,10 @@ class Ruler(Element, frozen=True, tag="ruler"):
 
 
 def draw_ruler(document: Document, context: Context, press: Pointer) -> Gesture:
-    start = clamp(press.at, context.extent)
+    start = rounded(clamp(press.at, context.extent))
     ruler = Ruler(start, start, id=new_id(), label=context.label)
     while isinstance(event := (yield Preview(document.put(ruler))), Pointer):
-        ruler = replace(ruler, end=clamp(event.at, context.extent))
+        ruler = replace(ruler, end=rounded(clamp(event.at, context.extent)))
         if event.kind == "release":
             if math.dist(ruler.start, ruler.end) < event.reach:
                 return None
