@@ -1,0 +1,47 @@
+"""Records what this version promises to later ones.
+
+python -m tests.released.record             adds to surface.txt, and stores files for a new schema
+python -m tests.released.record --afresh    replaces both; only for what was never released
+"""
+
+import contextlib
+import os
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+from app.cli import program
+from storage.store import SCHEMA_VERSION
+from tests.released import answers, storing, surface
+
+HERE = Path(__file__).parent
+CURRENT = HERE / f"schema-{SCHEMA_VERSION}"
+
+
+def today():
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        return {*surface.of_python(), *surface.of_commands(), *answers.of_commands(), *answers.of_portal()}
+
+
+def recorded():
+    return set(surface.SNAPSHOT.read_text("utf-8").splitlines())
+
+
+def main(afresh):
+    if afresh or not CURRENT.exists():
+        storing.write(CURRENT)
+    lines = today()
+    if not afresh and (gone := recorded() - lines):
+        sys.exit("\n".join(["Nothing was recorded, because these are gone or changed:", *sorted(gone)]))
+    surface.SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(lines)), "utf-8", newline="\n")
+    print(f"{len(lines):,} lines are recorded in {surface.SNAPSHOT}.")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] not in ([], ["--afresh"]):
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as home, patch.object(program, "build", cache(program.build)):
+        os.environ.update(TRUTHMARK_HOME=home, PYTHON_KEYRING_BACKEND="keyring.backends.fail.Keyring")
+        main("--afresh" in sys.argv)
