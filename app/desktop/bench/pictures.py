@@ -45,10 +45,13 @@ def key_of(item: Item) -> Key:
     return (item.source, item.page, item.width, item.height)
 
 
-def _fitted_pixels(item: Item) -> int:
-    """Of its shorter side, when it fills the screen."""
+def _screen_pixels() -> QSize:
     screen = QGuiApplication.primaryScreen()
-    room = screen.size() * screen.devicePixelRatio()
+    return screen.size() * screen.devicePixelRatio()
+
+
+def _fitted_pixels(item: Item, room: QSize) -> int:
+    """Of its shorter side, when it fills the room."""
     fitted = QSize(item.width, item.height).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
     return max(min(fitted.width(), fitted.height()), _FIRST_LOOK_PIXELS)
 
@@ -56,6 +59,7 @@ def _fitted_pixels(item: Item) -> int:
 class Pictures(QObject):
     ready = Signal()
     thumbnail_ready = Signal()
+    _foreseen = Signal(object)
 
     def __init__(
         self, parent: QObject, workspace: Workspace, link: Link, is_ink: Callable[[Item], bool]
@@ -79,6 +83,7 @@ class Pictures(QObject):
         self._whole_wanted = False
         self._stay = QTimer(self, singleShot=True, interval=_STAY_MILLISECONDS)
         self._stay.timeout.connect(self._stayed)
+        self._foreseen.connect(self._note_decoding, Qt.ConnectionType.QueuedConnection)
 
     def show(self, item: Item) -> Backdrop | None:
         """None until `ready`."""
@@ -91,6 +96,25 @@ class Pictures(QObject):
             self._pictures.move_to_end(key)
         self._decode_wanted()
         return self._pictures.get(key)
+
+    def foresee(self, find: Callable[[], Item | None]) -> None:
+        """Finds an item and decodes it in one go, for when the window's thread is too busy to pass it on."""
+        room = _screen_pixels()
+
+        def find_and_decode() -> tuple[Key, Backdrop | Exception] | None:
+            if (item := find()) is None:
+                return None
+            self._foreseen.emit(item)
+            try:
+                return key_of(item), self._decode(item, _fitted_pixels(item, room))
+            except Exception as error:
+                return key_of(item), error
+
+        def arrive(made: tuple[Key, Backdrop | Exception] | None) -> None:
+            if made:
+                self._arrive(*made)
+
+        self._decoder.run(find_and_decode, arrive, lambda _: None)
 
     def want_whole(self) -> None:
         """Of the item that is shown, since its first look no longer does. `ready` follows."""
@@ -150,8 +174,11 @@ class Pictures(QObject):
         )
         self._decode_wanted()
 
+    def _note_decoding(self, item: Item) -> None:
+        self._decoding.add(key_of(item))
+
     def _stayed(self) -> None:
-        if self._shown and key_of(self._shown) not in self._pictures.keys() | self._problems.keys():
+        if self._decoding:
             self._stay.start()
         elif self._shown and self._shown.width * self._shown.height <= _MOST_PIXELS_UNASKED:
             self.want_whole()
@@ -166,7 +193,7 @@ class Pictures(QObject):
             if not known and len(self._decoding) < (_DECODERS if awaited else _DECODERS - 1):
                 self._decoding.add(key)
                 arrive = partial(self._arrive, key)
-                at_least = None if held else _fitted_pixels(item)
+                at_least = None if held else _fitted_pixels(item, _screen_pixels())
                 self._decoder.run(partial(self._decode, item, at_least), arrive, arrive)
 
     def _decode(self, item: Item, at_least: int | None) -> Backdrop:
@@ -181,7 +208,7 @@ class Pictures(QObject):
         self._decoding.discard(key)
         if isinstance(outcome, Exception):
             self._problems[key] = outcome
-        else:
+        elif key not in self._pictures or not (isinstance(outcome, Picture) and outcome.is_first_look):
             self._pictures[key] = outcome
         wanted = [key_of(item) for item in (self._shown, *self._ahead) if item]
         held = sum(picture.size_in_bytes for picture in self._pictures.values())
@@ -189,6 +216,7 @@ class Pictures(QObject):
             if held > _CACHE_BYTES and old not in wanted:
                 held -= self._pictures.pop(old).size_in_bytes
         if self._shown and key == key_of(self._shown):
+            self._stay.start()
             self.ready.emit()
         self._decode_wanted()
         self._make_next_thumbnail()

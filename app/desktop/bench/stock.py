@@ -129,17 +129,13 @@ class Stock(QObject):
         actor, place, remote = desk.actor, replace(desk.place), desk.link.remote
         task: Task = "review" if place.page == "review" else "draw"
 
-        def find() -> list[Item]:
+        def find() -> Item | None:
             found = place.item_id if task == "draw" else None
             if not (found or remote):
                 found = queue.peek_next(actor, place.dataset_id, task)
-            return [items.by_id(actor.workspace, found)] if found else []
+            return items.by_id(actor.workspace, found) if found else None
 
-        def take(first: list[Item]) -> None:
-            if self._around is None:
-                self._pictures.prefetch(first)
-
-        self._fetcher.run(find, take, lambda _: None)
+        self._pictures.foresee(find)
 
     def shut_down(self) -> None:
         self._fetcher.close(finish=False)
