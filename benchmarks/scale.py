@@ -65,6 +65,9 @@ _STEPS: Final = {
         "Score `robust-reading`, a file for each item",
         "score {data}/text-truth {data}/text-results --protocol robust-reading --out {out}/scores-text",
     ),
+    "score-ink": Step(
+        "Score `crohme`, a tenth as many InkML files", "score {data}/ink {data}/ink --protocol crohme"
+    ),
 }
 
 

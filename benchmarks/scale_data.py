@@ -3,11 +3,17 @@
 import json
 import random
 import sys
+from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, Final
 
 from PIL import Image
 
+from annotators.core.formats import WriteOptions
+from annotators.core.report import Report
+from annotators.domains import domain_named
+from review.datasets.files import write_collection
 from review.workflow import datasets
 from review.workflow.workspace import Workspace
 from storage import history, items
@@ -65,6 +71,14 @@ def write_pages(folder: Path, count: int) -> None:
         (folder / f"gt_img_{number}.txt").write_text("".join(lines))
 
 
+def write_ink(folder: Path, count: int) -> None:
+    """The demo's expressions, over and over."""
+    examples = domain_named("ink").examples(20)
+    some = islice(cycle(examples.samples), count)
+    samples = [replace(one, name=f"{number}.inkml") for number, one in enumerate(some)]
+    write_collection(replace(examples, samples=samples), folder, "inkml", WriteOptions(), Report())
+
+
 def approve(location: str) -> None:
     """In one transaction, where `approve --all` would wait for the disk after each item."""
     with Workspace.open(location) as workspace:
@@ -87,5 +101,6 @@ if __name__ == "__main__":
     if sys.argv[1] == "write":
         write(Path(sys.argv[2]), int(sys.argv[3]))
         write_pages(Path(sys.argv[2], "pages"), max(int(sys.argv[3]) // 100, 1))
+        write_ink(Path(sys.argv[2], "ink"), max(int(sys.argv[3]) // 10, 1))
     else:
         approve(sys.argv[2])

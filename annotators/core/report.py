@@ -25,6 +25,10 @@ class Finding:
         return f"{self.where}: {self.message}" if self.where else self.message
 
 
+# The findings, and each tallied message with its count and places.
+Notes: TypeAlias = tuple[list[Finding], list[tuple[str, int, list[str]]]]
+
+
 @dataclass
 class Progress:
     """Written by the thread that works and read by the one that shows it."""
@@ -74,6 +78,19 @@ class Report:
         places = self._places.setdefault(message, {})
         if len(places) <= _EXAMPLES:
             places[where] = None
+
+    def notes(self) -> Notes:
+        """What it has to say, in a form that can come back from another process."""
+        return self._findings, [
+            (text, count, list(self._places[text])) for text, count in self._counts.items()
+        ]
+
+    def take(self, notes: Notes) -> None:
+        """As if the other's findings had been reported here."""
+        self._findings += notes[0]
+        for message, count, places in notes[1]:
+            for at, where in enumerate(places):
+                self.tally(where, message, 0 if at else count)
 
     def wrote(self, elements: int) -> None:
         """A writer calls this once for each item, which also moves the progress on."""

@@ -1,6 +1,8 @@
 """The label graphs of one side. An .lg file is taken as it is, since a document could not hold its faults."""
 
-from typing import Final
+from contextlib import closing
+from functools import partial
+from typing import Final, NamedTuple
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
@@ -8,9 +10,10 @@ from annotators.core.files import names
 from annotators.core.files.decoding import decode_text, shortened
 from annotators.core.files.tree import Tree, open_tree
 from annotators.core.inkml import INK_SUFFIX, open_ink
-from annotators.core.metrics import Loaded, OptionError, Side
+from annotators.core.metrics import Loaded, OptionError, Parameters, Side
 from annotators.core.native import reader as native
-from annotators.core.report import Report
+from annotators.core.report import Notes, Progress, Report
+from annotators.core.workers import in_order
 from annotators.domains.ink.elements import KEPT_LAYOUT, RELATIONS
 from annotators.domains.ink.formats.inkml_reading import document_in
 from annotators.domains.ink.labelgraph import LabelGraph, graph_of, parse_lg
@@ -18,6 +21,14 @@ from annotators.domains.ink.labelgraph.inheritance import with_inherited, withou
 
 _FORMATS: Final = ("lg", "lg-primitive", "inkml", "xml")
 _SURELY_SIMPLE: Final = 500
+
+
+class _File(NamedTuple):
+    name: str
+    is_ink: bool
+    data: bytes
+    # Why it could not be read, if so.
+    failure: str = ""
 
 
 def load_graphs(side: Side) -> list[Loaded]:
@@ -33,8 +44,20 @@ def load_graphs(side: Side) -> list[Loaded]:
         if not files and (tree.names or side.role == "truth"):
             kinds = f"{side.format_key} files" if side.format_key else ".lg, InkML or Truthmark XML files"
             raise InputError(f"There are no {kinds} here.", str(side.path))
-        side.report.progress.begin(f"Reading the {side.role}", len(files))
-        return [side.loaded(file, file, _graph_in_file(tree, file, side)) for file in files]
+        return _graphs_in(tree, files, side)
+
+
+def _graphs_in(tree: Tree, files: list[str], side: Side) -> list[Loaded]:
+    """On all cores, since reading InkML costs ten times as much as comparing."""
+    progress, loaded = side.report.progress, []
+    progress.begin(f"Reading the {side.role}", len(files))
+    work, jobs = partial(_read, side.role, dict(side.parameters)), (_file(tree, f, side) for f in files)
+    with closing(in_order(work, jobs, len(files), progress)) as graphs:
+        for file, (graph, notes) in zip(files, graphs, strict=True):
+            progress.step()
+            side.report.take(notes)
+            loaded.append(side.loaded(file, file, graph))
+    return loaded
 
 
 def _files(tree: Tree, side: Side) -> list[str]:
@@ -59,30 +82,45 @@ def _files(tree: Tree, side: Side) -> list[str]:
     return [*graphs, *alone]
 
 
-def _graph_in_file(tree: Tree, file: str, side: Side) -> LabelGraph | None:
-    report = side.report
-    report.progress.step()
+def _file(tree: Tree, file: str, side: Side) -> _File:
     if side.format_key or names.suffix_of(file) in (".lg", INK_SUFFIX):
         is_ink = side.format_key == "inkml" if side.format_key else names.suffix_of(file) == INK_SUFFIX
     else:
         is_ink = tree.start(file).lstrip().startswith("<")
     try:
-        if is_ink:
-            document = document_in(open_ink(tree.read(file), file, report), file, report)
-            graph = _graph_in_document(document or Document(), file, report)
-            if document is None:
-                report.tally(file, "The file has no symbols, so it was not used.")
-                return None
-        else:
-            text = decode_text(tree.read(file), file, report)
-            if side.role == "truth" and not text.strip():
-                raise InputError("The file is empty.")
-            graph = parse_lg(text, file, report, rename=not side.parameters["as_written"])
-            _note_oddities(graph, file, report)
-        return _in_form(graph, side)
+        return _File(file, is_ink, tree.read(file))
     except InputError as error:
-        report.error(error.where or file, error.message)
-        return None
+        return _File(file, is_ink, b"", error.message)
+
+
+def _read(
+    role: str, parameters: Parameters, file: _File, progress: Progress
+) -> tuple[LabelGraph | None, Notes]:
+    report, graph = Report(progress), None
+    try:
+        graph = _graph_in_file(file, role, parameters, report)
+    except InputError as error:
+        report.error(error.where or file.name, error.message)
+    return graph, report.notes()
+
+
+def _graph_in_file(file: _File, role: str, parameters: Parameters, report: Report) -> LabelGraph | None:
+    name = file.name
+    if file.failure:
+        raise InputError(file.failure)
+    if file.is_ink:
+        document = document_in(open_ink(file.data, name, report), name, report)
+        graph = _graph_in_document(document or Document(), name, report)
+        if document is None:
+            report.tally(name, "The file has no symbols, so it was not used.")
+            return None
+    else:
+        text = decode_text(file.data, name, report)
+        if role == "truth" and not text.strip():
+            raise InputError("The file is empty.")
+        graph = parse_lg(text, name, report, rename=not parameters["as_written"])
+        _note_oddities(graph, name, report)
+    return _in_form(graph, parameters)
 
 
 def _graph_in_sample(item: Loaded, side: Side) -> Loaded:
@@ -90,7 +128,7 @@ def _graph_in_sample(item: Loaded, side: Side) -> Loaded:
         return item
     try:
         graph = _graph_in_document(item.value.document, item.where, side.report)
-        return item.holding(_in_form(graph, side))
+        return item.holding(_in_form(graph, side.parameters))
     except InputError as error:
         side.report.error(item.where, error.message)
         return item.holding(None)
@@ -115,10 +153,10 @@ def _note_oddities(graph: LabelGraph, file: str, report: Report) -> None:
         report.tally(file, f"“{shortened(label)}” is no relation of CROHME's, and was compared as written.")
 
 
-def _in_form(graph: LabelGraph, side: Side) -> LabelGraph:
-    if side.parameters["strict_tree"]:
+def _in_form(graph: LabelGraph, parameters: Parameters) -> LabelGraph:
+    if parameters["strict_tree"]:
         graph = without_inherited(graph)
-    if side.parameters["inherited"]:
+    if parameters["inherited"]:
         graph = with_inherited(graph)
     if len(graph.edges) > _SURELY_SIMPLE:
         # A result too tangled to compare has to fail here, where it still counts as an empty one.
