@@ -60,16 +60,27 @@ def claim_ahead(
 
 
 def next_for(
-    actor: Actor, dataset_id: int, task: Task, after: int | None = None, order: LeastConfident | None = None
+    actor: Actor,
+    dataset_id: int,
+    task: Task,
+    after: int | None = None,
+    order: LeastConfident | None = None,
+    *,
+    waiting: bool = False,
 ) -> int | None:
-    """As `claim_next`. Failing that, a validator may join another on an item that needs them both."""
-    found = claim_next(actor, dataset_id, task, after, order)
+    """As `claim_next`. Failing that, a validator may join another on an item that needs them both.
+
+    Someone who is `waiting` for work asks after every change. On a server even a claim that finds nothing
+    counts as a change, so they look first.
+    """
+    claimed = _claim(actor, dataset_id, task, after, order, keep=False, count=1, look_first=waiting)
+    found = next(iter(claimed), None)
     if found is not None or task != "review":
         return found
-    waiting = page(
+    judgeable = page(
         actor, Filter(dataset_id, actor.member_id, "in-review", having=("judgeable",)), 0, _MOST_HELD
     )
-    shared = (one.item for one in waiting if not one.assigned_to and one.item.id != after)
+    shared = (one.item for one in judgeable if not one.assigned_to and one.item.id != after)
     return next((item.id for item in shared if item.quorum - item.approvals > 1), None)
 
 
@@ -197,10 +208,13 @@ def _claim(
     *,
     keep: bool,
     count: int,
+    look_first: bool = False,
 ) -> list[int]:
     me = actor.member_id
 
     def lease(tx: Transaction) -> list[int]:
+        if look_first and not _offered(tx, me, dataset_id, task, after, 1, order):
+            return []
         if order is None or task != "draw":
             return leases.claim(tx, me, dataset_id, task, after, keep=keep, count=count, duration=LEASE)
         for _ in range(_MOST_TRIES):

@@ -163,6 +163,18 @@ def test_the_change_token_tells_of_every_commit(team):
         assert queue.change_token(team.workspace) != before
 
 
+def test_waiting_for_work_is_no_change_that_stirs_the_team(team):
+    def ask():
+        before = queue.change_token(team.workspace)
+        found = queue.next_for(team.first, team.dataset.id, "review", waiting=True)
+        return found, queue.change_token(team.workspace) == before
+
+    # A server's own upkeep may count as a change now and then.
+    assert (None, True) in [ask() for _ in range(5)]
+    team.submit()
+    assert ask() == (team.item().id, False)
+
+
 def test_only_a_writer_of_an_item_can_name_its_authors(team):
     team.bring(sample("new.png", document=drawing()))
     named = sample("new.png", document=drawing(), provenance=Provenance("open", authors=("first",)))

@@ -190,10 +190,12 @@ class Bench(QObject):
         else:
             self.clear()
 
-    def next_finder(self, after: int | None) -> Callable[[], int | None]:
-        task = self._queue_task()
+    def next_finder(self, after: int | None, *, waiting: bool = False) -> Callable[[], int | None]:
+        task, desk = self._queue_task(), self.desk
         return (
-            partial(queue.next_for, self.desk.actor, self.desk.place.dataset_id, task, after, self.order)
+            partial(
+                queue.next_for, desk.actor, desk.place.dataset_id, task, after, self.order, waiting=waiting
+            )
             if task
             else lambda: None
         )
@@ -383,7 +385,7 @@ class Bench(QObject):
         if self.busy or self.loading or self.desk.link.offline:
             return
         if self.item is None:
-            self.go(self.next_finder(None))
+            self.go(self.next_finder(None, waiting=self.desk.link.remote))
             return
         request, before = self._request, self.item.view.item
         self._refreshes += 1
