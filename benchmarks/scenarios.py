@@ -136,9 +136,14 @@ def items(player: Player) -> Figures:
 
 def scan(player: Player) -> Figures:
     player.rest()
-    yield "scan", player.step()
-    # What follows the first pixels counts towards the memory.
-    player.rest(2)
+    first = player.step()
+    # What follows the first pixels unasked counts towards the memory.
+    player.rest(1.5)
+    yield "scan", first
+    paints, control = player.watcher.paints, Qt.KeyboardModifier.ControlModifier
+    zoom = partial(QTest.keyClick, player.handle, Qt.Key.Key_0, control)
+    wall, cpu = player.timed(zoom, lambda: player.watcher.paints > paints and player.side.is_whole())
+    yield "whole", (first[0] + wall, first[1] + cpu)
 
 
 SCENARIOS: Final = {one.__name__: one for one in (settle, launch, photos, boxes, items, scan)}
@@ -148,15 +153,18 @@ def play(watcher: "Watcher", canvas: Any, launched: Moment) -> None:
     try:
         player = Player(watcher, canvas, launched)
         size = player.side.viewport.size().toTuple()
-        figures = dict(SCENARIOS[watcher.scenario](player))
-        # getrusage would give the parent's peak if that is higher.
-        peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-        Path(watcher.figures).write_text(json.dumps({"figures": figures, "peak": peak, "canvas": size}))
+        figures = {row: (*taken, _peak_mebibytes()) for row, taken in SCENARIOS[watcher.scenario](player)}
+        Path(watcher.figures).write_text(json.dumps({"figures": figures, "canvas": size}))
     except Exception:
         os.write(2, traceback.format_exc().encode())
         os._exit(1)
     if watcher.scenario != "settle":
         os._exit(0)
+
+
+def _peak_mebibytes() -> float:
+    """getrusage would give the parent's peak if that is higher."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
 def _returns_of(owner: object, name: str) -> list[Moment]:

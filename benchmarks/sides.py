@@ -29,6 +29,9 @@ class Side(Protocol):
     def name(self) -> str:
         """Of the image that the canvas has been given."""
 
+    def is_whole(self) -> bool:
+        """Whether the canvas has every pixel of it."""
+
     def rows(self) -> int: ...
     def shapes(self) -> int: ...
     def is_idle(self) -> bool: ...
@@ -60,6 +63,9 @@ class Truthmark:
     def name(self) -> str:
         bench = self._page.bench
         return str(bench.item.view.item.name) if bench.item and bench.seen else ""
+
+    def is_whole(self) -> bool:
+        return not self._canvas.content.picture.is_first_look
 
     def rows(self) -> int:
         return int(self._page.items.model.rowCount())
@@ -102,6 +108,9 @@ class Labelme(QObject):
 
     def name(self) -> str:
         return str(self._window._image_path)
+
+    def is_whole(self) -> bool:
+        return True
 
     def rows(self) -> int:
         return int(self._window._docks.file_list.count())

@@ -23,7 +23,7 @@ from benchmarks.fixtures import FOLDERS
 _ROOT: Final = Path(__file__).parents[1]
 _LABELME: Final = "labelme==7.9.1"
 _PROGRAMS: Final = ("truthmark", "labelme")
-_LAUNCHES_A_ROUND: Final = 3
+_LAUNCHES_A_ROUND: Final = 5
 
 
 class Row(NamedTuple):
@@ -50,6 +50,7 @@ _ROWS: Final = {
     "scan": Row("First pixels of an imported 100 MP scan", "scan", 4),
     "painted": Row("Mouse release to safely saved and painted", "boxes", None),
     "stored": Row("Mouse release until the window says “Saved”", "boxes", None),
+    "whole": Row("That scan opened and then shown at 100%", "scan", None),
 }
 
 
@@ -94,8 +95,8 @@ class Contest:
                 data = shutil.copytree(data, Path(folder, "boxes"))
             result = json.loads(self._start(program, scenario, data, home))
         self.canvases[program].add("{} × {}".format(*result["canvas"]))
-        for row, (wall, cpu) in result["figures"].items():
-            self.samples[row, program].append(Sample(wall, cpu, result["peak"]))
+        for row, figures in result["figures"].items():
+            self.samples[row, program].append(Sample(*figures))
 
     def _data(self, program: str, name: str) -> Path:
         return self._kept / (name if program == "labelme" else f"{name}.truthmark")
@@ -171,7 +172,7 @@ def _line(row: Row, ours: list[Sample], theirs: list[Sample]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=_ROWS, default=list(_ROWS))
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--python", default=sys.executable, help="makes labelme's environment; 3.12 or later")
     parser.add_argument(
         "--keep", type=Path, help="keeps that environment, the data and its imports for reuse"
