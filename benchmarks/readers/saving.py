@@ -83,6 +83,8 @@ def _chain(*changes: Change) -> Change:
 _crlf = partial(_texts, lambda text: text.replace("\n", "\r\n"))
 _blank_lines = _texts(lambda text: "\n" + text.replace("\n", "\n\n") + "\n\n")
 _upper_suffixes = _named(lambda name: names.without_suffix(name) + names.suffix_of(name).upper())
+# The last is for a way that changes nothing in a set, such as semicolons in XML.
+GOOD: Final = ("same", "same with a note", "refused", "no matter")
 _ZIP: Final = zipfile.ZIP_DEFLATED
 WAYS: Final[Mapping[str, Way]] = {
     "byte order mark": Way(_texts(str, "utf-8-sig")),
@@ -136,7 +138,7 @@ def outcome(specimen: Specimen, files: Files, folder: Path, packing: int | None 
 
 
 def verdict(specimen: Specimen, way: Way, clean: Outcome, folder: Path) -> str:
-    """It is "same", "explained", "no matter" where the way changes nothing, or else what went wrong."""
+    """One of GOOD, or else what went wrong."""
     files = way.change(specimen.files)
     if files == specimen.files if way.packing is None else specimen.single or not specimen.zips:
         return "no matter"
@@ -145,8 +147,9 @@ def verdict(specimen: Specimen, way: Way, clean: Outcome, folder: Path) -> str:
     if found.value == clean.value and not news:
         return "same"
     causes = list(filter(None, (way.cause, *specimen.causes)))
-    if news and all(any(cause in message for cause in causes) for message in news):
-        return "explained"
+    explained = news and all(any(cause in message for cause in causes) for message in news)
+    if explained and found.value in (clean.value, None):
+        return "same with a note" if found.value else "refused"
     return " ".join(news) or f"Silently {found.value}, not {clean.value}"
 
 
@@ -160,7 +163,7 @@ def main(wanted: list[str]) -> int:
                 print(f"{name}: {clean.said}")
             for at, (title, way) in enumerate(WAYS.items()):
                 said = verdict(specimen, way, clean, Path(folder, str(at)))
-                if said not in ("same", "explained", "no matter"):
+                if said not in GOOD:
                     print(f"{name}, {title}: {said[:250]}")
                     said = "wrong"
                 counts[said] += 1

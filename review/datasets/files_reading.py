@@ -144,8 +144,10 @@ def _nothing_to_read(tree: Tree, request: ReadRequest) -> InputError:
     for file in tree.with_suffix(".xml", ".json")[:1]:
         if error := _syntax_error(tree, file):
             return error
-    keys = ", ".join(known.key for known in all_formats() if known.read)
-    message = f"Found no images, and no annotations in a format that this version reads ({keys})."
+    formats = formats_of(request.domain_key) if request.domain_key else all_formats()
+    keys = ", ".join(known.key for known in formats if known.read)
+    scope = f" for {request.domain_key}" if request.domain_key else ""
+    message = f"Found no images, and no annotations in a format that this version reads{scope} ({keys})."
     return InputError(message, str(request.path))
 
 

@@ -13,7 +13,7 @@ from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.domains import all_domains
 from benchmarks.readers import bombs, fuzzing
-from benchmarks.readers.saving import WAYS, outcome, verdict
+from benchmarks.readers.saving import GOOD, WAYS, outcome, verdict
 from benchmarks.readers.specimens import blank, is_text, put, specimens
 from review.benchmark.protocols import all_protocols
 from review.datasets.files import ReadRequest, convert, formats_of
@@ -33,9 +33,7 @@ def test_files_read_alike_however_they_were_saved(tmp_path):
         assert clean.value, name
         for way in ("all of Windows", "all of macOS", "Windows-1252"):
             verdicts[name, way] = verdict(specimen, WAYS[way], clean, tmp_path / name / way)
-    assert {
-        key: said for key, said in verdicts.items() if said not in ("same", "explained", "no matter")
-    } == {}
+    assert {key: said for key, said in verdicts.items() if said not in GOOD} == {}
 
 
 @pytest.mark.parametrize("way", ["zip with bzip2", "zip with LZMA"])

@@ -1,6 +1,5 @@
 """The lines of labelme files, as axes."""
 
-import base64
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -11,7 +10,7 @@ from annotators.core.errors import InputError
 from annotators.core.files.assembly import Entry
 from annotators.core.files.decoding import number, shortened, stated_size
 from annotators.core.files.gathering import Gathering
-from annotators.core.files.labelme import is_labelme, parse
+from annotators.core.files.labelme import embedded, is_labelme, parse
 from annotators.core.files.lookup import ImageFinder, expected_image
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
@@ -34,16 +33,9 @@ def _entries(tree: Tree, finder: ImageFinder, report: Report, file: str) -> list
     content = parse(tree, file, report).value
     stated = path.strip() if isinstance(path := content.get("imagePath"), str) else ""
     size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
-    embedded = partial(_embedded, tree, file) if content.get("imageData") else None
+    inner = partial(embedded, tree, file) if content.get("imageData") else None
     image, name = finder.for_file(file, stated), expected_image(file, stated, "")
-    return [Entry(file, image, name, partial(_read_file, tree), size if any(size) else None, embedded)]
-
-
-def _embedded(tree: Tree, file: str) -> bytes:
-    try:
-        return base64.b64decode(parse(tree, file, Report()).value.get("imageData"))
-    except (ValueError, TypeError) as error:
-        raise InputError("“imageData” is not valid Base64.") from error
+    return [Entry(file, image, name, partial(_read_file, tree), size if any(size) else None, inner)]
 
 
 def _read_file(tree: Tree, found: Gathering) -> None:

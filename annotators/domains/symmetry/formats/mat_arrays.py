@@ -51,5 +51,7 @@ class Budget:
 def text_of(codes: NDArray[Any], budget: Budget) -> str | Cells:
     """A matrix of UTF-16 codes holds one text in each row."""
     budget.charge(arrays=len(codes) if len(codes) > 1 else 0)
+    if codes.dtype.kind == "f" and not ((codes >= 0) & (codes < 2**16)).all():
+        raise InputError(DAMAGED)
     rows: list[Array] = [row.astype("<u2").tobytes().decode("utf-16-le", "replace") for row in codes]
     return Cells(len(rows), rows) if len(rows) > 1 else "".join(map(str, rows))
