@@ -22,8 +22,14 @@ _CALLED_BY_QT: Final = re.compile(
 def guard_overrides() -> None:
     """Of every subclass of QObject, present or future."""
     if sys.version_info < (3, 12):
-        QObject.__init_subclass__ = classmethod(_guard)  # type: ignore[assignment]
+        QObject.__init_subclass__ = classmethod(_guard_new)  # type: ignore[assignment]
         _guard(QObject)
+
+
+def _guard_new(kind: type[QObject], **options: Any) -> None:
+    # Generic, for one, has work of its own to do here.
+    super(QObject, kind).__init_subclass__(**options)
+    _guard(kind)
 
 
 def _guard(kind: type[QObject]) -> None:
