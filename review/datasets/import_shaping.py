@@ -1,5 +1,6 @@
 """Prepares what an import has read: maps its labels, drops what is too doubtful, and marks predictions."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final
@@ -25,6 +26,7 @@ class Shaper:
         self._mapping = {old: new.strip() and label_name(new) for old, new in request.labels.items()}
         self._first_class = _FIRST_CLASS.get(result.format) if request.model else None
         self._numbered = self._first_class is not None
+        self._composed = {unicodedata.normalize("NFC", one.name): one.name for one in known}
 
     def shaped(self, collection: Collection) -> Collection:
         """Its samples can be gone through once."""
@@ -35,8 +37,8 @@ class Shaper:
         if self._request.model:
             # A model's vocabulary is no reason to grow the dataset's.
             declared = declared.holding(())
-        elif self._mapping:
-            renamed = {self._mapping.get(one.name, one.name): one for one in declared}
+        elif self._mapping or any(self._spelt(one.name) != one.name for one in declared):
+            renamed = {self._mapping.get(one.name, self._spelt(one.name)): one for one in declared}
             declared = declared.holding(
                 one if name == one.name else msgspec.structs.replace(one, name=name, former_names=())
                 for name, one in renamed.items()
@@ -91,11 +93,16 @@ class Shaper:
             return element.label
         return found.becomes
 
+    def _spelt(self, name: str) -> str:
+        """An accent may be one character or two. Both look alike, and must not become two labels."""
+        composed = unicodedata.normalize("NFC", name)
+        return name if self._known.get(name) else self._composed.get(composed, composed)
+
     def _target(self, name: str, where: str) -> str:
         if name in self._mapping:
             return self._mapping[name]
         if not (self._numbered and name.isdecimal() and len(name) < 9) or self._known.get(name):
-            return name
+            return self._spelt(name)
         if self._first_class is not None and 0 <= (at := int(name) - self._first_class) < len(self._known):
             label = self._known.labels[at].name
             self._report.warn(

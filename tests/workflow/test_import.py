@@ -233,3 +233,15 @@ def test_checks_made_ahead_of_time_give_what_the_writer_would_find(team, monkeyp
     assert late == ["0.png", "1.png", "3.png", "4.png"]
     monkeypatch.setattr(import_checking, "_DENSE_ELEMENTS", 100)
     assert ahead == imported("plain") != []
+
+
+@pytest.mark.parametrize("engine", ["sqlite"])
+def test_a_label_with_split_accents_is_the_label_that_was_typed(team):
+    datasets.add_label(team.lead, team.dataset.id, "T\u00fcr")
+    split = [
+        sample(f"{at}.png", document=drawing(1, label)) for at, label in enumerate(("Tu\u0308r", "e\u0301"))
+    ]
+    assert team.bring(*split)[1] == []
+    assert [label.name for label in team.dataset.labels] == ["door", "window", "T\u00fcr", "\u00e9"]
+    assert team.view(name="0").document == drawing(1, "T\u00fcr")
+    assert team.bring(*split)[0].fates == {"unchanged": 2}
