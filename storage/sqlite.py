@@ -160,6 +160,8 @@ def _explain(error: BaseException | None) -> str:
             return "This file is not a Truthmark workspace."
         case sqlite3.SQLITE_FULL:
             return "The disk is full. Free some space and try again."
+        case sqlite3.SQLITE_IOERR:
+            return "The disk refused to read or write. Check that it is connected, and not full."
         case sqlite3.SQLITE_BUSY:
             return "Another program keeps the workspace locked. Close it and try again."
         case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
