@@ -3,15 +3,22 @@
 xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python scripts/screenshots.py [NAME...]
 """
 
+import contextlib
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
+from annotators.core.report import Report
+from annotators.degrade import suites
+from annotators.degrade.models import library
 from app.desktop.background import Worker
+from app.desktop.benchmarks.page import BenchmarksPage
+from app.desktop.generator.dialog import GeneratorDialog
 from app.desktop.pages.search import SearchPage
 from app.desktop.pages.team_tabs import TeamTabs
 from app.desktop.start import prepare
@@ -19,7 +26,9 @@ from review.datasets.demo import create_demo
 from review.workflow import queue
 from storage.listing import Filter, Trait
 
-IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
+ROOT = Path(__file__).resolve().parent.parent
+IMAGES = ROOT / "docs" / "images"
+MATCHER = ROOT / "examples" / "template_matcher.py"
 
 
 class Camera:
@@ -53,12 +62,48 @@ class Camera:
             self.bench.open(listed[position])
             self.pause()
 
-    def take(self, name: str, *commands: str) -> None:
+    def take(self, name: str, *commands: str, of: QWidget | None = None) -> None:
         self.do(*commands)
         self.window.notice.hide()
         self.pause()
-        if name in (sys.argv[1:] or [name]):
-            self.window.grab().save(str(IMAGES / f"{name}.png"))
+        if is_wanted(name):
+            (of or self.window).grab().save(str(IMAGES / f"{name}.png"))
+
+
+def is_wanted(name: str) -> bool:
+    return name in (sys.argv[1:] or [name])
+
+
+def take_generator(camera: Camera) -> None:
+    camera.do("generate")
+    (dialog,) = camera.window.findChildren(GeneratorDialog)
+    dialog.recipe.rotation[1].setValue(360)
+    dialog.recipe.noise.setCurrentIndex(2)
+    dialog.recipe.distortion.setCurrentIndex(2)
+    dialog.seed.setText("7")
+    dialog.out.setText("tests/rough")
+    camera.take("generator", of=dialog)
+    dialog.reject()
+
+
+def take_scores(camera: Camera) -> None:
+    camera.do("page.score")
+    page = camera.view.pages.currentWidget()
+    assert isinstance(page, BenchmarksPage)
+    page.results.show_demo()
+    camera.pause()
+    page.results.comparison.setCurrentWidget(page.results.comparison.items)
+    camera.take("results")
+    if is_wanted("series"):
+        suite, results = Path("suite"), Path("Template matcher")
+        suites.write_tests("grec03", suites.grec03(library(), 10, 0), suite, Report())
+        results.mkdir()
+        for test in suite.glob("*-m50.test"):
+            subprocess.run([sys.executable, MATCHER, test, results / f"{test.stem}.xml"], check=True)
+        camera.view.show_series(str(suite))
+        page.series.systems.add(results)
+        camera.pause()
+        camera.take("series")
 
 
 def main() -> None:
@@ -93,11 +138,15 @@ def main() -> None:
     assert isinstance(tabs, TeamTabs)
     tabs.setCurrentWidget(tabs.quality)
     camera.take("quality")
+    camera.open("Lead", "Floor plans")
+    take_generator(camera)
+    take_scores(camera)
     camera.window.close()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
+    # Paths in the pictures are relative, and so tell nothing of this computer.
+    with tempfile.TemporaryDirectory() as home, contextlib.chdir(home):
         os.environ["TRUTHMARK_HOME"] = home
         app = QApplication([])
         IMAGES.mkdir(exist_ok=True)

@@ -11,6 +11,7 @@ from annotators.canvas.parts import ElidedLabel, column, label, row, set_tone, s
 from annotators.core.errors import Cancelled
 from annotators.core.report import Finding, Report
 from app.desktop.background import Worker, explain
+from app.desktop.field_words import without_flags
 from app.desktop.icons import set_icon
 from app.desktop.theme import application, colour
 from app.desktop.widgets import button
@@ -100,6 +101,7 @@ class ReportView(QTextBrowser):
         super().__init__()
         styled(self, "boxed").setOpenLinks(False)
         self.setAccessibleName("Report")
+        self.setPlaceholderText("Nothing to report yet.")
         self.document().setDocumentMargin(10)
         self.whole_text = ""
 
@@ -112,14 +114,15 @@ class ReportView(QTextBrowser):
             where = f"<br><span style='color: {colour('muted').name()}'>{html.escape(finding.where)}</span>"
             parts.append(
                 f"<p><b style='color: {colour(shade).name()}'>{word}</b>&nbsp; "
-                f"{html.escape(finding.message)}{where if finding.where else ''}</p>"
+                f"{html.escape(without_flags(finding.message))}{where if finding.where else ''}</p>"
             )
         if len(ordered) > _MOST_SHOWN:
             parts.append(f"<p>… and {len(ordered) - _MOST_SHOWN:,} more.</p>")
         self.setHtml("".join(parts))
 
     def present_failure(self, error: Exception, report: Report) -> None:
-        self.present(explain(error), report.findings, tone="muted" if isinstance(error, Cancelled) else "bad")
+        tone = "muted" if isinstance(error, Cancelled) else "bad"
+        self.present(without_flags(explain(error)), report.findings, tone=tone)
 
 
 def show_report(parent: QWidget, title: str, summary: str, findings: Sequence[Finding]) -> None:
@@ -129,7 +132,7 @@ def show_report(parent: QWidget, title: str, summary: str, findings: Sequence[Fi
     view.present(summary, findings)
     copy = button("Copy all", lambda: application().clipboard().setText(view.whole_text))
     buttons = row(copy, None, button("Close", dialog.accept, role="primary"))
-    dialog.setLayout(column(label(title, "heading"), view, buttons, margins=16, spacing=12))
+    dialog.setLayout(column(label(title, "title"), view, buttons, margins=20, spacing=12))
     dialog.resize(680, 440)
     dialog.open()
 

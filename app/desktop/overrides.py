@@ -26,7 +26,7 @@ def guard_overrides() -> None:
         _guard(QObject)
 
 
-def _guard_new(kind: type[QObject], **options: Any) -> None:
+def _guard_new(kind: type[QObject], /, **options: Any) -> None:
     # Generic, for one, has work of its own to do here.
     super(QObject, kind).__init_subclass__(**options)
     _guard(kind)

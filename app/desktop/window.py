@@ -307,7 +307,10 @@ class MainWindow(QMainWindow):
     def _generate(self, *, copying: bool = False) -> None:
         from app.desktop.generator.dialog import GeneratorDialog
 
-        GeneratorDialog(self, self.view.desk if self.view else None, copying=copying).open()
+        dialog = GeneratorDialog(self, self.view.desk if self.view else None, copying=copying)
+        if self.view:
+            dialog.series_wanted.connect(self.view.show_series)
+        dialog.open()
 
     def _show_shortcuts(self) -> None:
         from app.desktop.dialogs.shortcuts import ShortcutsDialog

@@ -26,6 +26,7 @@ from review.workflow.workspace import Actor
 from storage.records import Item
 
 if TYPE_CHECKING:
+    from app.desktop.benchmarks.page import BenchmarksPage
     from app.desktop.pages.export import ExportPage
     from review.datasets.files import ReadRequest
     from review.datasets.importing import ImportRequest, ImportResult
@@ -89,6 +90,12 @@ class WorkspaceView(QWidget):
         self.pages.setCurrentWidget(self.bench_page if on_bench else self._page(page))
         if on_bench:
             self.bench_page.take_keyboard()
+
+    def show_series(self, folder: str) -> None:
+        self.show_page("score")
+        page = cast("BenchmarksPage", self._page("score"))
+        page.setCurrentWidget(page.series)
+        page.series.open_folder(folder)
 
     def ask_import(self, path: Path | None = None) -> None:
         from app.desktop.dialogs.importing import ImportDialog

@@ -18,7 +18,7 @@ from review.benchmark.portal.posts import Content
 from review.benchmark.portal.scorer import Scorer
 from review.benchmark.portal.site import Site
 from review.benchmark.portal.tasks import Settings, Task
-from review.datasets import releases, splits_setting
+from review.datasets import demo_results, releases, splits_setting
 from review.workflow import datasets
 from review.workflow.workspace import Actor
 from storage.portal import entrants
@@ -29,7 +29,7 @@ Features: TypeAlias = Callable[[NDArray[np.complex128]], NDArray[np.float64]]
 
 
 def stage_portal(lead: Actor) -> None:
-    site, dataset = Site(lead.workspace.store), datasets.named(lead.workspace, "Symbols")
+    site, dataset = Site(lead.workspace.store), datasets.named(lead.workspace, demo_results.DATASET)
     splits_setting.draw(lead, dataset.id, splits_setting.Draw(shares=(60, 0, 40)), Report())
     settings = Settings(
         title="Isolated symbols",
@@ -45,15 +45,27 @@ def stage_portal(lead: Actor) -> None:
     )
     source = Material(site.store, task, task.current)
     with site.store.reading() as tx:
-        hidden = source.hidden(tx, material.rows_by_part(tx, task, task.current)["test"])
+        rows = material.rows_by_part(tx, task, task.current)
+        hidden = source.hidden(tx, rows["test"])
     images = {one.name: one.source.load() for one in hidden if one.source}
     models = {label.name: label.picture for label in source.labels}
     known = {images[one.name]: one.document.elements[0].label for one in hidden if one.document}
     first, second, third = (_entrant(site, f"Entrant {letter}") for letter in "ABC")
-    for entrant, method, recognise, also_online in (
+    honest = (
         (first, "Ring harmonics", _nearest(models, _harmonics), True),
         (first, "Ring profile", _nearest(models, _rings), False),
         (second, "Upright grid", _nearest(models, _grid), False),
+    )
+    every = {row.name: source.bare(row) for row in (*rows["training"], *rows["test"])}
+    demo_results.keep(
+        lead.workspace.location,
+        {
+            method: _result({name: recognise(image) for name, image in every.items()})
+            for _, method, recognise, _ in honest
+        },
+    )
+    for entrant, method, recognise, also_online in (
+        *honest,
         (third, "Memorised answers", lambda image: known.get(image, next(iter(models))), True),
     ):
         about = About(method, public=True)

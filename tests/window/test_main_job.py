@@ -160,3 +160,6 @@ def test_the_demo_shows_work_in_every_state(launch):
     assert min(tally.states.values()) > 0
     assert (tally.stuck, tally.judgeable) == (1, 3)
     assert ui.banner.startswith("Returned by")
+    ui.keys("Ctrl+6")
+    ui.click("See the demo’s systems")
+    assert ui.shown_page.results.headline.text() == "Symbol recognition: 3 systems on 20 items of Symbols."

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from operator import attrgetter
 from typing import Any, Final
 
-from PySide6.QtCore import QEvent, QModelIndex, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -24,6 +24,7 @@ from app.desktop.theme import colour
 _ROW_PIXELS: Final = 26
 _PICTURE_ROW_PIXELS: Final = 36
 _MOST_ROWS: Final = 6.5
+_FEWEST_ROWS: Final = 2.5
 # With more labels than keys for them, the list can be filtered.
 _FEW: Final = 10
 
@@ -38,7 +39,7 @@ class LabelsPanel(QWidget):
         self.filter.setAccessibleName("Filter the labels by name or tag")
         self.filter.textChanged.connect(self._refresh)
         self.filter.ended.connect(self._end_filter)
-        self.rows = RowList("Labels", self._names, self._delegate, _ROW_PIXELS)
+        self.rows = _Rows("Labels", self._names, self._delegate, _ROW_PIXELS)
         self.rows.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.grid = LabelGrid()
         self.grid.chosen.connect(drawing.pick_label)
@@ -81,7 +82,8 @@ class LabelsPanel(QWidget):
         self.setHidden(dataset is not None and not dataset.rules.has_labels)
         self.rows.setVisible(self.grid.isHidden())
         self.filter.setVisible(self.grid.isHidden() and len(names) > _FEW)
-        self.rows.setFixedHeight(round(min(len(names), _MOST_ROWS) * row_pixels))
+        self.rows.setMaximumHeight(round(min(len(names), _MOST_ROWS) * row_pixels))
+        self.rows.setMinimumHeight(round(min(len(names), _FEWEST_ROWS) * row_pixels))
         admin = self._bench.desk.holds("admin")
         self._none.setText(
             "None yet. " + ("Typing a name under a shape makes one." if admin else "An admin adds them.")
@@ -115,6 +117,13 @@ class LabelsPanel(QWidget):
 
 def _searched(one: Label) -> str:
     return "\n".join([one.name, *(tag.value for tag in one.tags)]).casefold()
+
+
+class _Rows(RowList):
+    """As high as it may be, but it gives way to the panels below on a small screen."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(super().sizeHint().width(), self.maximumHeight())
 
 
 class _Filter(QLineEdit):

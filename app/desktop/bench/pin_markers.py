@@ -35,8 +35,9 @@ class PinMarkers(QObject):
                     QPointF(*(self._pins.place(thread) or canvas.content.extent[:2]))
                 )
                 spot = (round(point.x() / _RADIUS), round(point.y() / _RADIUS))
-                rise = 17 if point.y() > 3 * _RADIUS else -17
-                found.append((thread, point, point + QPointF(13 + crowd[spot] * (2 * _RADIUS + 2), -rise)))
+                # Below, since labels' tags are above their shapes.
+                drop = 24 if point.y() < canvas.height() - 4 * _RADIUS else -24
+                found.append((thread, point, point + QPointF(18 + crowd[spot] * (2 * _RADIUS + 2), drop)))
                 crowd[spot] += 1
         return found
 
@@ -69,6 +70,10 @@ class PinMarkers(QObject):
             painter.drawEllipse(point, 3, 3)
             if thread is current:
                 painter.drawEllipse(head, _RADIUS + 3.5, _RADIUS + 3.5)
+            if not thread.is_open:
+                # Hollow, so that colour is not all that tells it from an open one.
+                painter.setPen(QPen(colour, 1.5))
+                painter.setBrush(QColor("white"))
             painter.drawEllipse(head, _RADIUS, _RADIUS)
             painter.drawText(_disc(head), Qt.AlignmentFlag.AlignCenter, str(thread.number))
 

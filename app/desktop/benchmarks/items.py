@@ -155,7 +155,7 @@ class ItemsView(QSplitter):
             self.system.setCurrentIndex(errors.index(max(errors)))
         self.canvas.show_item(item, backdrop)
         self.legend.setText(
-            "Solid: truth. Dashed: result. Thin: right."
+            "Solid: truth. Dashed: result. Thin: correct."
             if backdrop
             else "Its image is not at hand." * bool(item)
         )

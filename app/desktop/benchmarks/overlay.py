@@ -50,6 +50,8 @@ class ErrorCanvas(Viewer):
         super().__init__()
         self.setAccessibleName("The errors over the truth")
         self.setMinimumSize(240, 160)
+        # The keyboard goes through the list of errors instead.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.remarks: Sequence[Remark] = ()
         self._bounds: list[Bounds | None] = []
         self._at = -1

@@ -16,8 +16,9 @@ from app.desktop.file_fields import ask_file, ask_folder, choice, typed_path
 from app.desktop.settings import Settings
 from app.desktop.widgets import button
 from review.benchmark import comparing, running, truths
+from review.benchmark.comparing import Results
 from review.benchmark.truths import Truth
-from review.datasets import releases
+from review.datasets import demo_results, releases
 from review.datasets.releases import Release
 from review.datasets.splits import SPLITS
 
@@ -67,6 +68,8 @@ class ResultsTab(ScoringTab):
         results = self.results
         if not results:
             offers = [("Add results…", self.systems.ask_folder), ("Run a recogniser…", self.ask_run)]
+            if demo_results.kept(self.desk.workspace.location):
+                offers.insert(0, ("See the demo’s systems", self.show_demo))
             self.invite("scoreboard-outline", "How good is your system?", _INVITATION, offers)
             return
         _, load = self._source()
@@ -94,6 +97,15 @@ class ResultsTab(ScoringTab):
         return dataset.name, partial(
             truths.of_dataset, workspace, dataset.id, *about, include_unvalidated=more, **part
         )
+
+    def show_demo(self) -> None:
+        desk = self.desk
+        for dataset in (one for one in desk.overview.datasets if one.name == demo_results.DATASET):
+            desk.open_dataset(dataset.id)
+            self.truth.setCurrentIndex(0)
+            self._follow_truth()
+            self.systems.fill([Results(one.stem, one) for one in demo_results.kept(desk.workspace.location)])
+            self.score()
 
     def _follow_desk(self) -> None:
         desk, place = self.desk, (self.desk.place.member_id, self.desk.place.dataset_id)

@@ -32,7 +32,10 @@ from review.benchmark.sheets import Sheet
 _FOLDER: Final = "folder"
 _LAST_FOLDER: Final = "series"
 _SHOWN: Final[tuple[Shown, ...]] = ("index", "figure")
-_INVITATION: Final = "Choose the folder of a generated suite, or a dataset that has degraded copies."
+_INVITATION: Final = (
+    "Chart systems over tests that get harder and harder: a generated suite, or a dataset that has "
+    "degraded copies."
+)
 _NEXT: Final = "Run a recogniser on them, or add a method's results: a folder with a result for each test."
 
 
@@ -58,6 +61,8 @@ def _score(
 
 
 class SeriesTab(ScoringTab):
+    shows_gaps = True
+
     def __init__(self, desk: Desk, settings: Settings, show_item: ShowItem) -> None:
         super().__init__(desk, settings, show_item, "Methods")
         self.scored: _Scored | None = None
@@ -122,9 +127,8 @@ class SeriesTab(ScoringTab):
     def start_scoring(self) -> None:
         self.scored = None
         if self._in_folder and not typed_path(self.path):
-            self.invite(
-                "chart-line", "How does it degrade?", _INVITATION, [("Choose a folder…", self._ask_folder)]
-            )
+            sources = [("Generate a suite…", self._generate), ("Choose a folder…", self._ask_folder)]
+            self.invite("chart-line", "How does it degrade?", _INVITATION, sources)
         elif not self.results:
             offers = [("Run a recogniser…", self.ask_run), ("Add results…", self.systems.ask_folder)]
             load = self._source()[1]
@@ -150,6 +154,14 @@ class SeriesTab(ScoringTab):
     def _ask_folder(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, "Choose the series' folder", self.path.text()):
             self.open_folder(chosen)
+
+    def _generate(self) -> None:
+        from app.desktop.generator.dialog import GeneratorDialog
+
+        dialog = GeneratorDialog(self, self.desk)
+        dialog.propose_suite()
+        dialog.series_wanted.connect(self.open_folder)
+        dialog.open()
 
     def _follow(self) -> None:
         followed, dataset, path = (

@@ -18,6 +18,7 @@ from review.benchmark.sheets import NOT_RUN, Cell, Sheet
 _WORDS: Final = Role.UserRole
 _PADDING: Final = 7
 _WIDEST: Final = 240
+_FEW_COLUMNS: Final = 6
 _NARROWEST_TEXT: Final = 100
 
 
@@ -41,16 +42,29 @@ class _Cells(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.sheet.columns)
 
+    @property
+    def is_crowded(self) -> bool:
+        return len(self.sheet.columns) > _FEW_COLUMNS
+
+    def head(self, section: int) -> str:
+        """In a crowded table, a title takes two lines."""
+        title = self.sheet.columns[section].title
+        spaces = [at for at, letter in enumerate(title) if letter == " "]
+        if not (self.is_crowded and spaces):
+            return title
+        middle = min(spaces, key=lambda at: abs(2 * at - len(title)))
+        return f"{title[:middle]}\n{title[middle + 1 :]}"
+
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical or not 0 <= section < len(self.sheet.columns):
             return None
         column = self.sheet.columns[section]
         if role == Role.DisplayRole and section == self._sorted[0]:
-            return column.title + self._sorted[1]
+            return self.head(section) + self._sorted[1]
         if role == Role.TextAlignmentRole:
             return RIGHT if column.shown else LEFT
         return (
-            column.title
+            self.head(section)
             if role == Role.DisplayRole
             else tip(column.about or column.title)
             if role == Role.ToolTipRole
@@ -65,6 +79,8 @@ class _Cells(QAbstractTableModel):
             return None
         main, ends = column.words(self.sheet.rows[self.order[index.row()]][index.column()])
         text = f"{main} ({ends})" if ends else main
+        # The figure above has the unit.
+        ends = ends.replace("%", "") if self.is_crowded else ends
         return (main, ends) if role == _WORDS else text if role == Role.DisplayRole else tip(text)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -163,7 +179,9 @@ class SheetView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self._painter.lines * self.fontMetrics().height() + 8)
         self._cells.fill(sheet)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        heads = (self.fontMetrics().horizontalAdvance(column.title) * 1.1 for column in sheet.columns)
+        heads = (
+            self.fontMetrics().size(0, self._cells.head(at)).width() * 1.1 for at in range(len(sheet.columns))
+        )
         room = 24 if self.isSortingEnabled() else 16
         self._needs = [
             min(max(round(h) + room, self.sizeHintForColumn(at)), _WIDEST) for at, h in enumerate(heads)

@@ -40,10 +40,16 @@ Runner: TypeAlias = Callable[[Recogniser, Path, Report], Sequence[Run]]
 _SIDE_PIXELS: Final = 280
 _TYPING_MILLISECONDS: Final = 600
 _MOST_REMEMBERED: Final = 100
+_RUNNING: Final = (
+    "You can work on other pages meanwhile. A run that you cancel keeps its results, and can go on."
+)
 
 
 class ScoringTab(QWidget):
     """It scores again by itself whenever a setting changes, so figures never stand under other settings."""
+
+    # Whether what a stopped run has not reached shows as "not run". Elsewhere it would count as wrong.
+    shows_gaps = False
 
     def __init__(self, desk: Desk, settings: Settings, show_item: ShowItem, systems: str) -> None:
         super().__init__()
@@ -52,6 +58,7 @@ class ScoringTab(QWidget):
         self.protocol, self.options, self.format = choice(), OptionFields(1), choice()
         self.resamples = QSpinBox(maximum=MAX_RESAMPLES, singleStep=100, value=RESAMPLES)
         self.seed = QSpinBox(maximum=2**31 - 1)
+        self.seed.setMinimumWidth(90)
         self.path = QLineEdit()
         # A run may take hours, and goes on whatever else is scored meanwhile.
         self.job, self.run_job, self.export_job = JobBar(), JobBar(), JobBar()
@@ -110,8 +117,8 @@ class ScoringTab(QWidget):
         )
         panel = frame(column(scrolling(side)), "side")
         panel.setFixedWidth(_SIDE_PIXELS)
-        again = button("Score again", self.score, about="Read the truth and the results again")
-        top = row(*head, self.headline, self._resume, again, self.export_button)
+        self._again = button("Score again", self.score, about="Read the truth and the results again")
+        top = row(*head, self.headline, self._resume, self._again, self.export_button)
         top.setStretchFactor(self.headline, 1)
         self.job.make_compact()
         foot = row(self.message, self.job)
@@ -279,12 +286,20 @@ class ScoringTab(QWidget):
             stopped = isinstance(error, Cancelled)
             self._stopped = (key, runner, recogniser, out, name)
             self._resume.setVisible(stopped)
+            if stopped and self.shows_gaps and key == self.key and out.is_dir():
+                self.systems.add(out, name)
+            elif not self.systems.results:
+                self.score()
+            if stopped:
+                self._resume.setFocus()
             causes = [str(finding) for finding in report.findings if finding.severity == "error"][:1]
             text = f"The run was stopped. Its results so far are in {out}."
             self.say(text if stopped else " ".join([explain(error), *causes]), "warn" if stopped else "bad")
 
         self._resume.hide()
         self.say("")
+        if not self.systems.results:
+            self.invite("progress-clock", f"Running {name}…", _RUNNING)
         self._settings.save()
         self.run_job.start(lambda report: runner(recogniser, out, report), done, failed)
 
@@ -297,6 +312,7 @@ class ScoringTab(QWidget):
         self._pause.stop()
         self._writer = None
         self.export_button.setEnabled(False)
+        self._again.setEnabled(bool(self.systems.results))
         self.headline.setText("")
         self.say("")
         self.comparison.forget()

@@ -1,6 +1,7 @@
 """What the dialogs share."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from shiboken6 import isValid
 
@@ -19,7 +20,7 @@ class Dialog(QDialog):
         set_tone(self.problem, "bad")
 
     def lay_out(self, *parts: Part, buttons: list[QPushButton], closing: str = "Cancel") -> None:
-        """The last of `buttons` is the one that Enter presses."""
+        """The last of `buttons` is the one that Enter presses, unless the keyboard is on another."""
         foot = row(self.problem, button(closing, self.reject), *buttons)
         foot.setStretchFactor(self.problem, 1)
         self.setLayout(column(label(self.windowTitle(), "title"), *parts, foot, margins=20, spacing=12))
@@ -31,6 +32,14 @@ class Dialog(QDialog):
         if isValid(self):
             self.setEnabled(True)
             self.problem.setText(explain(error))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Qt would press the main button, even with the keyboard on Cancel.
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QPushButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def reject(self) -> None:
         # A dialog is disabled while it saves, and the answer still needs it.

@@ -109,6 +109,8 @@ class ConnectDialog(Dialog):
                 ).close()
             workspace = open_as_member(own_location, own_password, chosen)
             kept = chosen or own_password
+            if not remember:
+                passwords.forget(own_location)
             if not (remember and kept) or passwords.remember(own_location, kept):
                 return workspace, ""
             return workspace, "This computer has no keyring, so the password will be asked for again."

@@ -6,8 +6,9 @@ from typing import Any, Final, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QTreeView, QWidget
 
-from annotators.canvas.parts import ElidedLabel, column, label, tip
+from annotators.canvas.parts import ElidedLabel, column, label, styled, tip
 from app.desktop.bench.item_model import ROOT, Index
+from app.desktop.field_words import without_flags
 from app.desktop.icons import icon
 from app.desktop.widgets import Choice, empty, scrolling
 from app.wording import file_effect, file_status
@@ -29,18 +30,29 @@ _LOOKS: Final = {
 class FileTable(QTreeView):
     def __init__(self) -> None:
         super().__init__(rootIsDecorated=False, uniformRowHeights=True)
-        self.setAccessibleName("Files")
+        styled(self, "boxed").setAccessibleName("Files")
         self.files = _Files(self)
         self.setModel(self.files)
         self.setColumnWidth(0, 150)
         self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("known name, other content") + 20)
+        # The chosen row in full, for whoever lays the table out to put under it.
+        self.detail = label(role="muted", wrap=True)
+        self.detail.hide()
+        self.selectionModel().currentChanged.connect(self._tell)
 
     def present(self, outcomes: Sequence[FileOutcome]) -> None:
         ranks = {fate: at for at, fate in enumerate(_LOOKS)}
         self.files.beginResetModel()
         self.files.rows = sorted(outcomes, key=lambda one: ranks[one.fate])
         self.files.endResetModel()
-        self.resizeColumnToContents(2)
+        self.setCurrentIndex(self.files.index(0, 0))
+        self._tell()
+
+    def _tell(self) -> None:
+        at = self.currentIndex()
+        one = self.files.rows[at.row()] if at.isValid() else None
+        self.detail.setText(f"{one.name}, {without_flags(file_effect(one))}" if one else "")
+        self.detail.setVisible(bool(one and one.detail))
 
 
 class _Files(QAbstractTableModel):
@@ -61,7 +73,7 @@ class _Files(QAbstractTableModel):
             return icon(*_LOOKS[one.fate])
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
-        text = (one.name, file_status(one), file_effect(one))[at]
+        text = (one.name, file_status(one), without_flags(file_effect(one)))[at]
         return text if role == Qt.ItemDataRole.DisplayRole else tip(text)
 
 

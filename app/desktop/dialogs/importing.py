@@ -20,7 +20,7 @@ from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.import_tables import FileTable, MappingRow, MappingTable
-from app.desktop.dialogs.import_words import without_flags
+from app.desktop.field_words import without_flags
 from app.desktop.file_fields import SourceFields, add_row, choice, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button
@@ -53,7 +53,7 @@ class ImportDialog(Dialog):
         self.files = FileTable()
         self.labels = MappingTable(_LABELS, "(leave out)", editable=True)
         self.authors = MappingTable(_AUTHORS, "(no member)", editable=False)
-        for table in (self.files, self.labels, self.authors):
+        for table in (frame(column(self.files, self.files.detail, spacing=4)), self.labels, self.authors):
             self.tabs.addTab(table, "")
         self.import_button = button("Import", self._finish, role="primary")
         left = frame(column(self.source, self._form, None))

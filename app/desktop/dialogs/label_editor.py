@@ -81,11 +81,11 @@ class LabelEditor(QWidget):
             button(
                 "",
                 partial(self._move, step),
-                icon=icon,
+                icon=f"arrow-{way}",
                 role="flat",
-                about="Move. This changes class numbers in exports.",
+                about=f"Move {way}. This changes class numbers in exports.",
             )
-            for step, icon in ((-1, "arrow-up"), (1, "arrow-down"))
+            for step, way in ((-1, "up"), (1, "down"))
         ]
         side = column(
             self.list,

@@ -25,6 +25,8 @@ class AttributeRow(QWidget):
         self._original = attribute
         self.name, self.kind = QLineEdit(attribute.name, placeholderText="Name"), choice(*_KINDS)
         self.choices = QLineEdit(", ".join(attribute.choices), placeholderText="Choices, parted by commas")
+        for field, name in ((self.name, "Attribute"), (self.kind, "Kind"), (self.choices, "Choices")):
+            field.setAccessibleName(name)
         self.name.setFixedWidth(120)
         self.kind.setFixedWidth(110)
         self.kind.setCurrentIndex(self.kind.findData(attribute.kind))

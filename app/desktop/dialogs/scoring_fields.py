@@ -106,7 +106,11 @@ class OptionFields(QWidget):
             field.setAccessibleName(option.title)
             field.setToolTip(tip(option.help))
             titled = (field, None) if self._columns > 1 else (None, field)
-            cell = row(field) if option.type is bool else row(label(option.title), *titled)
+            cell = (
+                row(field)
+                if option.type is bool
+                else row(label(option.title, wrap=self._columns == 1), *titled)
+            )
             self._grid.addLayout(cell, *divmod(at, self._columns))
             QWidget.setTabOrder(before, field)
             before = field

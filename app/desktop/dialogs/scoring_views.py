@@ -28,6 +28,8 @@ class SummaryView(QTextBrowser):
         styled(self, "boxed").setOpenLinks(False)
         self.setAccessibleName("Summary")
         self.document().setDocumentMargin(12)
+        # Rounding makes a table of the full width a pixel too wide.
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def invite(self, text: str) -> None:
         self._shown = None

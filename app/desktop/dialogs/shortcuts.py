@@ -22,6 +22,8 @@ class ShortcutsDialog(Dialog):
         self._commands = commands
         self.search = QLineEdit(placeholderText="Search by command or key", clearButtonEnabled=True)
         self.list = styled(QTreeWidget(), "boxed")
+        self.search.setAccessibleName("Search by command or key")
+        self.list.setAccessibleName("Commands")
         self.list.setRootIsDecorated(False)
         self.list.setHeaderLabels(["Command", "Menu", "Keys"])
         self.list.header().setStretchLastSection(False)

@@ -23,9 +23,9 @@ class SubmitAllDialog(Dialog):
             "stay as they are, and are listed. Parked items are left alone."
         )
         self.predictions = QCheckBox()
-        self.lay_out(
-            label(text, wrap=True), self.predictions, buttons=[button("Submit all", self._go, role="primary")]
-        )
+        submit = button("Submit all", self._go, role="primary")
+        self.lay_out(label(text, wrap=True), self.predictions, buttons=[submit])
+        submit.setFocus()
         self.predictions.hide()
         self.setMinimumWidth(520)
         self._open = True

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Final
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QSpinBox, QWidget
 
 from annotators.canvas.parts import column, row, rule
@@ -33,6 +34,9 @@ _STOPPED: Final = "Cancelled. The items made so far are kept, and generating aga
 
 
 class GeneratorDialog(Dialog):
+    # The folder of a suite that was written, for the Score page.
+    series_wanted = Signal(str)
+
     def __init__(self, parent: QWidget, desk: Desk | None, *, copying: bool = False) -> None:
         super().__init__(parent, "Generate")
         self._desk, self._folder, self._suggested = desk, documents_folder(), ""
@@ -57,6 +61,9 @@ class GeneratorDialog(Dialog):
         self.report.hide()
         self.open_button = button("Open the dataset", self._open)
         self.open_button.hide()
+        self._suite = ""
+        self.score_button = button("Score systems on it", self._score)
+        self.score_button.hide()
         self.start_button = button("Generate", self._start, role="primary")
         self._lay_out()
         for box in (self.mode, self.dataset):
@@ -76,6 +83,9 @@ class GeneratorDialog(Dialog):
             self.recipe.noise.setCurrentIndex(1)
         self._follow()
 
+    def propose_suite(self) -> None:
+        self.mode.setCurrentIndex(self.mode.findData("suite"))
+
     def _lay_out(self) -> None:
         self._head, foot = form(), form()
         add_row(self._head, "Make", self.mode)
@@ -87,7 +97,7 @@ class GeneratorDialog(Dialog):
         self._fields.setLayout(column(self._head, self.symbols, self.recipe, 2, rule(), 2, foot, None))
         self._fields.setFixedWidth(440)
         body = row(self._fields, column(self.preview, self.report, self._job), spacing=24)
-        self.lay_out(body, buttons=[self.open_button, self.start_button], closing="Close")
+        self.lay_out(body, buttons=[self.open_button, self.score_button, self.start_button], closing="Close")
         # Enter ends a typed value, so that the preview follows.
         self.start_button.setDefault(False)
         self.resize(1160, 660)
@@ -111,8 +121,7 @@ class GeneratorDialog(Dialog):
     def _follow(self) -> None:
         mode, source = self.mode.currentData(), self._source
         self._notes = ()
-        self.report.hide()
-        self.open_button.hide()
+        self._hide_outcome()
         self._head.setRowVisible(self.dataset, mode == "copy")
         self.symbols.setVisible(mode != "copy")
         self.recipe.setVisible(mode != "suite")
@@ -183,10 +192,12 @@ class GeneratorDialog(Dialog):
             self.problem.setText(str(error))
             return
         to_files = self._to_files
+        self._suite = str(typed_path(self.out)) if self.mode.currentData() == "suite" and self._desk else ""
 
         def done(outcome: tuple[str, int], report: Report) -> None:
             self._made_id = outcome[1]
             self.report.present(outcome[0], report.findings)
+            self.score_button.setVisible(bool(self._suite))
             self._end()
 
         def failed(error: Exception, report: Report) -> None:
@@ -198,8 +209,7 @@ class GeneratorDialog(Dialog):
 
         self._made_id = 0
         self.problem.setText("")
-        self.report.hide()
-        self.open_button.hide()
+        self._hide_outcome()
         for part in (self._fields, self.start_button):
             part.setEnabled(False)
         self._job.start(task, done, failed)
@@ -236,9 +246,19 @@ class GeneratorDialog(Dialog):
             part.setEnabled(True)
         self.report.show()
         self.open_button.setVisible(bool(self._made_id))
+        # The keyboard was on a button that has been off meanwhile.
+        next(one for one in (self.open_button, self.score_button, self.report) if one.isVisible()).setFocus()
         self._suggest()
         if self._desk and not self._to_files:
             self._desk.reload()
+
+    def _hide_outcome(self) -> None:
+        for part in (self.report, self.open_button, self.score_button):
+            part.hide()
+
+    def _score(self) -> None:
+        self.accept()
+        self.series_wanted.emit(self._suite)
 
     def _open(self) -> None:
         if desk := self._desk:

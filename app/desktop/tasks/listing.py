@@ -130,9 +130,12 @@ class Listing(QFrame, Generic[T]):
 
     def _fit(self) -> None:
         header = self.rows.header()
-        for at in range(len(self._cells.head)):
-            needed = max(header.sectionSizeHint(at), self.rows.sizeHintForColumn(at))
-            header.resizeSection(at, min(needed + 6, _WIDEST))
+        columns = range(len(self._cells.head))
+        needs = [max(header.sectionSizeHint(at), self.rows.sizeHintForColumn(at)) + 6 for at in columns]
+        spare = max(self.rows.viewport().width() - sum(min(need, _WIDEST) for need in needs), 0)
+        for at, need in enumerate(needs):
+            header.resizeSection(at, min(need, _WIDEST + spare))
+            spare -= max(header.sectionSize(at) - _WIDEST, 0)
 
     def _follow(self) -> None:
         self.enable()

@@ -12,6 +12,7 @@ from app.desktop.desk import Desk
 from app.desktop.tasks.listing import Listing
 from app.desktop.tasks.people_cards import EntrantsCard, PostsCard
 from app.desktop.tasks.task_cards import BoardCard, TasksCard
+from app.desktop.theme import application
 from app.desktop.widgets import button
 from review.benchmark.portal import figures, managing, posts, site, tasks
 from review.benchmark.portal.figures import Counts
@@ -23,6 +24,7 @@ from storage.portal.entrants import Entrant
 
 # Entries come from another program, of which nothing tells the window.
 _LOOK_MILLISECONDS: Final = 10_000
+_NO_LOGIN: Final = "To be served, the portal needs a login of its own."
 
 
 class _Seen(NamedTuple):
@@ -57,7 +59,8 @@ class TasksPage(QWidget):
             grid.setColumnStretch(at % 2, 1)
             grid.setRowStretch(at // 2, 1)
             card.acted.connect(self.refresh)
-        foot = row(self.serving, self.login_button)
+        self._copy = button("Copy the command", self._copy_command)
+        foot = row(self.serving, self._copy, self.login_button)
         foot.setStretchFactor(self.serving, 1)
         self.setLayout(column(grid, foot, margins=16, spacing=10))
         self.login_button.setVisible(desk.workspace.login is not None)
@@ -80,15 +83,21 @@ class TasksPage(QWidget):
             self.tasks.show_tasks(seen.tasks, seen.counts)
             self.posts.show_posts(seen.posts, seen.tasks)
             self.entrants.show_entrants(seen.entrants)
-            self.serving.setText(self._how_to_serve(seen.logins))
+            command = self._command(seen.logins)
+            self.serving.setText(f"Serve the portal with: {command}" if command else _NO_LOGIN)
+            self._copy.setVisible(bool(command))
         self.board.refresh()
 
-    def _how_to_serve(self, logins: list[str]) -> str:
+    def _command(self, logins: list[str]) -> str:
         workspace = self._desk.workspace
         if workspace.login and not logins:
-            return "To be served, the portal needs a login of its own."
+            return ""
         where = addresses.with_login(workspace.location, logins[0]) if logins else workspace.location
-        return f'Serve the portal with: truthmark serve --db "{where}"'
+        return f'truthmark serve --db "{where}"'
+
+    def _copy_command(self) -> None:
+        if self._seen:
+            application().clipboard().setText(self._command(self._seen.logins))
 
     def _set_login(self) -> None:
         from app.desktop.tasks.small_dialogs import LoginDialog

@@ -87,6 +87,7 @@ class _Protocols(QWidget):
         self.boxes: dict[str, QCheckBox] = {}
         self._options: dict[str, OptionFields] = {}
         self.first, self._domain, self._column = choice(), "", column(spacing=6)
+        self.first.setPlaceholderText("Tick a protocol first")
         self.setLayout(self._column)
 
     def offer(self, domain: str, chosen: Mapping[str, Scoring]) -> None:
