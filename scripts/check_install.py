@@ -113,9 +113,11 @@ def install_afresh(base: str, url: str, origin: str, folder: Path) -> None:
     """With the newest libraries that fit, as a user gets them."""
     run(base, "-m", "venv", "--clear", folder / "environment")
     python = python_in(folder / "environment")
-    for extra in ("", "[portal]"):
-        run(python, *PIP, "install", "--no-compile", f"truthmark{extra} @ {url}")
-        tell_story(python, origin, portal=bool(extra))
+    # After a name, the pip that comes with Python 3.11 takes a git URL only if it has a host.
+    named = url.replace("git+file:///", "git+file://localhost/")
+    for wanted, portal in ((url, False), (f"truthmark[portal] @ {named}", True)):
+        run(python, *PIP, "install", "--no-compile", wanted)
+        tell_story(python, origin, portal=portal)
 
 
 def tell_story(python: Path, origin: str, *, portal: bool) -> None:
