@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Final, TypeAlias
+from typing import Any, Any, Final, TypeAlias
 
 from PySide6.QtCore import QEvent, Qt, QTimer, QUrl
 from PySide6.QtGui import (
@@ -148,10 +148,11 @@ def _pictures_in(document: QTextDocument) -> list[tuple[int, int, QTextCharForma
     found, block = [], document.begin()
     while block.isValid():
         if "\ufffc" in block.text():
-            for run in block.textFormats():
+            runs: list[Any] = block.textFormats()
+            for run in runs:
                 # The format lives no longer than its run, unless it is copied.
-                shape, start = QTextCharFormat(run.format), block.position() + run.start  # type: ignore[attr-defined]
+                shape, start = QTextCharFormat(run.format), block.position() + run.start
                 if shape.isImageFormat():
-                    found.append((start, start + run.length, shape))  # type: ignore[attr-defined]
+                    found.append((start, start + run.length, shape))
         block = block.next()
     return found
