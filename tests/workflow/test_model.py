@@ -120,11 +120,16 @@ class Workflow(RuleBasedStateMachine):
         """Chance alone seldom gets as far as the later states."""
         if start != "open":
             self.submit("designer", False)
+            self.recall("designer")
+            self.submit("designer", False)
         if start == "returned":
             self.judge("first", "reject", False)
         if start in ("validated", "reopened"):
             self.all_approve(["first", "second"])
         if start == "reopened":
+            self.release()
+            self.set_aside("first")
+            self.all_approve(["first", "both"])
             self.reopen("designer", False)
 
     @rule(who=st.sampled_from(["designer"] * 3) | anyone, stale=rarely)
