@@ -34,6 +34,11 @@ from tests.window.looks import faults
 
 _ON_BENCH = ("annotate", "review")
 _WITHOUT_DOTS = ("Report",)
+_CANCELLED = {
+    "getOpenFileName": lambda *_, **__: ("", ""),
+    "getSaveFileName": lambda *_, **__: ("", ""),
+    "getExistingDirectory": lambda *_, **__: "",
+}
 
 
 class Tour:
@@ -42,16 +47,9 @@ class Tour:
         self.faults, self.dialogs, self._visited = [], set(), set()
 
     def everything(self):
-        # The system's own dialogs would block.
-        none = {"getOpenFileName": ("", ""), "getSaveFileName": ("", ""), "getExistingDirectory": ""}
-        answers = {name: lambda *_, given=given, **__: given for name, given in none.items()}
-        with (
-            patch.multiple(QFileDialog, **answers),
-            patch.object(QColorDialog, "getColor", lambda *_: QColor()),
-        ):
-            self.commands()
-            for page in PAGES:
-                self.page(page)
+        self.commands()
+        for page in PAGES:
+            self.page(page)
 
     def commands(self):
         for command in (one for menu in MENUS.values() for one in menu if one and one.title.endswith("…")):
@@ -66,8 +64,13 @@ class Tour:
 
     def follow(self, name, opener):
         before = self.ui.dialog
-        opener()
-        self.ui.settle()
+        # The system's own dialogs would block.
+        with (
+            patch.multiple(QFileDialog, **_CANCELLED),
+            patch.object(QColorDialog, "getColor", lambda *_: QColor()),
+        ):
+            opener()
+            self.ui.settle()
         dialog = self.ui.dialog
         if dialog is before:
             if before is None:
