@@ -1,10 +1,13 @@
 """A message that floats at the foot of the window and stops nobody's hands."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Final
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+from shiboken6 import isValid
 
 from annotators.canvas.parts import label, row, set_tone, styled
 from app.desktop.icons import set_icon
@@ -28,6 +31,11 @@ class Notice(QFrame):
         )
         self._timer = QTimer(self, singleShot=True, interval=_SHOWN_MILLISECONDS)
         self._timer.timeout.connect(self.hide)
+        self._had_keyboard: QWidget | None = None
+        # Tab does not lead here, or the keyboard could fall to a button that Space would then press.
+        entering = QShortcut(QKeySequence("Shift+F6"), self)
+        entering.activated.connect(self._take_keyboard)
+        entering.activatedAmbiguously.connect(self._take_keyboard)
         parent.installEventFilter(self)
         self.hide()
 
@@ -51,6 +59,31 @@ class Notice(QFrame):
         if event.type() == QEvent.Type.Resize:
             self._place()
         return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.hide()
+        else:
+            super().keyPressEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        before, self._had_keyboard = self._had_keyboard, None
+        if before and isValid(before) and self.isAncestorOf(self.window().focusWidget()):
+            before.setFocus()
+        super().hideEvent(event)
+
+    def _take_keyboard(self) -> None:
+        self._timer.stop()
+        self._had_keyboard = self._had_keyboard or self.window().focusWidget()
+        buttons = sorted(
+            (one for one in self.findChildren(QPushButton) if one.isVisible()),
+            key=lambda one: one.mapTo(self, one.rect().center()).x(),
+        )
+        for one in buttons:
+            one.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for one, following in pairwise(buttons):
+            QWidget.setTabOrder(one, following)
+        buttons[0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def _present(self, text: str, offers: Sequence[Offer], icon: str, tone: str) -> None:
         set_icon(self._icon, icon, tone)

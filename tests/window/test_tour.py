@@ -39,3 +39,15 @@ def test_advice_names_fields_in_place_of_flags():
         "Add it under a folder (--into), or replace it (--replace). Choose one with --format."
     )
     assert said == "Add it under a folder, or replace it (see Name clashes). Choose one under Format."
+
+
+def test_the_keyboard_reaches_a_message_and_comes_back(ui):
+    taken, canvas = [], ui.page.canvas
+    canvas.setFocus()
+    ui.window.notice.complain("Something.", [("Mend it", lambda: taken.append(1))])
+    ui.settle()
+    ui.keys("Shift+F6", "Space")
+    assert taken == [1]
+    ui.keys("Esc")
+    assert ui.window.notice.isHidden()
+    assert canvas.hasFocus()

@@ -62,7 +62,6 @@ class FlowchartPanel(Panel):
         self._looked_at: tuple[object, ...] = (None,)
         self.title = QLineEdit()
         self.title.setAccessibleName("Title")
-        self.title.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.redrawing = self.typing_place = Redrawing(host)
         self.tags = Tags(self.canvas)
         self._types = [

@@ -86,6 +86,8 @@ class Naming(QWidget):
         self._ended_early = False
         self.proposal: list[str] = []
         self.field = _Field(placeholderText="Class")
+        # It keeps Tab for itself, and would cut the way to the panels. The key for typing a label leads to it.
+        self.field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.field.setAccessibleName("Class")
         self.field.setFixedWidth(104)
         self.note = ElidedLabel()

@@ -112,10 +112,9 @@ class Reading(QWidget):
 
 
 def _code(name: str) -> QLineEdit:
-    """Text that can be copied, and takes the keyboard only when it is clicked."""
+    """Text that can be copied."""
     field = QLineEdit(readOnly=True, alignment=Qt.AlignmentFlag.AlignCenter, maxLength=1_000_000)
     field.setAccessibleName(name)
-    field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
     field.setProperty("role", "code")
     return field
 
