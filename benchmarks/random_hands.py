@@ -148,10 +148,10 @@ class Hands:
         if isinstance(QApplication.focusWidget(), QLineEdit) and chance.random() < 0.8:
             return "typing", self._type
         if page.canvas.is_drawing and chance.random() < 0.8:
-            return "click", self._click
+            return ("click", self._click) if chance.random() < 0.9 else ("key", lambda: self._key("Return"))
         if not page.bench.editable and chance.random() < 0.4:
-            ways = ["approve", "reject", "fix", "recall", "reopen", "unpark", "next", "page.annotate"]
-            return "command", lambda: self._command([*ways, *self.commands["&Comments"][:3]])
+            ways = ["approve", "reject", "fix", "recall", "reopen", "withdraw", "next", "page.annotate"]
+            return "command", lambda: self._command([*ways, *chance.sample(self.commands["&Comments"], 4)])
         kinds: list[tuple[int, str, Callable[[], object]]] = [
             (20, "drag", self._drag),
             (14, "click", self._click),
@@ -169,6 +169,7 @@ class Hands:
             (8, "command", lambda: self._command(self.commands["&Edit"] + self.commands["&Tools"])),
             (2, "command", lambda: self._command(self.commands["&Item"] + ["submit"] * 4)),
             (4, "command", lambda: self._command([one for menu in self.commands.values() for one in menu])),
+            (1, "command", lambda: self._command(["page.review"])),
             (1, "member change", self._change_member),
         ]
         return chance.choices(kinds, [weight for weight, *_ in kinds])[0][1:]
@@ -194,7 +195,11 @@ class Hands:
     def _key(self, chord: str) -> None:
         both = QKeySequence(chord)[0]  # type: ignore[index]
         key = Qt.Key.Key_Backtab if chord == "Shift+Tab" else both.key()
-        QTest.keyClick(self._front().windowHandle(), key, both.keyboardModifiers())
+        if (front := self._front()) is self.window:
+            QTest.keyClick(self.window.windowHandle(), key, both.keyboardModifiers())
+        else:
+            # PySide may hand out a dead wrapper for the handle of a menu.
+            QTest.keyClick(front, key, both.keyboardModifiers())
 
     def _type(self) -> None:
         if self._chance.random() < 0.7:
@@ -221,7 +226,7 @@ class Hands:
         QTest.mouseClick(self.window.windowHandle(), _LEFT, _NONE, part.mapTo(self.window, spot))
 
     def _change_member(self) -> None:
-        """Mostly to the first, who may do everything."""
+        """Mostly to the first, who may also add labels."""
         assert self.window.view
         desk = self.window.view.desk
         desk.switch_member(self._chance.choice([desk.overview.members[0], *desk.overview.members]).id)

@@ -86,7 +86,9 @@ class Run(logging.Handler):
                 raise
             except Exception as error:
                 # PySide hands the error of an event's handler to whoever sent the event.
-                kind = explain(error)
+                kind = "fault"
+                explain(error)
+                self.hands.settle()
             self.steps[kind] += 1
             if self._edited:
                 self.edits[self._command or (tool if kind in ("click", "drag") else kind)] += 1
@@ -136,7 +138,10 @@ def _close_native_dialog() -> None:
 
 
 def _stage(path: Path, domain: Domain, count: int) -> dict[str, Document]:
-    """A third of the items are bare, a third hold their truth, and a third a model's suggestions."""
+    """A third of the items are bare, a third hold their truth, and a third a model's suggestions.
+
+    Half of those with their truth wait for review.
+    """
     kinds = (domain.examples, *domain.more_examples)
     with Workspace.create(path, "lead") as workspace:
         lead, truths = workspace.acting_as("lead"), dict[str, Document]()
@@ -147,6 +152,8 @@ def _stage(path: Path, domain: Domain, count: int) -> dict[str, Document]:
             import_collection(
                 lead, ImportRequest("random", quorum=1), replace(examples, samples=mixed), Report()
             )
+            submitted = replace(examples, samples=samples[3::6])
+            import_collection(lead, ImportRequest("random", submit=True), submitted, Report())
             stage_predictions(lead, datasets.named(workspace, "random"), samples[2::3])
             truths |= {one.name: one.document or Document() for one in samples}
         return truths

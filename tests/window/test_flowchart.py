@@ -125,6 +125,8 @@ def test_a_chart_is_clicked_typed_and_accepted(open_chart, tmp_path):
     ui.saved()
     assert stored(tmp_path / "team.truthmark", "a.png", "designer").draft.document == ui.editor.document
     assert ui.editor.document.properties == {TITLE: "FIG. 7"}
+    ui.keys("Ctrl+W")
+    assert not ui.window.findChildren(type(inline))
 
 
 def test_types_by_arrow_button_and_digit_and_text_only_for_its_own_node(open_chart):

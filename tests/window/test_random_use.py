@@ -25,6 +25,9 @@ def start(qtbot, tmp_path, caplog):
 def test_random_use_raises_nothing_and_loses_nothing(start, key):
     run = start(key)
     run.visit(35)
+    # Back to the item that the run began with.
+    place = run.window.settings.recent[0]
+    place.page, place.item_id = "annotate", 1
     run.visit(0)
     assert run.faults == []
     assert min(run.edits.total(), run.ledger.returns, run.ledger.stored) > 0

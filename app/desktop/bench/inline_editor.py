@@ -90,6 +90,8 @@ class InlineEditor(QFrame):
         self.text_field.commanded.connect(self._on_text_key)
         self.text_field.textEdited.connect(self.text_typed)
         canvas.view_changed.connect(self._place)
+        # It may be the window's child by then, and would keep the closed workspace in memory.
+        canvas.destroyed.connect(self.deleteLater)
         self.hide()
 
     def open(self, element: Element, *, at_text: bool, over: QWidget | None = None) -> None:

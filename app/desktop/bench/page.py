@@ -66,6 +66,8 @@ class BenchPage(QWidget):
         bench.changed.connect(self._follow_bench)
         bench.edited.connect(self._follow_edit)
         self.extras, self._stage = Extras(bench, canvas, commands), QStackedWidget()
+        # Or the splitter beside it could be dragged until nothing of it is left.
+        canvas.setMinimumSize(160, 100)
         self.extras.stage.addWidget(canvas)
         self.flow, self.drawing = (
             Flow(bench, notice, Notice(self, lift_pixels=54)),
