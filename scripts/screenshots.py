@@ -98,7 +98,7 @@ def take_scores(camera: Camera) -> None:
         suite, results = Path("suite"), Path("Template matcher")
         suites.write_tests("grec03", suites.grec03(library(), 10, 0), suite, Report())
         results.mkdir()
-        for test in suite.glob("*-m50.test"):
+        for test in suite.glob("*.test"):
             subprocess.run([sys.executable, MATCHER, test, results / f"{test.stem}.xml"], check=True)
         camera.view.show_series(str(suite))
         page.series.systems.add(results)
