@@ -36,6 +36,10 @@ class QuestionsDialog(Dialog):
         buttons = [self._opening, self._sending] if desk.holds("admin") else [self._opening]
         styled(buttons[-1], "primary")
         self.lay_out(self._note, self.rows, self.text, self._answering, buttons=buttons, closing="Close")
+        if self._sending not in buttons:
+            # Without a parent it would never be deleted, and would keep the whole workspace in memory.
+            self._sending.setParent(self)
+            self._sending.hide()
         self.resize(860, 560)
         self.rows.currentItemChanged.connect(self._follow)
         self.rows.itemDoubleClicked.connect(self._open)
