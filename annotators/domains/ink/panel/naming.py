@@ -86,7 +86,7 @@ class Naming(QWidget):
         self._ended_early = False
         self.proposal: list[str] = []
         self.field = _Field(placeholderText="Class")
-        # It keeps Tab for itself, and would cut the way to the panels. The key for typing a label leads to it.
+        # It keeps Tab for itself, and would cut the way to the panels. The label key leads to it.
         self.field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.field.setAccessibleName("Class")
         self.field.setFixedWidth(104)
