@@ -6,7 +6,7 @@ from typing import Final
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QTransform
 
-from annotators.core.geometry import Bounds, Point, clamp, midpoint
+from annotators.core.geometry import Bounds, Point, centre_of, clamp
 
 _MAX_ZOOM: Final = 64.0
 _MARGIN_PIXELS: Final = 22
@@ -63,7 +63,7 @@ class View:
             across, down = down, across
         room = (max(self.width - 2 * _MARGIN_PIXELS, 16), max(self.height - 2 * _MARGIN_PIXELS, 16))
         scale = min(share * room[0] / across, share * room[1] / down, at_most / self.unit)
-        return replace(self, centre=midpoint(bounds[:2], bounds[2:]), scale=scale)
+        return replace(self, centre=centre_of(bounds), scale=scale)
 
     def zoomed(self, factor: float, anchor: QPointF, extent: Bounds) -> "View":
         """The point under `anchor` stays where it is."""

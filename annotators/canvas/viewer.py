@@ -24,7 +24,7 @@ from annotators.canvas.layer import Layer
 from annotators.canvas.paper import Paper
 from annotators.canvas.vector_backdrop import VectorPicture
 from annotators.canvas.view import View
-from annotators.core.geometry import Bounds, midpoint, overshoot
+from annotators.core.geometry import Bounds, centre_of, overshoot
 
 _SETTLE_MILLISECONDS: Final = 110
 _TILE_MILLISECONDS: Final = 25
@@ -108,7 +108,7 @@ class Viewer(QWidget):
 
     def reveal(self, bounds: Bounds) -> None:
         if overshoot(bounds, self.view.source_area()):
-            self._look(replace(self.view, centre=midpoint(bounds[:2], bounds[2:])))
+            self._look(replace(self.view, centre=centre_of(bounds)))
 
     def zoom(self, factor: float, anchor: QPointF | None = None) -> None:
         middle = QPointF(self.width() / 2, self.height() / 2)

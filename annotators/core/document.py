@@ -167,6 +167,25 @@ class Element(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="
 E = TypeVar("E", bound=Element)
 
 
+class Link(Element, frozen=True):
+    """From one element to another, by their ids."""
+
+    start: str
+    end: str
+
+    @property
+    def ends(self) -> tuple[str, ...]:
+        return (self.start, self.end)
+
+    def relinked(self, ids: Mapping[str, str]) -> Self:
+        return replace(self, start=ids.get(self.start, self.start), end=ids.get(self.end, self.end))
+
+    def linked(self, document: "Document", kind: type[E]) -> list[E]:
+        """Its start and end, as far as they are there and of this kind."""
+        found = (document.get(end) for end in self.ends if end in document.positions)
+        return [element for element in found if isinstance(element, kind)]
+
+
 class Document(Struct, frozen=True, dict=True):
     elements: tuple[Element, ...] = ()
     # "nothing": looked at and found empty. "unusable": the source cannot be annotated.

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import fields, replace
 
-from annotators.core.document import Document, Element, Value, new_id
+from annotators.core.document import Document, E, Element, Value, new_id
 from annotators.core.geometry import Bounds, Matrix, Point, union
 from annotators.core.labels import LabelSet
 
@@ -112,6 +112,19 @@ def with_field(element: Element, name: str, value: Value | None) -> Element:
     default = next(field.default for field in fields(element) if field.name == name)
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     return replace(element, **{name: default if value is None else float(value) if is_number else value})
+
+
+def toggled(elements: Sequence[E], name: str) -> list[E]:
+    """A yes-no field is set in all of them, unless all have it already."""
+    flag = not all(getattr(element, name) for element in elements)
+    return [replace(element, **{name: flag}) for element in elements]
+
+
+def with_next_own_label(elements: Sequence[E], step: int = 1) -> list[E]:
+    """All get the one that is `step` places on from the first's, going round."""
+    names = elements[0].own_labels or ("",)
+    at = names.index(elements[0].label) + step if elements[0].label in names else 0
+    return [element.with_own_label(names[at % len(names)]) for element in elements]
 
 
 def grouped(document: Document, elements: Sequence[Element], together: bool) -> list[Element]:

@@ -34,6 +34,20 @@ class Matrix(NamedTuple):
         x, y = point
         return (self.a * x + self.b * y + self.dx, self.c * x + self.d * y + self.dy)
 
+    @property
+    def is_shift(self) -> bool:
+        return self[:4] == (1, 0, 0, 1)
+
+    @property
+    def linear(self) -> "Matrix":
+        """Without its shift: what it does to a direction."""
+        return self._replace(dx=0.0, dy=0.0)
+
+    @property
+    def scale(self) -> float:
+        """The factor by which lengths grow, as the mean that keeps areas right."""
+        return math.sqrt(abs(self.a * self.d - self.b * self.c))
+
 
 def enclose(points: Iterable[Point]) -> Bounds:
     xs, ys = zip(*points, strict=True)
@@ -53,6 +67,15 @@ def corners(bounds: Bounds) -> tuple[Point, Point, Point, Point]:
 
 def midpoint(a: Point, b: Point) -> Point:
     return ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2)
+
+
+def centre_of(bounds: Bounds) -> Point:
+    return midpoint(bounds[:2], bounds[2:])
+
+
+def heading_degrees(start: Point, end: Point) -> float:
+    """Clockwise on screen from the x axis, between -180 and 180."""
+    return math.degrees(math.atan2(end[1] - start[1], end[0] - start[0]))
 
 
 def along(start: Point, end: Point, share: float) -> Point:
@@ -77,12 +100,17 @@ def overshoot(inner: Bounds, outer: Bounds) -> float:
     return max(0.0, outer[0] - inner[0], outer[1] - inner[1], inner[2] - outer[2], inner[3] - outer[3])
 
 
+def beyond(point: Point, bounds: Bounds) -> float:
+    """How far it lies past the edges; 0 if it lies within."""
+    return overshoot((*point, *point), bounds)
+
+
 def smallest_at(boxes: Iterable[Bounds | None], point: Point, reach: float) -> int | None:
     """The place of the box that a click means."""
     hits = [
         (box[2] - box[0] + box[3] - box[1], at)
         for at, box in enumerate(boxes)
-        if box and overshoot((*point, *point), box) < reach
+        if box and beyond(point, box) < reach
     ]
     return min(hits)[1] if hits else None
 
@@ -142,5 +170,10 @@ def ring_contains(ring: Sequence[Point], point: Point) -> bool:
     return inside
 
 
+def signed_area(ring: Sequence[Point]) -> float:
+    """Positive if the ring runs clockwise on screen."""
+    return sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairwise([*ring, ring[0]])) / 2
+
+
 def ring_area(ring: Sequence[Point]) -> float:
-    return abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairwise([*ring, ring[0]]))) / 2
+    return abs(signed_area(ring))

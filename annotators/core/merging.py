@@ -11,6 +11,7 @@ from annotators.core.agreement import Agreement, agreement_of, stated
 from annotators.core.checks import Setting
 from annotators.core.document import Document, Element, new_id
 from annotators.core.domain import Domain
+from annotators.core.edits import renamed
 from annotators.core.pairing import Pairing
 
 Pick: TypeAlias = Literal["first", "second", "both", "neither"]
@@ -140,12 +141,7 @@ def _translated(first: Document, second: Document, partners: Mapping[str, str]) 
     for element in second.elements:
         groups.setdefault(element.group, unused + len(groups))
     return {
-        e.id: replace(
-            e.relinked(ids),
-            id=ids[e.id],
-            parent=ids.get(e.parent or ""),
-            group=None if e.group is None else groups[e.group],
-        )
+        e.id: replace(renamed(e, ids), group=None if e.group is None else groups[e.group])
         for e in second.elements
     }
 

@@ -1,5 +1,6 @@
 """How a domain says which elements of two independent documents are the same thing."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ Candidate: TypeAlias = tuple[int, int, float]
 _NEIGHBOURS: Final = 16
 _ROWS_AT_ONCE: Final = 128
 _STEPS: Final = 10_000
+_USUAL_DIAGONAL: Final = 1000.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,11 @@ class Pairing:
     claims: Callable[[Element], Iterable[str]] = lambda element: ()
     # The properties of a document that designers set. Each counts like an element.
     properties: tuple[str, ...] = ()
+
+
+def diagonal_of(setting: Setting) -> float:
+    """For tolerances that are a share of the image. One of unknown size counts as a usual one."""
+    return math.dist(setting.extent[:2], setting.extent[2:]) if setting.extent else _USUAL_DIAGONAL
 
 
 def meeting(first: Sequence[Bounds], second: Sequence[Bounds]) -> Iterator[Candidate]:

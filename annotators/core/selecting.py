@@ -1,6 +1,5 @@
 """The tool that every domain shares: select, move and reshape."""
 
-import math
 from collections.abc import Generator
 from typing import Final
 
@@ -14,18 +13,21 @@ def select(document: Document, context: Context, press: Pointer) -> Gesture:
     if press.alt and context.hit and (handle := document.get(context.hit).handle_on_edge(press.at)):
         return (yield from _reshape(document, context, document.get(context.hit), handle, press))
     pointer = yield from until_dragged(document, press)
-    hit = frozenset({context.hit} if context.hit else ())
     if pointer is None:
-        if context.handle and not press.shift:
-            return None
-        return Edit(document, context.selection ^ hit if press.shift else hit)
+        return None if context.handle and not press.shift else clicked(document, context, press, context.hit)
     if context.handle and not press.shift:
         element_id, handle = context.handle
         return (yield from _reshape(document, context, document.get(element_id), handle, pointer))
-    if hit and context.movable and not press.shift:
-        chosen = context.selection if hit <= context.selection else hit
+    if context.hit and context.movable and not press.shift:
+        chosen = context.selection if context.hit in context.selection else frozenset({context.hit})
         return (yield from _move(document, context, chosen, press, pointer))
     return (yield from _sweep(document, context, press, pointer))
+
+
+def clicked(document: Document, context: Context, press: Pointer, element_id: str | None) -> Edit:
+    """Selects it alone, or with Shift adds it to the selection or takes it out."""
+    hit = frozenset({element_id} if element_id else ())
+    return Edit(document, context.selection ^ hit if press.shift else hit)
 
 
 def until_dragged(document: Document, press: Pointer) -> Generator[Preview, Event, Pointer | None]:
@@ -33,7 +35,7 @@ def until_dragged(document: Document, press: Pointer) -> Generator[Preview, Even
     while True:
         event = yield Preview(document, precise=False)
         if isinstance(event, Pointer):
-            if math.dist(press.at, event.at) > event.reach * 0.4:
+            if event.tells_apart(press.at, event.at):
                 return event
             if event.kind == "release":
                 return None

@@ -1,12 +1,13 @@
 """The contract between the canvas and drawing tools. Tools know no Qt."""
 
+import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from annotators.core.document import Document, E, Element, Handle, Mark
 from annotators.core.errors import InputError
-from annotators.core.geometry import Bounds, Point
+from annotators.core.geometry import Bounds, Point, clamp, rounded
 from annotators.core.ink import Ink
 from annotators.core.labels import Label, LabelSet
 from annotators.core.report import Progress
@@ -23,6 +24,10 @@ class Pointer:
     reach: float = 10.0
     shift: bool = False
     alt: bool = False
+
+    def tells_apart(self, one: Point, other: Point) -> bool:
+        """Whether they are further apart than a hand slips in a click."""
+        return math.dist(one, other) > self.reach * 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +66,10 @@ class Context:
         if self.pixels is None:
             raise InputError("The image is not loaded yet.")
         return self.pixels
+
+    def place(self, pointer: Pointer, digits: int = 2) -> Point:
+        """Where a tool puts a point: within the source, and without all the zoom's digits."""
+        return rounded(clamp(pointer.at, self.extent), digits)
 
     def chosen(self, document: Document, kind: type[E], what: str = "") -> list[E]:
         """Those of the selection that may be changed. Given `what`, finding none is an error."""

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Element
-from annotators.core.geometry import Matrix, Point, corners, enclose, midpoint
+from annotators.core.geometry import Matrix, Point, centre_of, corners, enclose, midpoint
 from annotators.degrade.bending import Bend
 from annotators.domains.boxes.kept import Circle, Dots, Line, Mask
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape, Thing
@@ -124,6 +124,6 @@ def _shift(element: Element, document: Document, bend: Bend) -> Matrix:
     """A kind that cannot bend goes where its middle goes."""
     if (extent := element.extent(document)) is None:
         return Matrix()
-    x, y = midpoint(extent[:2], extent[2:])
+    x, y = centre_of(extent)
     ((to_x, to_y),) = bend.points([(x, y)])
     return Matrix.shift(to_x - x, to_y - y)

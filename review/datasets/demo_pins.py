@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from annotators.core.document import Document
-from annotators.core.geometry import midpoint, union
+from annotators.core.geometry import centre_of, union
 from review.workflow import comments, items, verdicts
 from review.workflow.workspace import Actor
 from storage.records import Item
@@ -15,7 +15,7 @@ def reject_for_missing(validator: Actor, item: Item, truth: Document, reason: st
     missed = next(one for one in truth.elements if one.id not in view.document.positions)
     marks = comments.marks_of(workspace, replace(view, document=truth), missed.id)
     bounds = union((*point, *point) for mark in marks for point in mark.points) if marks else None
-    at = midpoint(bounds[:2], bounds[2:]) if bounds else None
+    at = centre_of(bounds) if bounds else None
     comments.add(validator, item, comments.pin("missed", reason, at=at))
     return verdicts.reject(validator, item, reason)
 

@@ -58,6 +58,14 @@ def test_each_format_knows_and_reads_what_it_wrote(domain, examples, tmp_path):
         ], known.key
 
 
+def test_an_item_whose_image_is_missing_is_named_for_where_it_would_lie(domain, examples, tmp_path):
+    for known in [one for one in domain.formats() if one.read and one.write][:1]:
+        write_collection(examples, tmp_path / "labels", known.key, WriteOptions(images=False), Report())
+        with reading(ReadRequest(tmp_path, domain_key=domain.key), Report()) as (_, collection):
+            folders = {sample.name.partition("/")[0] for sample in collection.samples}
+        assert folders in ({"images"}, {"labels"}, {"JPEGImages"})
+
+
 @pytest.mark.filterwarnings("ignore::truthmark.FindingWarning")
 def test_its_first_protocol_ranks_the_truth_above_an_empty_result(domain, examples, tmp_path):
     empty = [replace(sample, document=Document(answer="nothing")) for sample in examples.samples]

@@ -5,6 +5,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from annotators.core import edits
 from annotators.core.document import Document, Element
 from annotators.core.errors import InputError
 from annotators.core.labels import Attribute, LabelSet
@@ -71,9 +72,7 @@ def step(way: int, document: Document, context: Context, progress: Progress) -> 
 
 
 def toggle_dont_care(document: Document, context: Context, progress: Progress) -> Edit:
-    things = _chosen(document, context)
-    flag = not all(thing.dont_care for thing in things)
-    return Edit(document.put(*(replace(thing, dont_care=flag) for thing in things)), context.selection)
+    return Edit(document.put(*edits.toggled(_chosen(document, context), "dont_care")), context.selection)
 
 
 def label_whole(document: Document, context: Context, progress: Progress) -> Edit:

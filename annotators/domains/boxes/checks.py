@@ -7,7 +7,7 @@ import numpy as np
 
 from annotators.core.checks import Setting, finding_on
 from annotators.core.document import Document
-from annotators.core.geometry import midpoint, overshoot, touches
+from annotators.core.geometry import beyond, centre_of, overshoot, touches
 from annotators.core.report import Finding
 from annotators.domains.boxes.shapes import LEVELS, Box, Polygon, RotatedBox, Shape, Thing
 from annotators.domains.boxes.text_checks import text_findings
@@ -48,8 +48,7 @@ def findings(document: Document, setting: Setting) -> Iterator[Finding]:
 
 
 def _lies_apart(part: Shape, whole: Shape) -> bool:
-    x, y = midpoint(part.bounds[:2], part.bounds[2:])
-    return overshoot((x, y, x, y), whole.bounds) > 0
+    return beyond(centre_of(part.bounds), whole.bounds) > 0
 
 
 def _is_flat(shape: Shape) -> bool:

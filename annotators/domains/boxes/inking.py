@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from annotators.core.geometry import Bounds
+from annotators.core.geometry import Bounds, widened
 from annotators.core.pixels import Pixels
 
 _MOST_PIXELS_A_SIDE: Final = 3000
@@ -21,7 +21,7 @@ class Inking:
         step, margin = max(x1 - x0, y1 - y0) / _MOST_PIXELS_A_SIDE, 2 + min(x1 - x0, y1 - y0) / 10
         self._patch, self._mask = pixels.crop(bounds, step), np.zeros((0, 0), bool)
         if self._patch.array.size:
-            around = pixels.crop((x0 - margin, y0 - margin, x1 + margin, y1 + margin), step)
+            around = pixels.crop(widened(bounds, margin), step)
             self._mask = _without_specks(_ink(self._patch.grey, around.grey))
 
     def bounds(self) -> Bounds | None:

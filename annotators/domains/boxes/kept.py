@@ -33,8 +33,7 @@ class Circle(Shape, frozen=True, tag="circle"):
 
     def _transformed(self, matrix: Matrix) -> Self:
         cx, cy = matrix.apply((self.cx, self.cy))
-        scale = math.sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c))
-        return replace(self, cx=cx, cy=cy, radius=self.radius * scale)
+        return replace(self, cx=cx, cy=cy, radius=self.radius * matrix.scale)
 
 
 class Line(Shape, frozen=True, tag="line"):
@@ -110,7 +109,7 @@ class Mask(Shape, frozen=True, tag="mask"):
         grid = corners((self.left, self.top, self.left + self.columns, self.top + self.rows))
         left, top, right, bottom = map(round, enclose(map(matrix.apply, grid)))
         moved = replace(self, x0=x0, y0=y0, x1=x1, y1=y1, left=left, top=top)
-        if matrix[:4] == Matrix()[:4]:
+        if matrix.is_shift:
             return moved
         # Each new pixel takes the value of the old one under its centre.
         ys, xs = np.mgrid[top:bottom, left:right] + 0.5

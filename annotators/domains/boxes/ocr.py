@@ -36,9 +36,7 @@ _NO_LANGUAGE: Final = (
 
 
 def suggest(document: Document, context: Context, progress: Progress) -> Edit:
-    pixels = context.pixels
-    if pixels is None:
-        raise InputError("The image is not loaded yet.")
+    pixels = context.image
     progress.begin("Reading with Tesseract")
     tesseract, languages = installed(progress), set[str]()
 

@@ -12,9 +12,11 @@ from annotators.core.geometry import (
     Bounds,
     Matrix,
     Point,
+    centre_of,
     corners,
     distance_to_segment,
     enclose,
+    heading_degrees,
     midpoint,
     rounded,
 )
@@ -62,10 +64,10 @@ class Thing(Element, frozen=True, kw_only=True):
         """A symbol's orientation and scale against its model change with the image."""
         angle, factor = self.orientation_degrees, self.scale
         if angle is not None:
-            x, y = matrix._replace(dx=0.0, dy=0.0).apply(Matrix.turn(angle, (0.0, 0.0)).apply((1.0, 0.0)))
+            x, y = matrix.linear.apply(Matrix.turn(angle, (0.0, 0.0)).apply((1.0, 0.0)))
             angle = round(math.degrees(math.atan2(y, x)), 4) % 360
         if factor is not None:
-            factor = round(factor * math.sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c)), 6)
+            factor = round(factor * matrix.scale, 6)
         return replace(self, orientation_degrees=angle, scale=factor).transformed(matrix)
 
 
@@ -98,7 +100,7 @@ class Shape(Thing, frozen=True, kw_only=True):
             marks = (*marks, Mark((a, c), False, "thin"), Mark((b, d), False, "thin"))
         if self.orientation_degrees is not None:
             x0, y0, x1, y1 = self.bounds
-            x, y = midpoint((x0, y0), (x1, y1))
+            x, y = centre_of(self.bounds)
             tip = Matrix.turn(self.orientation_degrees, (x, y)).apply((x + min(x1 - x0, y1 - y0) / 2, y))
             marks = (*marks, Mark(((x, y), tip), False, "thin", arrow=True))
         return marks
@@ -136,7 +138,7 @@ class Box(Shape, frozen=True, tag="box"):
         return self.spanning(*map(matrix.apply, corners(self.bounds)))
 
     def turned(self, angle_degrees: float) -> "RotatedBox":
-        cx, cy = midpoint((self.x0, self.y0), (self.x1, self.y1))
+        cx, cy = centre_of(self.bounds)
         shared = {name: getattr(self, name) for name in Shape.__struct_fields__}
         return RotatedBox(cx, cy, self.x1 - self.x0, self.y1 - self.y0, 0.0, **shared).turned(angle_degrees)
 
@@ -174,10 +176,10 @@ class RotatedBox(Shape, frozen=True, tag="rotated-box"):
 
     def _transformed(self, matrix: Matrix) -> Self:
         cx, cy = matrix.apply((self.cx, self.cy))
-        if matrix[:4] == Matrix()[:4]:
+        if matrix.is_shift:
             return replace(self, cx=cx, cy=cy)
         first, second, third, _ = map(matrix.apply, self.corners)
-        angle = math.degrees(math.atan2(second[1] - first[1], second[0] - first[0]))
+        angle = heading_degrees(first, second)
         width, height = math.dist(first, second), math.dist(second, third)
         return replace(self, cx=cx, cy=cy, width=width, height=height, angle_degrees=angle)
 
@@ -216,8 +218,7 @@ class Polygon(Shape, frozen=True, tag="polygon"):
         return replace(self, rings=tuple(tuple(map(matrix.apply, ring)) for ring in self.rings))
 
     def turned(self, angle_degrees: float) -> Self:
-        x0, y0, x1, y1 = self.bounds
-        return self.transformed(Matrix.turn(angle_degrees, midpoint((x0, y0), (x1, y1))))
+        return self.transformed(Matrix.turn(angle_degrees, centre_of(self.bounds)))
 
     def handles(self, reach: float) -> tuple[Handle, ...]:
         edges = self._edges

@@ -22,12 +22,10 @@ def propose_copies(document: Document, context: Context, progress: Progress) -> 
     original = chosen[0] if len(chosen) == 1 else None
     if not isinstance(original, Box | RotatedBox | Polygon):
         raise InputError("Select one box round a symbol first.")
-    if context.pixels is None:
-        raise InputError("The image is not loaded yet.")
     taken = Taken(shape.bounds for shape in document.of_kind(Shape) if shape.label == original.label)
     outline = original.rings[0] if isinstance(original, Polygon) and len(original.rings) == 1 else None
     outline = original.corners if isinstance(original, RotatedBox) else outline or corners(original.bounds)
-    found, boxes = copies(context.pixels, outline, progress), []
+    found, boxes = copies(context.image, outline, progress), []
     for copy in found:
         bounds = _within(copy.bounds, context.extent)
         if taken.share(bounds) < _SAME_PLACE:

@@ -9,11 +9,12 @@ from annotators.core.document import Document, Mark, new_id
 from annotators.core.geometry import (
     Bounds,
     Point,
+    beyond,
     clamp,
     corners,
     enclose,
+    heading_degrees,
     midpoint,
-    overshoot,
     ring_area,
     rounded,
 )
@@ -24,15 +25,13 @@ from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
 
 def draw_box(document: Document, context: Context, press: Pointer) -> Gesture:
     """One drag, or two clicks."""
-    box_id, start = new_id(), rounded(clamp(press.at, context.extent), 0)
+    box_id, start = new_id(), context.place(press, 0)
     pointer, releases = press, 0
     while True:
-        box = Box(
-            *enclose([start, rounded(clamp(pointer.at, context.extent), 0)]), id=box_id, label=context.label
-        )
+        box = Box(*enclose([start, context.place(pointer, 0)]), id=box_id, label=context.label)
         if pointer.kind == "release":
             releases += 1
-            if _moved(press, pointer):
+            if pointer.tells_apart(press.at, pointer.at):
                 return _drawn(document, box) if box.x1 > box.x0 and box.y1 > box.y0 else None
             if releases > 1:
                 return None
@@ -46,7 +45,9 @@ def draw_rotated_box(document: Document, context: Context, press: Pointer) -> Ge
     """Along one side by a drag or two clicks, then a click for the depth."""
     start = end = clamp(press.at, context.extent)
     event: Event = press
-    while not (isinstance(event, Pointer) and event.kind == "release" and _moved(press, event)):
+    while not (
+        isinstance(event, Pointer) and event.kind == "release" and event.tells_apart(press.at, event.at)
+    ):
         event = yield Preview(document, (Mark((start, end), closed=False),), "Follow one side of the object.")
         if isinstance(event, Pointer):
             end = clamp(event.at, context.extent)
@@ -63,11 +64,11 @@ def draw_rotated_box(document: Document, context: Context, press: Pointer) -> Ge
 
 
 def draw_polygon(document: Document, context: Context, press: Pointer) -> Gesture:
-    points, pointer = [rounded(clamp(press.at, context.extent))], press
+    points, pointer = [context.place(press)], press
     polygon_id = new_id()
     closed: Edit | None = None
     while points:
-        at = rounded(clamp(pointer.at, context.extent))
+        at = context.place(pointer)
         hint = (
             "Click to add a point. Enter, a double click or the first point closes; Backspace takes one back."
         )
@@ -80,7 +81,7 @@ def draw_polygon(document: Document, context: Context, press: Pointer) -> Gestur
             if not closing:
                 points.pop()
         else:
-            pointer, at = event, rounded(clamp(event.at, context.extent))
+            pointer, at = event, context.place(event)
             on_first = len(points) >= 3 and math.dist(at, points[0]) < event.reach
             closing = event.kind == "double" or (event.kind == "press" and on_first)
             if event.kind == "press" and not on_first and at != points[-1]:
@@ -95,18 +96,18 @@ def draw_polygon(document: Document, context: Context, press: Pointer) -> Gestur
 
 def draw_baseline(document: Document, context: Context, press: Pointer) -> Gesture:
     """One drag, or clicks. It goes to the line that it runs through, or else to the smallest shape."""
-    points, pointer = [rounded(clamp(press.at, context.extent), 0)], press
+    points, pointer = [context.place(press, 0)], press
     done: Edit | None = None
     while points:
-        at = rounded(clamp(pointer.at, context.extent), 0)
+        at = context.place(pointer, 0)
         hint = "Click along the baseline. Enter or a double click ends it."
         trail = Mark((*points, at), closed=False)
         event = yield Preview(document, (trail,), hint, so_far=done.document if done else None)
         count, ending = len(points), isinstance(event, Key) and event.name == "finish"
         if isinstance(event, Pointer):
             dragged = event.kind == "release" and press.kind == "press"
-            pointer, at = event, rounded(clamp(event.at, context.extent), 0)
-            if event.kind == "release" and math.dist(at, points[-1]) > event.reach * 0.4:
+            pointer, at = event, context.place(event, 0)
+            if event.kind == "release" and event.tells_apart(at, points[-1]):
                 points.append(at)
             ending = event.kind == "double" or (dragged and len(points) > count)
             press = _resting(press) if event.kind == "release" else press
@@ -122,9 +123,7 @@ def draw_baseline(document: Document, context: Context, press: Pointer) -> Gestu
 def _with_baseline(document: Document, context: Context, line: tuple[Point, ...]) -> Edit:
     middle = midpoint(line[0], line[-1]) if len(line) == 2 else line[len(line) // 2]
     shapes = [shape for shape in document.of_kind(Shape) if shape.id not in context.out_of_reach]
-    around = [
-        s for s in shapes if overshoot((*middle, *middle), s.bounds) <= (s.bounds[3] - s.bounds[1]) / 10
-    ]
+    around = [s for s in shapes if beyond(middle, s.bounds) <= (s.bounds[3] - s.bounds[1]) / 10]
     if not around:
         return Edit(document, frozenset(), news="A baseline has to run through the shape that it belongs to.")
     shape = min(around, key=lambda one: (one.tier != "line", ring_area(corners(one.bounds))))
@@ -134,10 +133,6 @@ def _with_baseline(document: Document, context: Context, line: tuple[Point, ...]
 def _has_area(points: list[Point]) -> bool:
     # Taken triangle by triangle, because the halves of a bow tie cancel.
     return any(ring_area((points[0], points[at], points[at + 1])) > 0 for at in range(1, len(points) - 1))
-
-
-def _moved(press: Pointer, pointer: Pointer) -> bool:
-    return math.dist(press.at, pointer.at) > pointer.reach * 0.4
 
 
 def _resting(pointer: Pointer) -> Pointer:
@@ -157,7 +152,7 @@ def _box_on_side(start: Point, end: Point, far: Point, context: Context, box_id:
     depth = min(depth, _room(start, normal, context.extent), _room(end, normal, context.extent))
     x, y = midpoint(start, end)
     cx, cy = rounded((x + normal[0] * depth / 2, y + normal[1] * depth / 2), 4)
-    angle = round(math.degrees(math.atan2(end[1] - start[1], end[0] - start[0])), 4)
+    angle = round(heading_degrees(start, end), 4)
     return RotatedBox(cx, cy, round(width, 4), round(depth, 4), angle, id=box_id, label=context.label)
 
 

@@ -4,6 +4,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from annotators.core import edits
 from annotators.core.document import Document, new_id
 from annotators.core.errors import InputError
 from annotators.core.report import Progress, counted
@@ -11,7 +12,6 @@ from annotators.core.suggestions import suggestion_actions
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.flowchart import fitting
 from annotators.domains.flowchart.elements import Edge, Node
-from annotators.domains.flowchart.shapes import EDGE_TYPES
 
 
 def accept(document: Document, context: Context, progress: Progress) -> Edit:
@@ -24,7 +24,7 @@ def accept(document: Document, context: Context, progress: Progress) -> Edit:
         refused = ", except those that you deleted" if proposed(context.image, document) else ""
         raise InputError(f"The ink shows no further edges between the nodes{refused}.")
     ids = {element.id: new_id() for element in found}
-    added = [replace(element.relinked(ids), id=ids[element.id]) for element in found]
+    added = [edits.renamed(element, ids) for element in found]
     count = sum(isinstance(element, Edge) for element in added)
     news = f"Added {counted(count, 'edge')}. Check their arrowheads."
     return Edit(document.put(*added), frozenset(), news=news)
@@ -42,9 +42,7 @@ def toggle_arrow(document: Document, context: Context, progress: Progress) -> Ed
 
 def restyle(document: Document, context: Context, progress: Progress) -> Edit:
     edges = context.chosen(document, Edge, "an edge")
-    at = EDGE_TYPES.index(edges[0].label) + 1 if edges[0].label in EDGE_TYPES else 0
-    label = EDGE_TYPES[at % len(EDGE_TYPES)]
-    return Edit(document.put(*(replace(edge, label=label) for edge in edges)), context.selection)
+    return Edit(document.put(*edits.with_next_own_label(edges)), context.selection)
 
 
 def fit(document: Document, context: Context, progress: Progress) -> Edit:

@@ -6,11 +6,12 @@ from typing import ClassVar, Final, Literal, Self
 
 from msgspec.structs import replace
 
-from annotators.core.document import Document, Element, Handle, LineStyle, Mark
+from annotators.core.document import Document, Element, Handle, LineStyle, Link, Mark
 from annotators.core.geometry import (
     Bounds,
     Matrix,
     Point,
+    centre_of,
     corners,
     distance_to_segment,
     enclose,
@@ -39,7 +40,7 @@ class Node(Element, frozen=True, tag="node"):
 
     @property
     def centre(self) -> Point:
-        return midpoint(self.bounds[:2], self.bounds[2:])
+        return centre_of(self.bounds)
 
     def marks(self, document: Document) -> tuple[Mark, ...]:
         return () if self.known == "nothing" else outline(self.label, self.bounds)
@@ -95,17 +96,11 @@ class Node(Element, frozen=True, tag="node"):
         return leaving(outline(self.label, self.bounds)[0].points, (x, y), towards)
 
 
-class Edge(Element, frozen=True, tag="edge"):
+class Edge(Link, frozen=True, tag="edge"):
     own_labels: ClassVar[tuple[str, ...] | None] = EDGE_TYPES
 
-    start: str
-    end: str
     directed: bool = True
     bends: tuple[Point, ...] = ()
-
-    @property
-    def ends(self) -> tuple[str, ...]:
-        return (self.start, self.end)
 
     @property
     def one_way(self) -> bool:
@@ -114,13 +109,8 @@ class Edge(Element, frozen=True, tag="edge"):
     def reversed(self) -> Self:
         return replace(self, start=self.end, end=self.start, bends=self.bends[::-1])
 
-    def relinked(self, ids: Mapping[str, str]) -> Self:
-        return replace(self, start=ids.get(self.start, self.start), end=ids.get(self.end, self.end))
-
     def nodes(self, document: Document) -> list[Node]:
-        """Its start and end, as far as they are there."""
-        found = (document.get(end) for end in self.ends if end in document.positions)
-        return [node for node in found if isinstance(node, Node)]
+        return self.linked(document, Node)
 
     def path(self, document: Document) -> tuple[Point, ...]:
         """From outline to outline, also between nodes whose places were made up."""

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from annotators.core.document import Document
-from annotators.core.geometry import Bounds, overshoot, rounded
+from annotators.core.geometry import Bounds, beyond, rounded
 from annotators.core.pixels import Pixels
 from annotators.domains.flowchart import joining
 from annotators.domains.flowchart.elements import Edge, Node
@@ -33,7 +33,7 @@ def owner_of(document: Document, bounds: Bounds) -> Node | None:
     for node in document.of_kind(Node):
         x0, y0, x1, y1 = node.bounds
         alike = node.known == "box" and 0.5 * width * height < (x1 - x0) * (y1 - y0) < 2 * width * height
-        central = not overshoot((*node.centre, *node.centre), middle)
+        central = not beyond(node.centre, middle)
         if central and node.label != "point" and (alike or node.known == "centre"):
             return node
     return None

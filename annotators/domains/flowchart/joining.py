@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from annotators.core.document import Document, new_id
 from annotators.core.geometry import (
     Point,
+    beyond,
     distance_to_path,
     midpoint,
     nearest_on_segment,
-    overshoot,
     ring_contains,
     rounded,
 )
@@ -32,7 +32,7 @@ def node_at(document: Document, at: Point, reach: float, without: Collection[str
     """The smallest around the point, so that a point or a node within a frame can be reached."""
     found = []
     for node in document.of_kind(Node):
-        if node.id not in without and overshoot((*at, *at), node.bounds) <= reach:
+        if node.id not in without and beyond(at, node.bounds) <= reach:
             ring = outline(node.label, node.bounds)[0].points
             near = reach if node.label == "point" else reach / 2
             if ring_contains(ring, at) or distance_to_path(at, ring, closed=True) <= near:
@@ -92,7 +92,7 @@ def bends_of(trail: Sequence[Point], ends: Sequence[Node], tolerance: float) -> 
 
     corners = LineString(trail).simplify(tolerance, preserve_topology=False).coords[1:-1]
     points = (rounded((x, y), 0) for x, y in corners)
-    return tuple(p for p in points if all(overshoot((*p, *p), node.bounds) > tolerance / 3 for node in ends))
+    return tuple(p for p in points if all(beyond(p, node.bounds) > tolerance / 3 for node in ends))
 
 
 def next_numeral(document: Document) -> str:

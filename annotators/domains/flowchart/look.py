@@ -7,7 +7,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Element, Look
-from annotators.core.geometry import Point, midpoint
+from annotators.core.geometry import Point, midpoint, widened
 from annotators.core.ink import Ink
 from annotators.core.labels import UNLABELLED_COLOUR, colour_for
 from annotators.domains.flowchart.elements import Edge, Node
@@ -46,7 +46,7 @@ def framed(node: Node) -> Node:
         return node
     x0, y0, x1, y1 = node.bounds
     margin = min((x1 - x0) / 2, (y1 - y0) / 2, _WIDEST_MARGIN)
-    return replace(node, bounds=(x0 - margin, y0 - margin, x1 + margin, y1 + margin))
+    return replace(node, bounds=widened(node.bounds, margin))
 
 
 def middle_of(path: tuple[Point, ...]) -> Point:

@@ -7,19 +7,17 @@ from typing import Final
 from annotators.core.checks import Setting
 from annotators.core.document import Element
 from annotators.core.geometry import Bounds, widened
-from annotators.core.pairing import Candidate, Pairing, meeting
+from annotators.core.pairing import Candidate, Pairing, diagonal_of, meeting
 from annotators.domains.flowchart.elements import TITLE, Node
 
 # Intersection over union. Nodes lie apart, and text without a frame has no sharp edge.
 LEAST_OVERLAP: Final = 0.3
 # Of the image's diagonal.
 POINT_DISTANCE: Final = 0.015
-_USUAL_DIAGONAL: Final = 1000.0
 
 
 def _candidates(first: Sequence[Element], second: Sequence[Element], setting: Setting) -> Iterator[Candidate]:
-    diagonal = math.dist(setting.extent[:2], setting.extent[2:]) if setting.extent else _USUAL_DIAGONAL
-    reach = POINT_DISTANCE * diagonal
+    reach = POINT_DISTANCE * diagonal_of(setting)
     ones, others = ([(at, e) for at, e in enumerate(side) if isinstance(e, Node)] for side in (first, second))
     for i, j, share in meeting(*([_place(node, reach) for _, node in side] for side in (ones, others))):
         (at, one), (other_at, other) = ones[i], others[j]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Final
 
 from annotators.core.document import Mark
-from annotators.core.geometry import Bounds, Point, corners, midpoint
+from annotators.core.geometry import Bounds, Point, centre_of, corners
 
 NODE_TYPES: Final = (
     *("rectangle", "oval", "diamond", "parallelogram", "circle"),
@@ -19,7 +19,7 @@ _ARC_STEPS: Final = 16
 def outline(node_type: str, bounds: Bounds) -> tuple[Mark, ...]:
     """The first mark is the outer one."""
     x0, y0, x1, y1 = bounds
-    (x, y), width, height = midpoint(bounds[:2], bounds[2:]), x1 - x0, y1 - y0
+    (x, y), width, height = centre_of(bounds), x1 - x0, y1 - y0
     inset = min(width, height) / 2
     match node_type:
         case "point":

@@ -6,8 +6,8 @@ from typing import Final
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Mark, new_id
-from annotators.core.geometry import Bounds, Matrix, Point, clamp, enclose, rounded
-from annotators.core.selecting import next_pointer, until_dragged
+from annotators.core.geometry import Bounds, Matrix, clamp, enclose, rounded
+from annotators.core.selecting import clicked, next_pointer, until_dragged
 from annotators.core.tools import Context, Edit, Gesture, Pointer, Preview, Tool
 from annotators.domains.flowchart import fitting, joining
 from annotators.domains.flowchart.elements import Edge, Node
@@ -29,9 +29,9 @@ def draw_node(document: Document, context: Context, press: Pointer) -> Gesture:
         return (yield from _numeral(document, context, start, pointer))
     if start:
         return (yield from _edge(document, context, press, pointer))
-    node_id, corner = new_id(), _place(press, context)
+    node_id, corner = new_id(), context.place(press, 0)
     while True:
-        x0, y0, x1, y1 = bounds = enclose([corner, _place(pointer, context)])
+        x0, y0, x1, y1 = bounds = enclose([corner, context.place(pointer, 0)])
         node = Node(bounds, id=node_id, label="rectangle")
         if pointer.kind == "release":
             break
@@ -70,9 +70,7 @@ def draw_numeral(document: Document, context: Context, press: Pointer) -> Gestur
 def _picked(document: Document, context: Context, press: Pointer) -> Edit | None:
     where = (press.at, press.reach, context.out_of_reach)
     hit = joining.node_at(document, *where) or joining.edge_at(document, *where)
-    return (
-        Edit(document, context.selection ^ {hit.id} if press.shift else frozenset({hit.id})) if hit else None
-    )
+    return clicked(document, context, press, hit.id) if hit else None
 
 
 def _found(document: Document, context: Context, press: Pointer) -> Edit:
@@ -94,7 +92,7 @@ def _found(document: Document, context: Context, press: Pointer) -> Edit:
 
 def _put_in_place(document: Document, context: Context, node: Node, pointer: Pointer) -> Gesture:
     while True:
-        (x, y), gap = _place(pointer, context), 2 * pointer.reach
+        (x, y), gap = context.place(pointer, 0), 2 * pointer.reach
         moved = node.transformed(Matrix.shift(x - node.centre[0], y - node.centre[1]))
         if pointer.kind == "release":
             break
@@ -105,10 +103,10 @@ def _put_in_place(document: Document, context: Context, node: Node, pointer: Poi
 
 
 def _edge(document: Document, context: Context, press: Pointer, pointer: Pointer) -> Gesture:
-    barred, edge_id, trail = context.out_of_reach, new_id(), [_place(press, context)]
+    barred, edge_id, trail = context.out_of_reach, new_id(), [context.place(press, 0)]
     begun, start = joining.with_end_at(document, trail[0], press.reach, barred)
     while True:
-        trail.append(_place(pointer, context))
+        trail.append(context.place(pointer, 0))
         after, end = joining.with_end_at(begun, trail[-1], pointer.reach, barred)
         tolerance = max(2.5 * pointer.reach, 0.06 * math.dist(trail[0], trail[-1]))
         bends = joining.bends_of(trail, (start, end), tolerance)
@@ -132,10 +130,10 @@ def _numeral(document: Document, context: Context, start: Node, pointer: Pointer
     from annotators.domains.flowchart.vision import text_at
 
     while pointer.kind != "release":
-        at = _place(pointer, context)
+        at = context.place(pointer, 0)
         leader = Mark((start.port(at), at), closed=False, style="wiggly")
         pointer = yield from next_pointer(Preview(document, (leader,), "Release on the numeral.", False))
-    at = _place(pointer, context)
+    at = context.place(pointer, 0)
     numeral = joining.node_at(document, at, pointer.reach, context.out_of_reach)
     if numeral and (numeral is start or numeral.label != "no-box"):
         return Edit(document, context.selection, news="Release on the numeral, outside the other nodes.")
@@ -152,10 +150,6 @@ def _numeral(document: Document, context: Context, start: Node, pointer: Pointer
         return _drawn(document, numeral)
     edge = Edge(start.id, numeral.id, directed=False, id=new_id(), label="wiggly")
     return _drawn(document.put(numeral, edge), numeral)
-
-
-def _place(pointer: Pointer, context: Context) -> Point:
-    return rounded(clamp(pointer.at, context.extent), 0)
 
 
 def _as_floats(bounds: Bounds) -> Bounds:

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Final
 
-from msgspec.structs import replace
-
+from annotators.core import edits
 from annotators.core.document import Document, new_id
 from annotators.core.errors import InputError
 from annotators.core.ink import Ink
@@ -13,7 +12,7 @@ from annotators.core.suggestions import suggestion_actions
 from annotators.core.tools import Action, Context, Edit
 from annotators.domains.ink import grouping
 from annotators.domains.ink.classes import is_math
-from annotators.domains.ink.elements import KEPT_LAYOUT, RELATIONS, Relation, Symbol, ungrouped
+from annotators.domains.ink.elements import KEPT_LAYOUT, Relation, Symbol, ungrouped
 
 
 def merge(document: Document, context: Context, progress: Progress) -> Edit:
@@ -61,9 +60,7 @@ def change_relation(step: int, document: Document, context: Context, progress: P
     relations = [one for one in document.of_kind(Relation) if one.id in chosen or one.end in chosen]
     if not relations:
         raise InputError("Select a relation, or the symbol that it leads to.")
-    at = RELATIONS.index(relations[0].label) + step if relations[0].label in RELATIONS else 0
-    label = RELATIONS[at % len(RELATIONS)]
-    return Edit(document.put(*(replace(one, label=label) for one in relations)), context.selection)
+    return Edit(document.put(*edits.with_next_own_label(relations, step)), context.selection)
 
 
 def mend(document: Document, context: Context, progress: Progress) -> Edit:

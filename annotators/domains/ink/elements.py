@@ -1,12 +1,12 @@
 """Symbols, which group strokes of the source, and the relations between them."""
 
-from collections.abc import Iterable, Mapping
-from typing import ClassVar, Final, Self
+from collections.abc import Iterable
+from typing import ClassVar, Final
 
 from msgspec.structs import replace
 
-from annotators.core.document import Document, Element, Mark
-from annotators.core.geometry import Bounds, corners, midpoint
+from annotators.core.document import Document, Element, Link, Mark
+from annotators.core.geometry import Bounds, centre_of, corners
 from annotators.core.ink import Ink
 
 RELATIONS: Final = ("Right", "Sup", "Sub", "Above", "Below", "Inside")
@@ -27,27 +27,16 @@ class Symbol(Element, frozen=True, tag="symbol"):
         return (Mark(corners(self.bounds)),) if self.bounds else ()
 
 
-class Relation(Element, frozen=True, tag="relation"):
+class Relation(Link, frozen=True, tag="relation"):
     """From a symbol to one that stands right of it, above it and so on, which its label says."""
 
     own_labels: ClassVar[tuple[str, ...] | None] = RELATIONS
 
-    start: str
-    end: str
-
-    @property
-    def ends(self) -> tuple[str, ...]:
-        return (self.start, self.end)
-
-    def relinked(self, ids: Mapping[str, str]) -> Self:
-        return replace(self, start=ids.get(self.start, self.start), end=ids.get(self.end, self.end))
-
     def marks(self, document: Document) -> tuple[Mark, ...]:
-        ends = [document.get(end) for end in self.ends if end in document.positions]
-        boxes = [end.bounds for end in ends if isinstance(end, Symbol) and end.bounds]
+        boxes = [end.bounds for end in self.linked(document, Symbol) if end.bounds]
         if len(boxes) < 2:
             return ()
-        return (Mark(tuple(midpoint(box[:2], box[2:]) for box in boxes), closed=False, arrow=True),)
+        return (Mark(tuple(centre_of(box) for box in boxes), closed=False, arrow=True),)
 
 
 def with_strokes(symbol: Symbol, strokes: Iterable[str], ink: Ink) -> Symbol:

@@ -4,16 +4,16 @@ import math
 from typing import Final
 
 from annotators.core.document import Document, Element, Look, Mark
-from annotators.core.geometry import Bounds, Point, along, midpoint, overshoot
+from annotators.core.geometry import Bounds, Point, along, beyond, centre_of, midpoint
 from annotators.core.ink import Ink
 from annotators.domains.ink.classes import glyph
 from annotators.domains.ink.elements import Relation, Symbol
+from annotators.domains.ink.signs import ROOT
 
 # All hold on light and on dark paper, and each differs clearly from the next four.
 _COLOURS: Final = ("#2f86f0", "#e8710a", "#1aa251", "#e5397a", "#9560f0", "#0aa3b0", "#c08a00", "#e04343")
 _RIGHT, _OTHER = "#8791a1", "#64748b"
 _SHORTEST_SHARE: Final = 0.4
-_ROOT: Final = r"\sqrt"
 
 
 def look(element: Element, document: Document, ink: Ink | None) -> Look:
@@ -22,16 +22,15 @@ def look(element: Element, document: Document, ink: Ink | None) -> Look:
     if isinstance(element, Symbol):
         marks = tuple(Mark(stroke.curve, closed=False) for stroke in ink.pick(element.strokes))
         return Look(marks, colour_of(element, ink), glyph(element.label) or "?")
-    ends = [document.get(end) for end in element.ends if end in document.positions]
-    symbols = [end for end in ends if isinstance(end, Symbol)]
+    symbols = element.linked(document, Symbol) if isinstance(element, Relation) else []
     boxes = [box for symbol in symbols if (box := ink.bounds_of(symbol.strokes))]
-    if not isinstance(element, Relation) or len(boxes) < 2:
+    if len(boxes) < 2:
         return Look(())
-    if symbols[1].label == _ROOT or element.label not in ("Above", "Below"):
+    if symbols[1].label == ROOT or element.label not in ("Above", "Below"):
         boxes[1] = _beginning(boxes[1])
     if element.label == "Right":
         boxes[0] = _ending(boxes[0])
-    if symbols[0].label == _ROOT and element.label == "Above":
+    if symbols[0].label == ROOT and element.label == "Above":
         # The index lies within the root's bounds, so the arrow rises from just under it.
         x, y = (boxes[1][0] + boxes[1][2]) / 2, boxes[1][3] + ink.stroke_size * 0.4
         boxes[0] = (x, y, x, y)
@@ -62,10 +61,10 @@ def _ending(box: Bounds) -> Bounds:
 
 def _arrow(start: Bounds, end: Bounds, gap: float, upright: bool) -> tuple[Point, Point]:
     """Across the room between two symbols, and long enough to be seen and picked if they touch."""
-    a, b = midpoint(start[:2], start[2:]), midpoint(end[:2], end[2:])
+    a, b = centre_of(start), centre_of(end)
     if upright:
         a = (min(max(b[0], start[0]), start[2]), a[1])
-    elif overshoot((*b, *b), start) == 0 and start[2] - start[0] > end[2] - end[0]:
+    elif beyond(b, start) == 0 and start[2] - start[0] > end[2] - end[0]:
         a = (start[0] + (max(end[0], start[0]) - start[0]) / 2, b[1])
         start = (*a, *a)
     elif start[0] < b[0] < start[2]:

@@ -3,9 +3,9 @@
 from typing import Final
 
 from annotators.core.document import Document, Mark, new_id
-from annotators.core.geometry import Point, overshoot
+from annotators.core.geometry import Point, beyond
 from annotators.core.ink import Ink, Stroke
-from annotators.core.selecting import next_pointer, until_dragged
+from annotators.core.selecting import clicked, next_pointer, until_dragged
 from annotators.core.tools import Context, Edit, Gesture, Pointer, Preview, Tool
 from annotators.domains.ink import picking
 from annotators.domains.ink.elements import Relation, Symbol
@@ -69,8 +69,7 @@ def relate(document: Document, context: Context, press: Pointer) -> Gesture:
     pointer = yield from until_dragged(document, press)
     ink = context.ink
     if pointer is None or ink is None:
-        hit = frozenset({context.hit} if context.hit else ())
-        return Edit(document, context.selection ^ hit if press.shift else hit)
+        return clicked(document, context, press, context.hit)
     symbols = [one for one in placed_on(document, ink).of_kind(Symbol) if one.id not in context.out_of_reach]
     start, relation_id = _symbol_at(symbols, ink, press.at, press.reach), new_id()
     if start is None:
@@ -111,7 +110,7 @@ def _symbol_at(symbols: list[Symbol], ink: Ink, at: Point, reach: float) -> Symb
     owners = {stroke: symbol for symbol in symbols for stroke in symbol.strokes}
     if stroke := picking.nearest(ink.pick(owners), at, reach):
         return owners[stroke.id]
-    around = [(b, one) for one in symbols if (b := one.bounds) and overshoot((*at, *at), b) <= reach]
+    around = [(b, one) for one in symbols if (b := one.bounds) and beyond(at, b) <= reach]
     around.sort(key=lambda pair: (pair[0][2] - pair[0][0] + reach) * (pair[0][3] - pair[0][1] + reach))
     return around[0][1] if around else None
 

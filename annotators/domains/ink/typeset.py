@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
-from annotators.core.geometry import Bounds, Point, enclose
+from annotators.core.geometry import Bounds, Point, along, enclose
 from annotators.domains.ink.elements import Symbol
 from annotators.domains.ink.latex_reading import read_latex
 from annotators.domains.ink.presentation import MAX_DEPTH, OWNER, TOO_DEEP, of_document, of_rows
@@ -196,5 +196,5 @@ def _contours(glyph: "SimpleGlyph", size: float) -> tuple[Outline, ...]:
 
 def _on_curve(points: list[Point], t: float) -> Point:
     while len(points) > 1:
-        points = [(a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t) for a, b in pairwise(points)]
+        points = [along(a, b, t) for a, b in pairwise(points)]
     return points[0]

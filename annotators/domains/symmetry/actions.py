@@ -6,6 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from annotators.core import edits
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.geometry import along, clamp, midpoint, overshoot
@@ -80,8 +81,7 @@ def with_fold(fold: int, document: Document, context: Context, progress: Progres
 
 def flag_ambiguous(document: Document, context: Context, progress: Progress) -> Edit:
     shapes = context.chosen(document, Symmetry, "something")
-    flag = not all(shape.ambiguous for shape in shapes)
-    return Edit(document.put(*(replace(shape, ambiguous=flag) for shape in shapes)), context.selection)
+    return Edit(document.put(*edits.toggled(shapes, "ambiguous")), context.selection)
 
 
 def swap_frieze(document: Document, context: Context, progress: Progress) -> Edit:

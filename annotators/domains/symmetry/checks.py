@@ -10,7 +10,7 @@ import numpy as np
 
 from annotators.core.checks import Setting, finding_on
 from annotators.core.document import Document
-from annotators.core.geometry import Bounds, midpoint, overshoot, ring_contains, segment_meets
+from annotators.core.geometry import Bounds, centre_of, overshoot, ring_contains, segment_meets
 from annotators.core.report import Finding
 from annotators.domains.symmetry.elements import UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Frieze, Lattice
@@ -77,7 +77,7 @@ def _of_place(element: Symmetry, document: Document, image: Bounds) -> Iterator[
     extent = element.extent(document)
     if extent is None or not (past := overshoot(extent, image)):
         return
-    middle = midpoint(image[:2], image[2:])
+    middle = centre_of(image)
     if not any(
         any(segment_meets(*side, image) for side in pairwise((*mark.points, mark.points[0])))
         or (mark.closed and ring_contains(mark.points, middle))

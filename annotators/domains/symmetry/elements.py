@@ -7,7 +7,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Element, Handle, Mark
-from annotators.core.geometry import Bounds, Matrix, Point, enclose, midpoint, rounded
+from annotators.core.geometry import Bounds, Matrix, Point, enclose, heading_degrees, midpoint, rounded
 
 CONTINUOUS: Final = 0
 # As in a system's results, which often give the centre alone.
@@ -94,9 +94,9 @@ class Ellipse(Symmetry, frozen=True, tag="ellipse"):
 
     def transformed(self, matrix: Matrix) -> Self:
         moved = replace(self, centre=matrix.apply(self.centre), middle=matrix.apply(self.middle))
-        if matrix[:4] == Matrix()[:4]:
+        if matrix.is_shift:
             return moved
-        onto, linear = self.from_circle, matrix._replace(dx=0.0, dy=0.0)
+        onto, linear = self.from_circle, matrix.linear
         semi_axes, angle = principal_axes(linear.apply((onto.a, onto.c)), linear.apply((onto.b, onto.d)))
         return replace(moved, semi_axes=semi_axes, angle_degrees=angle)
 
@@ -117,7 +117,7 @@ class Ellipse(Symmetry, frozen=True, tag="ellipse"):
         radius = round(math.dist(self.middle, to), 2)
         if radius < 1:
             return self
-        angle = math.degrees(math.atan2(to[1] - self.middle[1], to[0] - self.middle[0])) - 90 * handle.number
+        angle = heading_degrees(self.middle, to) - 90 * handle.number
         a, b = (side or radius for side in self.semi_axes)
         semi_axes = (a, radius) if handle.number % 2 else (radius, b)
         changed = replace(self, semi_axes=semi_axes, angle_degrees=round(angle % 360, 2))

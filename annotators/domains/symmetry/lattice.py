@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Handle, Mark
-from annotators.core.geometry import Bounds, Matrix, Point, enclose, overshoot, rounded
+from annotators.core.geometry import Bounds, Matrix, Point, beyond, enclose, rounded
 from annotators.domains.symmetry.elements import Symmetry
 
 # Row and column. A tile has those of its first corner.
@@ -117,7 +117,7 @@ class Lattice(Symmetry, frozen=True, dict=True, tag="lattice"):
         return moved
 
     def trimmed(self, extent: Bounds, before: Self) -> Self:
-        outside = {at for at, point in self.points.items() if overshoot((*point, *point), extent)}
+        outside = {at for at, point in self.points.items() if beyond(point, extent)}
         outside -= before.points.keys()
         return self.keeping(tile for tile in self.tiles if outside.isdisjoint(corners_of(tile)))
 

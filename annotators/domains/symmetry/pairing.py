@@ -6,8 +6,8 @@ from typing import Final
 
 from annotators.core.checks import Setting
 from annotators.core.document import Document, Element
-from annotators.core.geometry import Bounds, distance_to_segment, midpoint, widened
-from annotators.core.pairing import Candidate, Pairing, meeting
+from annotators.core.geometry import Bounds, distance_to_segment, heading_degrees, midpoint, widened
+from annotators.core.pairing import Candidate, Pairing, diagonal_of, meeting
 from annotators.core.report import Progress
 from annotators.domains.symmetry.elements import CONTINUOUS, UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.lattice import Lattice
@@ -20,12 +20,10 @@ from annotators.domains.symmetry.tolerances import (
 
 # Of the tiles of both lattices.
 LEAST_SHARED_TILES: Final = 0.5
-_USUAL_DIAGONAL: Final = 1000.0
 
 
 def _candidates(first: Sequence[Element], second: Sequence[Element], setting: Setting) -> Iterator[Candidate]:
-    diagonal = math.dist(setting.extent[:2], setting.extent[2:]) if setting.extent else _USUAL_DIAGONAL
-    radius = CENTRE_DISTANCE * diagonal
+    radius = CENTRE_DISTANCE * diagonal_of(setting)
     for kind in sorted({element.kind for element in first}):
         ones, others = ([at for at, e in enumerate(side) if e.kind == kind] for side in (first, second))
         places = [_place(first[at], radius) for at in ones], [_place(second[at], radius) for at in others]
@@ -54,7 +52,7 @@ def _of_axes(one: Axis, other: Axis) -> float:
     reach = AXIS_DISTANCE * min(one.length, other.length)
     if not reach:
         return 0.0
-    a, b = (math.degrees(math.atan2(e.end[1] - e.start[1], e.end[0] - e.start[0])) for e in (one, other))
+    a, b = (heading_degrees(e.start, e.end) for e in (one, other))
     angle = abs((a - b + 90) % 180 - 90)
     distance = max(
         distance_to_segment(midpoint(p.start, p.end), q.start, q.end) for p, q in ((one, other), (other, one))

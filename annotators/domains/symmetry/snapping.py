@@ -49,7 +49,7 @@ def centred(pixels: Pixels, ellipse: Ellipse) -> Ellipse | None:
     """For its fold, or for any if that is unknown. The rim moves along if the centre was in its middle."""
     rigid = math.dist(ellipse.centre, ellipse.middle) < 0.5
     folds = {CONTINUOUS: (), UNKNOWN_FOLD: tuple(FOLDS)}.get(ellipse.fold, (ellipse.fold,))
-    onto = ellipse.from_circle._replace(dx=0.0, dy=0.0)
+    onto = ellipse.from_circle.linear
 
     def moved(shift: Floats) -> Ellipse:
         dx, dy = onto.apply(tuple(shift))

@@ -8,7 +8,16 @@ from typing import Final, TypeAlias
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Mark, new_id
-from annotators.core.geometry import Point, along, clamp, cross, enclose, overshoot, ring_contains, rounded
+from annotators.core.geometry import (
+    Point,
+    along,
+    beyond,
+    cross,
+    enclose,
+    heading_degrees,
+    ring_contains,
+    rounded,
+)
 from annotators.core.selecting import next_pointer
 from annotators.core.tools import Context, Edit, Event, Gesture, Key, Pointer, Preview, Tool
 from annotators.domains.symmetry.elements import UNKNOWN_FOLD, Axis, Ellipse, Symmetry
@@ -21,7 +30,7 @@ def _by_points(
     make: Maker, hints: Sequence[str], document: Document, context: Context, press: Pointer
 ) -> Gesture:
     """`hints` has one for each point after the first. A last point that gives no shape is not taken."""
-    points, shape_id = [_place(press, context)], new_id()
+    points, shape_id = [context.place(press)], new_id()
     at = points[0]
     # What fewer points already give, such as a circle. Enter keeps it, and so does leaving.
     so_far: Edit | None = None
@@ -44,8 +53,8 @@ def _by_points(
                 return so_far
             points = points[:-1] if event.name == "back" else points
         else:
-            at = _place(event, context)
-            if event.kind == "release" and math.dist(at, points[-1]) > event.reach * 0.4:
+            at = context.place(event)
+            if event.kind == "release" and event.tells_apart(at, points[-1]):
                 if not last:
                     points.append(at)
                 elif shape := make([*points, at], context, shape_id):
@@ -57,7 +66,7 @@ def _by_points(
 
 
 def draw_by_pairs(document: Document, context: Context, press: Pointer) -> Gesture:
-    points, axis_id = [_place(press, context)], new_id()
+    points, axis_id = [context.place(press)], new_id()
     at = points[0]
     so_far: Edit | None = None
     while points:
@@ -70,8 +79,8 @@ def draw_by_pairs(document: Document, context: Context, press: Pointer) -> Gestu
         )
         count = len(points)
         if isinstance(event, Pointer):
-            at = _place(event, context)
-            if event.kind == "release" and math.dist(at, points[-1]) > event.reach * 0.4:
+            at = context.place(event)
+            if event.kind == "release" and event.tells_apart(at, points[-1]):
                 points.append(at)
         elif event.name == "back":
             points.pop()
@@ -127,10 +136,6 @@ def _tiles_under(lattice: Lattice, points: Sequence[Point]) -> set[Index]:
     }
 
 
-def _place(pointer: Pointer, context: Context) -> Point:
-    return rounded(clamp(pointer.at, context.extent))
-
-
 def _drawn(document: Document, shape: Symmetry, context: Context) -> Edit:
     news = ""
     if isinstance(shape, Ellipse) and context.pixels:
@@ -155,11 +160,11 @@ def _axis_by_pairs(points: Sequence[Point], context: Context, shape_id: str) -> 
 
 def _ellipse(points: Sequence[Point], context: Context, shape_id: str) -> Ellipse | None:
     """A third point near the first axis leaves it a circle."""
-    centre, (dx, dy) = points[0], (points[1][0] - points[0][0], points[1][1] - points[0][1])
-    first = math.hypot(dx, dy)
+    centre = points[0]
+    first = math.dist(centre, points[1])
     second = abs(cross(centre, points[1], points[-1])) / first if first else 0.0
     semi_axes = rounded((first, second if second > first / 10 else first))
-    angle = round(math.degrees(math.atan2(dy, dx)) % 360, 2)
+    angle = round(heading_degrees(centre, points[1]) % 360, 2)
     return Ellipse(centre, centre, semi_axes, angle, id=shape_id) if min(semi_axes) >= 1 else None
 
 
@@ -167,7 +172,7 @@ def _ellipse_by_rim(points: Sequence[Point], context: Context, shape_id: str) ->
     from annotators.domains.symmetry.fitting import ellipse_through
 
     found = ellipse_through(points) if len(points) > 2 else None
-    if found is None or overshoot((*found[0], *found[0]), context.extent):
+    if found is None or beyond(found[0], context.extent):
         return None
     return Ellipse(found[0], *found, id=shape_id)
 
@@ -178,7 +183,7 @@ def _tile(kind: type[Lattice], points: Sequence[Point], context: Context, shape_
         return None
     origin, first, second = points
     across = rounded((first[0] + second[0] - origin[0], first[1] + second[1] - origin[1]))
-    if overshoot((*across, *across), context.extent) or not _is_convex((origin, first, across, second)):
+    if beyond(across, context.extent) or not _is_convex((origin, first, across, second)):
         return None
     placed = (Vertex(0, 0, *origin, True), Vertex(0, 1, *first, True), Vertex(1, 0, *second, True))
     return kind((*placed, Vertex(1, 1, *across)), id=shape_id)

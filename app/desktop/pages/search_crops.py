@@ -14,7 +14,7 @@ from annotators.canvas.scene import Figure
 from annotators.canvas.view import View
 from annotators.core.document import Element
 from annotators.core.errors import InputError
-from annotators.core.geometry import Bounds, midpoint, union
+from annotators.core.geometry import Bounds, centre_of, union
 from annotators.core.report import Report
 from review.quality.search import Found
 from review.workflow.datasets import Dataset
@@ -97,4 +97,4 @@ def _view(bounds: Bounds, unit: float) -> View:
     # Enlarged only as far as helps, so that many fit the screen.
     scale = min(scale, max(1 / unit, _READABLE_PIXELS / down))
     width = max(round(across * scale) + 2 * _MARGIN_PIXELS, HEIGHT_PIXELS)
-    return View(width, HEIGHT_PIXELS, midpoint(bounds[:2], bounds[2:]), scale, unit=unit)
+    return View(width, HEIGHT_PIXELS, centre_of(bounds), scale, unit=unit)

@@ -15,7 +15,7 @@ from annotators.core.document import Document, Element, Handle, Mark, new_id
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
 from annotators.core.formats import Format, ReadOptions, WriteOptions
-from annotators.core.geometry import Matrix, Point, clamp, rounded
+from annotators.core.geometry import Matrix, Point
 from annotators.core.labels import LabelSet
 from annotators.core.report import Finding, Progress, Report
 from annotators.core.samples import Collection, Sample, Source
@@ -52,10 +52,10 @@ class Ruler(Element, frozen=True, tag="ruler"):
 
 
 def draw_ruler(document: Document, context: Context, press: Pointer) -> Gesture:
-    start = rounded(clamp(press.at, context.extent))
+    start = context.place(press)
     ruler = Ruler(start, start, id=new_id(), label=context.label)
     while isinstance(event := (yield Preview(document.put(ruler))), Pointer):
-        ruler = replace(ruler, end=rounded(clamp(event.at, context.extent)))
+        ruler = replace(ruler, end=context.place(event))
         if event.kind == "release":
             if math.dist(ruler.start, ruler.end) < event.reach:
                 return None
@@ -64,9 +64,7 @@ def draw_ruler(document: Document, context: Context, press: Pointer) -> Gesture:
 
 
 def level(document: Document, context: Context, progress: Progress) -> Edit:
-    chosen = [one for one in document.of_kind(Ruler) if one.id in context.selection]
-    if not chosen:
-        raise InputError("Select a ruler first.")
+    chosen = context.chosen(document, Ruler, "a ruler")
     levelled = (replace(one, end=(one.end[0], one.start[1])) for one in chosen)
     return Edit(document.put(*levelled), context.selection)
 
@@ -122,7 +120,7 @@ def read(tree: "Tree", options: ReadOptions, report: Report) -> Collection:
     finder, files = ImageFinder(tree, report), tree.with_suffix(_SUFFIX)
     tree.used.update(files)
     entries = [
-        Entry(file, finder.for_file(file), expected_image(file, "", ".png"), read_lines) for file in files
+        Entry(file, finder.for_file(file), expected_image(file, "", "images"), read_lines) for file in files
     ]
     samples = Samples(tree, entries, options, report)
     return Collection("rulers", samples, size=samples.size)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, Final
 
-from annotators.core.geometry import Point, corners, midpoint, rounded
+from annotators.core.geometry import Point, along, corners, heading_degrees, midpoint, rounded
 from annotators.core.report import Report
 from annotators.core.samples import Sample
 from annotators.domains.boxes.shapes import LEVELS, Box, RotatedBox, Shape, Thing
@@ -94,7 +94,7 @@ def as_rotated_box(points: Sequence[Point], slack: float, **shared: Any) -> Rota
     if (b[0] - a[0]) * (c[1] - b[1]) < (b[1] - a[1]) * (c[0] - b[0]):
         b, d = d, b
     left, right, top, bottom = midpoint(a, d), midpoint(b, c), midpoint(a, b), midpoint(c, d)
-    angle = math.degrees(math.atan2(right[1] - left[1], right[0] - left[0]))
+    angle = heading_degrees(left, right)
     size = rounded((math.dist(left, right), math.dist(top, bottom)), 6)
     box = RotatedBox(*rounded(midpoint(left, right), 6), *size, round(angle, 8), **shared)
     return box if max(map(math.dist, box.corners, (a, b, c, d))) <= slack else None
@@ -110,8 +110,7 @@ def clipped_ring(ring: Sequence[Point], width: float, height: float) -> list[Poi
             if first >= 0:
                 kept.append(start)
             if first * second < 0:
-                share = first / (first - second)
-                kept.append((start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])))
+                kept.append(along(start, end, first / (first - second)))
         points = kept
     return points
 

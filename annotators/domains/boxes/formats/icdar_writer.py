@@ -12,6 +12,7 @@ from annotators.core.files import names
 from annotators.core.files.output import Output
 from annotators.core.files.placing import Placer, flat_name
 from annotators.core.formats import WriteOptions
+from annotators.core.geometry import signed_area
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains.boxes.formats import conversions, one_level
@@ -79,7 +80,7 @@ def _line(shape: Shape, variant: str, say: Callable[[str], None]) -> str:
     values = _whole(tuple(value for point in quad for value in point), say)
     points = list(zip(values[::2], values[1::2], strict=True))
     # Rounding can turn a sliver over.
-    if one_level.signed_area(points) < 0:
+    if signed_area(points) < 0:
         points[1], points[3] = points[3], points[1]
     script = [_script(shape, say)] if variant == "mlt" else []
     return ",".join([*(str(value) for point in points for value in point), *script, text]) + "\n"

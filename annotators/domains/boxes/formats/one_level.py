@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Final
 
 from msgspec.structs import replace
 
 from annotators.core.document import Document
-from annotators.core.geometry import Point, corners
+from annotators.core.geometry import Point, corners, signed_area
 from annotators.core.report import Report
 from annotators.core.samples import Sample
 from annotators.domains.boxes.shapes import Box, Level, Polygon, RotatedBox, Shape, Thing, WholeImage
@@ -68,11 +67,6 @@ def at_level(sample: Sample, choice: Choice, report: Report) -> list[Thing]:
         message = f"Not written: an element around or within a {choice.level}, since only one level fits."
         report.tally(sample.name, message, others)
     return picked
-
-
-def signed_area(ring: Sequence[Point]) -> float:
-    """Positive if the ring runs clockwise on screen."""
-    return sum(a[0] * b[1] - b[0] * a[1] for a, b in pairwise([*ring, ring[0]])) / 2
 
 
 def own_corners(shape: Shape) -> tuple[Point, ...] | None:

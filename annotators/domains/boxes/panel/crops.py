@@ -1,6 +1,5 @@
 """The part of the image that a shape holds, upright and without its neighbours."""
 
-import math
 from typing import Final
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
@@ -8,7 +7,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QPixmap, QTransform
 
 from annotators.canvas.backdrop import Picture
 from annotators.canvas.scene import as_polygon
-from annotators.core.geometry import widened
+from annotators.core.geometry import heading_degrees, widened
 from annotators.domains.boxes.shapes import Polygon, RotatedBox, Shape, Thing
 
 _LARGEST_ZOOM: Final = 3.0
@@ -53,7 +52,7 @@ def _slant(thing: Thing | None) -> float:
     line = thing.baseline or (ring[:2] if len(thing.rings) == 1 and len(ring) == 4 else ())
     if len(line) < 2:
         return 0.0
-    angle = math.degrees(math.atan2(line[-1][1] - line[0][1], line[-1][0] - line[0][0]))
+    angle = heading_degrees(line[0], line[-1])
     # Neither a ring's first corner nor a baseline's direction is certain, so it turns as little as it can.
     period = 180 if thing.baseline else 90
     return (angle + period / 2) % period - period / 2

@@ -11,7 +11,7 @@ from annotators.canvas.panel import Host
 from annotators.canvas.scene import as_polygon
 from annotators.canvas.view import View
 from annotators.core.document import Mark
-from annotators.core.geometry import union
+from annotators.core.geometry import touches, union
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.joining import edge_at, node_at
 from annotators.domains.flowchart.look import NODE_COLOURS, framed, middle_of
@@ -53,12 +53,8 @@ class Redrawing(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         document, view = self._canvas.editor.document, self.view
-        x0, y0, x1, y1 = view.source_area()
-        nodes = [
-            node
-            for node in document.of_kind(Node)
-            if node.bounds[0] <= x1 and node.bounds[1] <= y1 and node.bounds[2] >= x0 and node.bounds[3] >= y0
-        ]
+        seen = view.source_area()
+        nodes = [node for node in document.of_kind(Node) if touches(node.bounds, seen)]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if not document.elements:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from annotators.core.geometry import Bounds, Point, midpoint, overlap
+from annotators.core.geometry import Bounds, Point, centre_of, overlap
 from annotators.core.pixels import Pixels
 from annotators.domains.flowchart.vision.naming import type_of
 from annotators.domains.flowchart.vision.outlines import hull_of, outline_at
@@ -35,7 +35,7 @@ def type_in(pixels: Pixels, bounds: Bounds) -> str:
     """On blank paper it is a rectangle, like the box itself."""
     sheet = sheet_of(pixels)
     box = sheet.box(bounds)
-    outline = outline_at(sheet, midpoint(box[:2], box[2:]), 2.2 * (box[2] - box[0]) * (box[3] - box[1]))
+    outline = outline_at(sheet, centre_of(box), 2.2 * (box[2] - box[0]) * (box[3] - box[1]))
     if outline and overlap(outline.hull.bounds, box) > 0.45:
         return outline.type
     area = window(box, 1)

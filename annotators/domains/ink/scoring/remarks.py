@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from annotators.core.document import Mark
-from annotators.core.geometry import corners, midpoint
+from annotators.core.geometry import centre_of, corners
 from annotators.core.ink import Ink
 from annotators.core.remarks import Case, Confusions, Kind, Remark, quoted
 from annotators.domains.ink.elements import Relation, Symbol
@@ -75,5 +75,5 @@ def _lines(strokes: Strokes, ink: Ink | None) -> tuple[Mark, ...]:
 
 def _arrow(link: Link, ink: Ink | None) -> tuple[Mark, ...]:
     boxes = [box for strokes in link if ink and (box := ink.bounds_of(strokes))]
-    middles = tuple(midpoint(box[:2], box[2:]) for box in boxes)
+    middles = tuple(centre_of(box) for box in boxes)
     return (Mark(middles, closed=False, style="thin", arrow=True),) if len(middles) == 2 else ()

@@ -1,6 +1,5 @@
 """Paints the image over itself, mirrored or turned, so that a wrong label shows double."""
 
-import math
 from typing import Literal, TypeAlias
 
 from PySide6.QtCore import Qt
@@ -10,6 +9,7 @@ from annotators.canvas.scene import as_polygon
 from annotators.canvas.view import rectangle
 from annotators.canvas.widget import Canvas
 from annotators.core.document import Document, Mark
+from annotators.core.geometry import heading_degrees
 from annotators.domains.symmetry.elements import CONTINUOUS, UNKNOWN_FOLD, Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.matching import BAND
 from annotators.domains.symmetry.projection import turning
@@ -58,7 +58,7 @@ def _mirrored(axis: Axis) -> tuple[Mark, QTransform] | None:
     if not axis.length:
         return None
     (x0, y0), (x1, y1) = axis.start, axis.end
-    dx, dy, angle = (y1 - y0) * BAND, (x0 - x1) * BAND, math.degrees(math.atan2(y1 - y0, x1 - x0))
+    dx, dy, angle = (y1 - y0) * BAND, (x0 - x1) * BAND, heading_degrees(axis.start, axis.end)
     band = Mark(((x0 + dx, y0 + dy), (x1 + dx, y1 + dy), (x1 - dx, y1 - dy), (x0 - dx, y0 - dy)))
     return band, QTransform.fromTranslate(x0, y0).rotate(angle).scale(1, -1).rotate(-angle).translate(
         -x0, -y0
