@@ -124,10 +124,11 @@ def measure(name: str, pixels: Pixels, truth: Document, seconds: dict[str, list[
     counts.update(true=len(true), proposed=len(proposed), matched=(pairs[0] & pairs[1]).total())
     counts["directed"] = len(set(true) & set(proposed))
 
+    # The bare chart comes first, so that the tint cannot use what was traced for the proposals.
+    counts["ink"] = int(np.count_nonzero(vision.unexplained(pixels, Document()).array))
     began = clock()
     counts["stray"] = int(np.count_nonzero(vision.unexplained(pixels, truth).array))
     seconds["unexplained"].append(clock() - began)
-    counts["ink"] = int(np.count_nonzero(vision.unexplained(pixels, Document()).array))
     return counts
 
 

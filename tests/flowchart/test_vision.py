@@ -17,8 +17,10 @@ from annotators.core.report import Cancelled, Progress
 from annotators.domains.flowchart import vision
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.examples import charts
+from annotators.domains.flowchart.proposals import proposed
 from annotators.domains.flowchart.shapes import outline
 from annotators.domains.flowchart.vision.sheet import parts_of, sheet_of
+from annotators.domains.flowchart.vision.survey import survey_of
 from benchmarks import flowchart_vision
 
 FONT = ImageFont.load_default(20)
@@ -252,9 +254,38 @@ def test_an_image_is_prepared_once_and_not_kept_alive():
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(sheet_of, [pixels] * 4))) == 1
     sheet = weakref.ref(sheet_of(pixels))
+    proposed(pixels, Document((A,)))
     del pixels
     gc.collect()
     assert sheet() is None
+
+
+def test_an_edit_works_out_again_only_what_it_has_moved():
+    page = Page(A, B, C)
+    page.arrow((400, 110), (400, 490))
+    sheet, progress = sheet_of(page.pixels), Progress()
+    first = survey_of(sheet, [A, B, C], progress)
+    assert survey_of(sheet, [replace(A, text="Start"), B, C], progress) is first
+    assert first.lines(sheet, progress) is first.lines(sheet, progress)
+    moved = survey_of(sheet, [A, replace(B, bounds=(600, 490, 740, 550)), C], progress)
+    kept = [new is old for new, old in zip(moved.shapes.values(), first.shapes.values(), strict=True)]
+    assert kept == [True, False, True]
+    assert [len(one.lines(sheet, progress)) for one in (first, moved)] == [1, 0]
+
+
+def test_edges_are_proposed_to_nodes_of_which_only_the_centre_is_known():
+    page = Page(A, B)
+    page.arrow((400, 110), (400, 490))
+    centres = [
+        replace(n, bounds=(395, n.centre[1] - 5, 405, n.centre[1] + 5), known="centre") for n in (A, B)
+    ]
+    assert graph(proposed(page.pixels, Document(tuple(centres)))) == arrows("ab")
+
+
+def test_more_parts_than_a_short_number_counts_are_told_apart():
+    mask = np.zeros((400, 400), bool)
+    mask[::2, ::2] = True
+    assert parts_of(mask).labels[mask].tolist() == list(range(1, 40_001))
 
 
 @pytest.mark.corpus

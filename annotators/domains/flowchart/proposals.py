@@ -1,13 +1,11 @@
 """The edges that the ink shows and the document still lacks."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import combinations
 
 from msgspec.structs import replace
 
 from annotators.core.document import Document, Element
-from annotators.core.geometry import Bounds
 from annotators.core.pixels import Pixels
 from annotators.core.report import Progress
 from annotators.domains.flowchart import vision
@@ -19,8 +17,7 @@ def proposed(pixels: Pixels, document: Document, deleted: Sequence[Element] = ()
 
     What the member has deleted counts as drawn, so that it does not come back.
     """
-    nodes = tuple((n.id, n.label, n.bounds) for n in document.of_kind(Node) if n.known != "nothing")
-    proposal = _seen(pixels, nodes)
+    proposal = vision.proposed_edges(pixels, document.of_kind(Node), Progress())
     points = {point.id: point for point in proposal.points}
     bundles: list[list[Edge]] = []
     for edge in (replace(one, id=f"proposed edge {at}") for at, one in enumerate(proposal.edges)):
@@ -48,10 +45,3 @@ def _parted(deleted: Sequence[Element]) -> list[set[str]]:
         met = {end for pair in pairs if point in pair for end in pair} - {point}
         pairs += map(set, combinations(met, 2))
     return pairs
-
-
-# Typing text changes the document with every key, and none of this.
-@lru_cache(maxsize=1)
-def _seen(pixels: Pixels, nodes: tuple[tuple[str, str, Bounds], ...]) -> vision.Proposal:
-    given = [Node(bounds, id=node_id, label=label) for node_id, label, bounds in nodes]
-    return vision.proposed_edges(pixels, given, Progress())

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from annotators.core.pixels import Floats
-from annotators.domains.flowchart.vision.sheet import Sheet
+from annotators.domains.flowchart.vision.sheet import Sheet, places_in
 from annotators.domains.flowchart.vision.strokes import Strokes
 
 HEAD_REACH: Final = 28
@@ -21,7 +21,7 @@ def arrowheads(
     """For the start and end of each path. From 1 up it is a head."""
     if not paths:
         return []
-    ink = np.argwhere(strokes.marks)[:, ::-1].astype(float)
+    ink = places_in(strokes.marks).astype(float)
     tree = KDTree(np.concatenate(paths))
     away, nearest = map(np.asarray, tree.query(ink, distance_upper_bound=HEAD_REACH * sheet.unit))
     found, first = [], 0

@@ -11,18 +11,18 @@ from annotators.core.pixels import Floats, Patch, Pixels
 from annotators.core.report import Progress
 from annotators.domains.flowchart.elements import TITLE, Edge, Node
 from annotators.domains.flowchart.vision.arrowheads import HEAD_LENGTH, HEAD_REACH
-from annotators.domains.flowchart.vision.sheet import Mask, Sheet, grown, parts_of, sheet_of
-from annotators.domains.flowchart.vision.strokes import MISSED, Strokes, strokes_between
-from annotators.domains.flowchart.vision.tracing import Line, Place, dense, traced
+from annotators.domains.flowchart.vision.sheet import Mask, Sheet, grown, parts_of, places_in, sheet_of
+from annotators.domains.flowchart.vision.strokes import MISSED, Strokes
+from annotators.domains.flowchart.vision.survey import survey_of
+from annotators.domains.flowchart.vision.tracing import Line, Place, dense
 from annotators.domains.flowchart.vision.words import letters, text_from
 
 
 def unexplained(pixels: Pixels, document: Document) -> Patch:
     """255 on and just round such ink, else 0."""
-    sheet, nodes, progress = sheet_of(pixels), document.of_kind(Node), Progress()
-    strokes = strokes_between(sheet, nodes, progress)
-    edges = document.of_kind(Edge)
-    lines = traced(sheet, strokes, nodes, progress) if edges else []
+    sheet, progress = sheet_of(pixels), Progress()
+    survey, edges = survey_of(sheet, document.of_kind(Node), progress), document.of_kind(Edge)
+    strokes, lines = survey.strokes, survey.lines(sheet, progress) if edges else []
     used: set[int] = set()
     paths = []
     for edge in edges:
@@ -68,7 +68,7 @@ def _clear_lines(
 ) -> None:
     if not paths:
         return
-    ys, xs = np.nonzero(left)
+    xs, ys = places_in(left).T
     explained = np.concatenate(paths)
     away, nearest = KDTree(np.concatenate([explained, *others])).query(
         np.column_stack([xs, ys]), distance_upper_bound=HEAD_REACH * sheet.unit

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from typing import Final, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
@@ -27,6 +28,10 @@ class Outline(NamedTuple):
     fit: float
 
 
+# The hulls and outlines of rooms, which no edit changes.
+_worked_out: Final = WeakKeyDictionary[Sheet, tuple[dict[int, Polygon], dict[int, Outline | None]]]()
+
+
 def outline_at(sheet: Sheet, point: Point, largest: float = math.inf) -> Outline | None:
     """Rooms whose box has more area than `largest` are passed over."""
     best, filled = None, _filled(sheet, point)
@@ -46,13 +51,17 @@ def outline_at(sheet: Sheet, point: Point, largest: float = math.inf) -> Outline
 def outlines_apart(sheet: Sheet, known: STRtree) -> list[Polygon]:
     """The closed shapes that touch none of the known ones, as the paper between edges always does."""
     rooms, found = sheet.rooms(0), []
+    hulls, outlines = _worked_out.setdefault(sheet, ({}, {}))
     sizes = (rooms.boxes[:, 2:] - rooms.boxes[:, :2]).min(axis=1)
     for room in np.flatnonzero(sizes > max(1.3 * sheet.letter, 24 * sheet.unit))[:200].tolist():
-        box = box_of(rooms.boxes[[room]])
-        hull = hull_of(rooms.labels[window(box)] == room, window(box))
-        if not known.query(hull, "dwithin", 2).size:
-            outline = _walled(sheet, rooms, room, 0, (hull.centroid.x, hull.centroid.y))
-            found += [outline.hull] if outline and outline.fit >= _SURE else []
+        if room not in hulls:
+            area = window(box_of(rooms.boxes[[room]]))
+            hulls[room] = hull_of(rooms.labels[area] == room, area)
+        if not known.query(hull := hulls[room], "dwithin", 2).size:
+            if room not in outlines:
+                outlines[room] = _walled(sheet, rooms, room, 0, (hull.centroid.x, hull.centroid.y))
+            if (outline := outlines[room]) and outline.fit >= _SURE:
+                found.append(outline.hull)
     return found
 
 

@@ -14,8 +14,8 @@ from annotators.core.report import Progress
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.vision.sheet import Sheet, sheet_of
 from annotators.domains.flowchart.vision.skeleton import Chain
-from annotators.domains.flowchart.vision.strokes import strokes_between
-from annotators.domains.flowchart.vision.tracing import Place, traced
+from annotators.domains.flowchart.vision.survey import survey_of
+from annotators.domains.flowchart.vision.tracing import Place
 
 
 class Proposal(NamedTuple):
@@ -26,7 +26,7 @@ class Proposal(NamedTuple):
 
 def proposed_edges(pixels: Pixels, nodes: Sequence[Node], progress: Progress) -> Proposal:
     sheet = sheet_of(pixels)
-    lines = traced(sheet, strokes_between(sheet, nodes, progress), nodes, progress)
+    lines = survey_of(sheet, nodes, progress).lines(sheet, progress)
     types = {node.id: node.label for node in nodes}
     point_ids, edge_ids = _ids("p", types), _ids("e", types)
     points: dict[Place, Node] = {}

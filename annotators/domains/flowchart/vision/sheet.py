@@ -29,7 +29,7 @@ _MOST_SHEETS: Final = 2
 class Parts(NamedTuple):
     """A mask's connected parts. Label 0, the rest, has a box without size."""
 
-    labels: Ints
+    labels: NDArray[np.int16 | np.int32]
     boxes: Ints
 
 
@@ -121,10 +121,16 @@ def parts_of(mask: Mask, *, corners: bool = True) -> Parts:
     boxes[1:, :2] = (width, height)
     for side, values in enumerate((lefts, rows, stops - rows * stride, rows + 1)):
         (np.minimum if side < 2 else np.maximum).at(boxes[1:, side], owners, values.astype(np.int32))
-    shades = np.zeros(len(edges) + 1, np.int32)
+    # A sheet keeps up to nine of these.
+    shades = np.zeros(len(edges) + 1, np.int16 if count < 2**15 else np.int32)
     shades[1::2] = owners + 1
     lengths = np.diff(edges - 2 * np.repeat(rows, 2), prepend=0, append=mask.size)
     return Parts(np.repeat(shades, lengths).reshape(mask.shape), boxes)
+
+
+def places_in(mask: Mask) -> NDArray[np.intp]:
+    """Column and row of each pixel that is set. `np.argwhere` takes many times as long."""
+    return np.column_stack(np.divmod(np.flatnonzero(mask), mask.shape[1])[::-1])
 
 
 def grown(mask: Mask, by: int) -> Mask:

@@ -12,7 +12,6 @@ from shapely import Polygon, STRtree
 
 from annotators.core.geometry import overlap
 from annotators.core.pixels import Floats
-from annotators.core.report import Progress
 from annotators.domains.flowchart.elements import Node
 from annotators.domains.flowchart.shapes import outline
 from annotators.domains.flowchart.vision.outlines import outline_at, outlines_apart
@@ -44,12 +43,8 @@ class Strokes:
         return dict(zip(which.tolist(), zip(nodes.tolist(), away.tolist(), strict=True), strict=True))
 
 
-def strokes_between(sheet: Sheet, nodes: Sequence[Node], progress: Progress) -> Strokes:
-    nodes = [node for node in nodes if node.label != "point" and node.known != "nothing"]
-    shapes = []
-    for node in nodes:
-        progress.check()
-        shapes.append(_shape(sheet, node))
+def strokes_between(sheet: Sheet, shaped: Sequence[tuple[Node, Polygon]]) -> Strokes:
+    nodes, shapes = [node for node, _ in shaped], [shape for _, shape in shaped]
     inside = _covered(sheet, shapes)
     rest = sheet.ink & ~inside
     if missed := [hull.buffer(1.5 + sheet.stroke / 2) for hull in outlines_apart(sheet, STRtree(shapes))]:
@@ -109,7 +104,7 @@ def _in_words(sheet: Sheet, boxes: Ints, line: Mask) -> Mask:
     return found
 
 
-def _shape(sheet: Sheet, node: Node) -> Polygon:
+def shape_of(sheet: Sheet, node: Node) -> Polygon:
     box, margin = sheet.box(node.bounds), 1.5 + sheet.stroke / 2
     if node.label == "no-box":
         return shapely.box(*box).buffer(1.5, join_style="mitre")

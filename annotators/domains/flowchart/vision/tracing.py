@@ -38,9 +38,7 @@ def traced(sheet: Sheet, strokes: Strokes, nodes: Sequence[Node], progress: Prog
     if not graph:
         return []
     progress.check()
-    points = {
-        node.id: sheet.at(node.centre) for node in nodes if node.label == "point" and node.known != "nothing"
-    }
+    points = {node.id: sheet.at(node.centre) for node in nodes if node.label == "point"}
     pinned = _pinned(sheet, graph, points)
     tied = mend(sheet, strokes, graph, pinned)
     progress.check()
