@@ -14,6 +14,8 @@ _OF_MEMBER = (
     .where(draft.c.member_id == sa.bindparam("member"), draft.c.item_id.in_(sa.bindparam("items")))
     .order_by(draft.c.id)
 )
+# The writer's column also names the source, after this mark. Earlier versions only compare the whole.
+_ON = " on "
 _INSERT = sa.insert(draft).inline()
 _DELETE = sa.delete(draft).where(draft.c.id == sa.bindparam("id"))
 _STAMP = sa.select(draft.c.id, draft.c.writer, draft.c.serial).where(
@@ -25,9 +27,10 @@ def of_member(tx: Transaction, member_id: int, item_ids: Collection[int]) -> lis
     """Those set aside too, oldest first."""
     return [
         Draft(
-            *(row.id, row.item_id, row.base, row.writer, row.serial, row.set_aside),
+            *(row.id, row.item_id, row.base, row.writer.partition(_ON)[0], row.serial, row.set_aside),
             frozenset(map(int, row.borrowed.split())),
             *(row.active_seconds, row.created_at, unpack(row.document), row.restored or 0),
+            row.writer.partition(_ON)[2],
         )
         for row in tx.execute(_OF_MEMBER, {"member": member_id, "items": list(item_ids)})
     ]
@@ -36,7 +39,7 @@ def of_member(tx: Transaction, member_id: int, item_ids: Collection[int]) -> lis
 def current_stamp(tx: Transaction, item_id: int, member_id: int) -> tuple[int, str, int] | None:
     """The id, writer and serial of the member's draft."""
     row = tx.execute(_STAMP, {"item": item_id, "member": member_id}).first()
-    return None if row is None else (row.id, row.writer, row.serial)
+    return None if row is None else (row.id, row.writer.partition(_ON)[0], row.serial)
 
 
 def any_on(tx: Transaction, item_id: int) -> bool:
@@ -71,13 +74,14 @@ def insert(
     document: bytes,
     aside: bool = False,
     restored: int = 0,
+    drawn_on: str = "",
 ) -> None:
     values = {
         "restored": restored or None,
         "item_id": item_id,
         "member_id": member_id,
         "base": base,
-        "writer": stamp[0],
+        "writer": f"{stamp[0]}{_ON}{drawn_on}" if drawn_on else stamp[0],
         "serial": stamp[1],
         "borrowed": " ".join(map(str, sorted(borrowed))),
         "active_seconds": active_seconds,

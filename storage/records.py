@@ -188,6 +188,8 @@ class Draft:
     created_at: datetime
     document: bytes
     restored: int = 0
+    # Names the source that its coordinates belong to. Earlier versions did not say.
+    drawn_on: str = ""
 
 
 def folded(name: str) -> str:

@@ -57,6 +57,8 @@ class Domain:
     check_grammar: Callable[[str], object] | None = None
     # Further datasets for the demo, each made like `examples`.
     more_examples: tuple[Callable[[int], Collection], ...] = ()
+    # For a domain that proposes elements: `Context.deleted` then also gives what was removed on other days.
+    remembers_deleted: bool = False
 
     @property
     def has_labels(self) -> bool:

@@ -29,6 +29,8 @@ class Editor:
         self.locked: frozenset[str] = frozenset()
         # Called with the change, or with None if only the selection, hiding or locking changed.
         self.listeners: list[Callable[[Change | None], None]] = []
+        # What the member removed before this editor was opened.
+        self.deleted_before: tuple[Element, ...] = ()
         self._done: list[_Step] = []
         self._undone: list[_Step] = []
 
@@ -53,7 +55,8 @@ class Editor:
     def deleted(self) -> list[Element]:
         """What the member has removed, as long as that is not undone."""
         undoing = (step.backward.placed for step in self._done if step.forward.removed)
-        earlier = {one.id: one for placed in undoing for _, one in placed}
+        earlier = {one.id: one for one in self.deleted_before}
+        earlier |= {one.id: one for placed in undoing for _, one in placed}
         return [one for one in earlier.values() if one.id not in self.document.positions]
 
     def forget_restoring(self) -> None:

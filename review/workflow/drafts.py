@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from annotators.core.document import Document
-from review.workflow import datasets
+from review.workflow import datasets, sources
 from review.workflow.errors import Refused
 from review.workflow.items import ItemView, document_at, read_document
 from review.workflow.workspace import Actor
@@ -31,20 +31,24 @@ class Work:
     seen: tuple[str, int] | None = None
     # The old revision that it was restored from; 0 for none.
     restored: int = 0
+    # The stamp of the source that its coordinates belong to; empty for whichever the item has.
+    drawn_on: str = ""
 
 
 def resume(view: ItemView) -> Work:
     """The member's draft if there is one, and otherwise a start from the current revision."""
     if view.draft is None:
-        return Work(view.item.id, view.item.head, view.document)
-    return work_on(view.draft.row, view.draft.document)
+        return Work(view.item.id, view.item.head, view.document, drawn_on=sources.stamp_of(view.item))
+    row = view.draft.row
+    return work_on(row, view.draft.document, sources.stamp_under(view.history, view.item, row))
 
 
-def work_on(row: Draft, document: Document) -> Work:
+def work_on(row: Draft, document: Document, drawn_on: str = "") -> Work:
     return Work(
         *(row.item_id, row.base, document, row.borrowed, row.active_seconds),
         seen=(row.writer, row.serial),
         restored=row.restored,
+        drawn_on=drawn_on or row.drawn_on,
     )
 
 
@@ -89,6 +93,7 @@ def _save(actor: Actor, work: Work, aside: bool) -> bool:
                 document=dataset.rules.codec.encode_checked(work.document),
                 aside=aside,
                 restored=work.restored,
+                drawn_on=work.drawn_on or sources.stamp_of(item),
             )
         return displaced
 

@@ -28,6 +28,8 @@ REASONS: Final = {
     "history": "History cannot be changed.",
     "state": "An item's state follows from its history, and cannot be set.",
     "source": "The image of an item under review or validated cannot change without reopening it.",
+    "source-replaced": "The source was replaced after you drew this. Open the item in the window, and say "
+    "whether your draft fits the new one.",
     "name-taken": "This name is taken.",
     "not-you": "On a server a member acts only in the name of their own login.",
     "owner": "The database's owner is no member. Use a member's login for this.",

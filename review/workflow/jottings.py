@@ -6,11 +6,14 @@ from typing import Literal, TypeAlias, TypeVar
 
 import msgspec
 
+from annotators.core.codec import Codec
+from annotators.core.document import Document, Element
+from annotators.core.errors import InputError
 from review.workflow.journal import recovery_folder
 from review.workflow.workspace import Actor
 
 T = TypeVar("T")
-Kind: TypeAlias = Literal["comment", "choices"]
+Kind: TypeAlias = Literal["comment", "choices", "deleted"]
 
 
 def keep(actor: Actor, item_id: int, kind: Kind, value: object) -> None:
@@ -31,6 +34,17 @@ def kept(actor: Actor, item_id: int, kind: Kind, shape: type[T]) -> T | None:
         return msgspec.json.decode(_path(actor, item_id, kind).read_bytes(), type=shape)
     except (OSError, msgspec.DecodeError):
         return None
+
+
+def keep_deleted(actor: Actor, item_id: int, codec: Codec, deleted: tuple[Element, ...]) -> None:
+    keep(actor, item_id, "deleted", msgspec.Raw(codec.encode(Document(deleted))) if deleted else None)
+
+
+def kept_deleted(actor: Actor, item_id: int, codec: Codec) -> tuple[Element, ...]:
+    try:
+        return codec.decode(_path(actor, item_id, "deleted").read_bytes()).elements
+    except (OSError, InputError):
+        return ()
 
 
 def _path(actor: Actor, item_id: int, kind: Kind) -> Path:

@@ -40,6 +40,7 @@ class _Step(msgspec.Struct):
     active_seconds: float
     change: msgspec.Raw
     restored: int = 0
+    drawn_on: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,10 @@ class Journal:
             if self._file is None:
                 self._file = self._begin()
             encoded = msgspec.Raw(self._codec.encode_change(change))
-            step = _Step(work.serial, work.base, work.borrowed, work.active_seconds, encoded, work.restored)
+            step = _Step(
+                *(work.serial, work.base, work.borrowed, work.active_seconds),
+                *(encoded, work.restored, work.drawn_on),
+            )
             _append(self._file, step)
         except OSError:
             # A later change means nothing without this one, so the next edit starts the file afresh.
@@ -133,6 +137,7 @@ def _replay(workspace: Workspace, lines: list[bytes]) -> str:
             step.serial,
             work.seen,
             step.restored,
+            step.drawn_on,
         )
     drafts.save(Actor(workspace, start.member_id), work)
     return item.name

@@ -57,6 +57,8 @@ def _submit(actor: Actor, dataset: Dataset, item: Item, work: Work, note: str = 
         document = dataset.rules.placed_on(document, Setting(ink.bounds, dataset.labels, ink))
     findings = check(dataset, item, document, actor.workspace.source_bytes)
     try:
+        if sources.is_replaced(item, work.drawn_on):
+            raise Refused("source-replaced", item.name)
         if errors := errors_in(findings):
             raise Incomplete(errors, item.name)
         if work.base == 0 and item.head and (served := actor.at_once(partial(drafts.serving, actor, item))):
@@ -101,14 +103,13 @@ def _is_saved(actor: Actor, dataset: Dataset, item: Item, number: int, document:
 
 def submit_stored(actor: Actor, item_id: int) -> list[Finding]:
     """Submits the member's draft or, without one, the current revision. A prediction is thereby accepted."""
-    notes, said = [], ""
+    said = ""
     with actor.reading() as tx:
         dataset, item = datasets.with_item(tx, item_id)
         own = [row for row in stored_drafts.of_member(tx, actor.member_id, [item_id]) if not row.set_aside]
         if own:
-            work = drafts.work_on(own[0], items.read_document(dataset, own[0].document, item.name))
-            if sources.replaced_under(history.of_items(tx, [item.id])[item.id], own[0]):
-                notes.append("Your draft was drawn on a source that has since been replaced.")
+            drawn_on = sources.stamp_under(history.of_items(tx, [item.id])[item.id], item, own[0])
+            work = drafts.work_on(own[0], items.read_document(dataset, own[0].document, item.name), drawn_on)
         elif item.head == 0 or attempts.is_hidden(tx, item.id, actor.member_id):
             raise InputError("There is nothing to submit: nothing was drawn or imported.", item.name)
         elif item.state == "in-review" and item.quorum == dataset.quorum:
@@ -119,8 +120,7 @@ def submit_stored(actor: Actor, item_id: int) -> list[Finding]:
                 document = all_accepted(document)
                 said = f"The prediction of {predicted.model} was accepted unopened, as it is."
             work = Work(item.id, item.head, document)
-    findings = _submit(actor, dataset, item, work, said)
-    return [*findings, *(Finding("warning", note) for note in notes)]
+    return _submit(actor, dataset, item, work, said)
 
 
 def append(

@@ -91,10 +91,37 @@ def carried_to_now(recorded: History, item: Item, number: int, document: Documen
     return document
 
 
-def replaced_under(recorded: History, draft: Draft) -> list[Replacement]:
+def stamp_of(item: Item) -> str:
+    """Names the source as it is now. The size is part of that, since a PDF can come again at another."""
+    return _stamp(item.source, (item.width, item.height))
+
+
+def stamp_under(recorded: History, item: Item, draft: Draft) -> str:
+    """Of the source that the draft was drawn on. For a draft of an earlier version, only its time tells."""
+    later = (Replacement.of(event) for event in recorded.events if event.created_at > draft.created_at)
+    return draft.drawn_on or next((_stamp(one.was, one.before) for one in later if one), stamp_of(item))
+
+
+def is_replaced(item: Item, stamp: str) -> bool:
+    return stamp not in ("", stamp_of(item)) and item.source != PURGED
+
+
+def replaced_since(recorded: History, item: Item, stamp: str) -> list[Replacement]:
     """Nobody else can change a draft, so these did not carry its elements."""
-    later = (event for event in recorded.events if event.created_at > draft.created_at)
-    return list(filter(None, map(Replacement.of, later)))
+    changes = list(filter(None, map(Replacement.of, recorded.events))) if is_replaced(item, stamp) else []
+    found = (at for at, one in enumerate(changes) if _stamp(one.was, one.before) == stamp)
+    return changes[max(found, default=len(changes)) :]
+
+
+def carried_from(recorded: History, item: Item, stamp: str, document: Document) -> Document:
+    """A draft's document, scaled and turned as each import since then asked."""
+    for change in replaced_since(recorded, item, stamp):
+        document = change.carry(document)
+    return document
+
+
+def _stamp(source: str, size: Size) -> str:
+    return f"{source[:16]}-{size[0]}x{size[1]}"
 
 
 def _since(recorded: History, source: str) -> list[Replacement]:

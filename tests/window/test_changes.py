@@ -2,6 +2,7 @@ import dataclasses
 
 import pytest
 from msgspec.structs import replace
+from PIL import Image
 from PySide6.QtCore import QUrl
 
 from annotators.core.geometry import Matrix
@@ -13,7 +14,7 @@ from review.workflow import members, revisions, verdicts
 from review.workflow.drafts import Work
 from review.workflow.threads import place_on
 from review.workflow.workspace import Workspace
-from tests.window.scenes import stored, submit, write_images
+from tests.window.scenes import SIZE, stored, submit, write_images
 
 
 def with_a_fault(truth, key):
@@ -92,6 +93,26 @@ def test_it_says_when_nothing_changed_and_when_the_source_was_replaced(launch, t
     ui.settle()
     assert ui.page.changes_bar.text.text().startswith("The source itself was replaced. Changes since")
     assert ui.canvas.content.beneath is None
+
+
+def test_a_draft_on_a_replaced_source_waits_for_an_answer_over_edits_and_restarts(launch, team, tmp_path):
+    ui = launch(team, "designer")
+    ui.drag((100, 100), (150, 150))
+    Image.new("RGB", (2 * SIZE[0], 2 * SIZE[1])).save(tmp_path / "page-1.png")
+    with Workspace.open(team) as workspace:
+        asked = ImportRequest("plans", replace=True, scale=True)
+        run_import(workspace.acting_as("lead"), asked, ReadRequest(tmp_path / "page-1.png"), Report())
+    ui.drag((200, 200), (250, 250))
+    drawn = ui.bounds
+    ui.window.close()
+    ui = launch(team, "designer")
+    ui.keys("Ctrl+Return")
+    assert ui.notice.startswith("Not submitted yet.")
+    ui.click("Scale and turn it too")
+    ui.keys("Ctrl+Return")
+    submitted = stored(team, "page-1.png").document.elements
+    assert [one.bounds for one in submitted] == [tuple(2 * edge for edge in one) for one in drawn]
+    assert len(drawn) == 2
 
 
 def test_history_compares_any_two_and_restores_one_as_an_undo_step(launch, team):

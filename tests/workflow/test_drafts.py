@@ -8,10 +8,12 @@ from pathlib import Path
 
 from annotators.core.changes import difference
 from annotators.core.document import Document
-from review.workflow import drafts, journal, revisions
+from annotators.core.report import Report
+from review.workflow import batches, drafts, journal, revisions, sources
 from review.workflow.journal import Journal
 from review.workflow.workspace import Actor, Workspace
-from tests.workflow.team import Team, drawing
+from tests.formats.making import sample
+from tests.workflow.team import Team, drawing, refused
 
 
 def kept(team):
@@ -169,3 +171,31 @@ def test_a_killed_program_loses_nothing(team, location):
     assert journal.recover(team.designer.workspace).items == ["p1.png"]
     assert kept(team) == (drawing(5), [])
     assert (team.view(name="p2").document, team.faults()) == (drawing(2), [])
+
+
+def test_work_on_a_replaced_source_is_not_submitted_however_late_it_is_saved(team):
+    drafts.save(team.designer, team.work(drawing(1)))
+    drafts.save(team.designer, team.work(drawing(1), "p2"))
+    in_a_window = drafts.resume(team.view())
+    log, _ = journal_edits(team, 2)
+    log.close()
+    width, height = team.item().width, team.item().height
+    team.bring(sample("p1.png", size=(2 * width, 2 * height), document=None), replace=True, scale=True)
+
+    batch = batches.submit_all(team.designer, team.dataset, Report())
+    assert (batch.done, [(one.where, one.code) for one in batch.refused]) == (
+        ["p2.png"],
+        [("p1.png", "source-replaced")],
+    )
+    with refused("source-replaced"):
+        revisions.submit(team.designer, edited(in_a_window, 3))
+    assert team.view().draft.document == drawing(3)
+    assert journal.recover(team.designer.workspace).items == ["p1.png"]
+    with refused("source-replaced"):
+        revisions.submit_stored(team.designer, team.item().id)
+
+    view = team.view()
+    work = drafts.resume(view)
+    carried = sources.carried_from(view.history, view.item, work.drawn_on, work.document)
+    revisions.submit(team.designer, replace(work, document=carried, drawn_on=sources.stamp_of(view.item)))
+    assert [one.bounds for one in team.view().document.elements] == [(0, 60, 16, 140), (20, 60, 36, 140)]

@@ -13,7 +13,7 @@ from annotators.core.document import Document, Element
 from annotators.core.editing import Editor
 from app.desktop.background import explain
 from app.desktop.desk import Desk
-from review.workflow import drafts, queue
+from review.workflow import drafts, jottings, queue, sources
 from review.workflow.drafts import Work
 from review.workflow.items import ItemView
 from review.workflow.journal import Journal
@@ -38,9 +38,10 @@ class Clip:
 
 class OpenItem:
     def __init__(self, actor: Actor, view: ItemView) -> None:
-        self.view = view
+        self.view, self._actor = view, actor
         self._start = drafts.resume(view)
         self.base, self.active_seconds = self._start.base, self._start.active_seconds
+        self.drawn_on = self._start.drawn_on
         self.editor = Editor(self._start.document)
         # The current revision, for looking at it when the member's own draft is not wanted.
         self.revision = Editor(view.document)
@@ -53,6 +54,9 @@ class OpenItem:
         self.journal = Journal(actor, self._start, view.dataset.rules.codec)
         self._journaled = self._start.document
         self._active_at = time.monotonic()
+        if view.dataset.rules.remembers_deleted:
+            self.editor.deleted_before = jottings.kept_deleted(actor, view.item.id, view.dataset.rules.codec)
+        self._deleted = self.editor.deleted_before
 
     @property
     def unsaved(self) -> bool:
@@ -66,6 +70,14 @@ class OpenItem:
     def is_stale(self) -> bool:
         return self.base < self.view.item.head
 
+    @property
+    def is_on_earlier_source(self) -> bool:
+        """It stays so, over edits and restarts, until the member says how the draft fits the new one."""
+        return sources.is_replaced(self.view.item, self.drawn_on)
+
+    def adopt_source(self) -> None:
+        self.drawn_on = sources.stamp_of(self.view.item)
+
     def work(self) -> Work:
         return replace(
             self._start,
@@ -75,6 +87,7 @@ class OpenItem:
             active_seconds=self.active_seconds,
             serial=self.serial,
             restored=self.editor.restored or self._start.restored,
+            drawn_on=self.drawn_on,
         )
 
     def forget_restoring(self) -> None:
@@ -88,6 +101,8 @@ class OpenItem:
         self._active_at = now
 
     def record(self, document: Document) -> None:
+        self._follow_source()
+        self._remember_deleted()
         before, self._journaled = self._journaled, document
         if before is document and not self.unsaved:
             return
@@ -119,6 +134,17 @@ class OpenItem:
         if view.dataset.labels.renames != self.view.dataset.labels.renames:
             self.editor.apply(view.dataset.labels.current(self.editor.document), by_hand=False)
         self.view = view
+        self._follow_source()
+
+    def _remember_deleted(self) -> None:
+        rules = self.view.dataset.rules
+        if rules.remembers_deleted and (deleted := tuple(self.editor.deleted())) != self._deleted:
+            self._deleted = deleted
+            jottings.keep_deleted(self._actor, self.view.item.id, rules.codec, deleted)
+
+    def _follow_source(self) -> None:
+        if self.is_on_earlier_source and not self.has_draft:
+            self.adopt_source()
 
 
 class Autosave(QObject):

@@ -8,14 +8,15 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from annotators.core.document import Document
 from annotators.core.editing import Editor
 from annotators.core.report import Finding
 from app.desktop.bench.bench import Bench, Past
 from app.desktop.link import Landed
 from app.desktop.notice import Notice
 from app.desktop.widgets import Offer
-from review.workflow import drafts, items, outbox, questions, recalling, revisions, verdicts
-from review.workflow.items import OwnDraft
+from review.workflow import drafts, items, outbox, questions, recalling, revisions, sources, verdicts
+from review.workflow.items import ItemView, OwnDraft
 from review.workflow.outbox import Deed, Parcel
 from storage.records import Item
 
@@ -58,6 +59,9 @@ class Flow(QObject):
         view, dataset = item.view, self._desk.dataset or item.view.dataset
         if view.item.state == "in-review" and not item.has_draft and view.item.quorum == dataset.quorum:
             bench.move_on()
+            return
+        if item.is_on_earlier_source:
+            self._notice.tell("Not submitted yet. Say first whether your draft fits the new source.")
             return
         item.count_activity()
         work, actor, autosave = item.work(), self._desk.actor, bench.autosave
@@ -174,13 +178,16 @@ class Flow(QObject):
             self._act(partial(drafts.save, self._desk.actor, work, aside=True), done)
 
     def look_at_draft(self, draft: OwnDraft) -> None:
-        self._bench.look_back(Past("A draft that you set aside", Editor(draft.document), draft))
+        if item := self._bench.item:
+            editor = Editor(_carried(item.view, draft))
+            self._bench.look_back(Past("A draft that you set aside", editor, draft))
 
     def take_up(self, draft: OwnDraft) -> None:
         self._bench.look_back(None)
         if item := self._bench.item:
             self.unlock()
-            item.editor.apply(draft.document, borrowed=draft.row.borrowed, by_hand=False)
+            item.adopt_source()
+            item.editor.apply(_carried(item.view, draft), borrowed=draft.row.borrowed, by_hand=False)
 
     @property
     def _current(self) -> Item | None:
@@ -285,3 +292,9 @@ class Flow(QObject):
 
 def _passes(findings: list[Finding], shown: frozenset[tuple[str, str | None]]) -> bool:
     return all(one.severity == "warning" and (one.code, one.element_id) in shown for one in findings)
+
+
+def _carried(view: ItemView, draft: OwnDraft) -> Document:
+    """Onto the item's present source, as an old revision is when it is restored."""
+    drawn_on = sources.stamp_under(view.history, view.item, draft.row)
+    return sources.carried_from(view.history, view.item, drawn_on, draft.document)

@@ -12,7 +12,6 @@ from app.desktop.icons import set_icon
 from app.desktop.settings import Settings
 from app.desktop.widgets import Offer, Offers
 from review.workflow import sources
-from review.workflow.sources import Replacement
 from storage.predictions import PREDICTED
 
 _SWITCH = "least_confident"
@@ -27,8 +26,6 @@ class PredictionBar(QFrame):
         self._icon, self.text, self._offers = QLabel(), ElidedLabel(role=""), Offers()
         self.order = QCheckBox("Least confident first")
         self.order.clicked.connect(commands[_SWITCH].trigger)
-        # By member and item. The first edit saves the draft anew, which would hide that it is older.
-        self._outrun: dict[tuple[int, int], list[Replacement]] = {}
         layout = row(self._icon, self.text, self._offers, self.order, margins=(12, 3, 12, 3))
         layout.setStretchFactor(self.text, 1)
         styled(self, "banner").setLayout(layout)
@@ -50,19 +47,11 @@ class PredictionBar(QFrame):
         if item is None or bench.task != "draw" or not bench.shows_own_work:
             self.hide()
             return
-        view, key = item.view, (item.view.me.id, item.view.item.id)
-        if view.draft and (changes := sources.replaced_under(view.history, view.draft.row)):
-            self._outrun.setdefault(key, changes)
-        if self._outrun.get(key) and not item.has_draft:
-            del self._outrun[key]
+        view = item.view
         origin = view.history.revisions[-1].origin if view.history.revisions else ""
-        predicted, carried, outrun = (
-            origin == PREDICTED,
-            origin == sources.CARRIED,
-            bool(self._outrun.get(key)),
-        )
+        predicted, carried, outrun = origin == PREDICTED, origin == sources.CARRIED, item.is_on_earlier_source
         if outrun:
-            self._tell_of_source(item, key)
+            self._tell_of_source(item)
         elif predicted:
             self._tell_of_prediction(item)
         elif carried:
@@ -85,18 +74,19 @@ class PredictionBar(QFrame):
                 offers.append((f"{verb} ({key})" if key else verb, self._commands[command_id].trigger))
         self._present("robot-outline", "info", f"Predicted by {model}: {text}.", offers)
 
-    def _tell_of_source(self, item: OpenItem, key: tuple[int, int]) -> None:
+    def _tell_of_source(self, item: OpenItem) -> None:
         def settle(*, carry: bool) -> None:
-            document, changes = item.editor.document, self._outrun[key]
-            self._outrun[key] = []
-            for change in changes if carry else ():
-                document = change.carry(document)
+            document = item.editor.document
+            if carry:
+                document = sources.carried_from(item.view.history, item.view.item, item.drawn_on, document)
+            item.adopt_source()
             item.editor.apply(document, by_hand=False)
             self._bench.autosave.touch(item)
             self._refresh()
 
         offers: list[Offer] = [("It fits", lambda: settle(carry=False))]
-        if any(change.matrix != Matrix() for change in self._outrun[key]):
+        changes = sources.replaced_since(item.view.history, item.view.item, item.drawn_on)
+        if any(change.matrix != Matrix() for change in changes):
             offers.insert(0, ("Scale and turn it too", lambda: settle(carry=True)))
         text = "Your draft was drawn on a source that has since been replaced."
         self._present("image-sync-outline", "warn", text, offers if self._bench.editable else [])
