@@ -129,6 +129,21 @@ def test_a_chart_is_clicked_typed_and_accepted(open_chart, tmp_path):
     assert not ui.window.findChildren(type(inline))
 
 
+def test_a_deleted_proposal_stays_away_after_a_restart_unless_that_was_undone(open_chart, launch, tmp_path):
+    ui = open_chart(Document((START, FILL, FULL)))
+    ui.keys("P")
+    for edge, keys in zip(ui.editor.document.of_kind(Edge), (["Del"], ["Del", "Ctrl+Z"]), strict=True):
+        ui.editor.select([edge.id])
+        ui.keys(*keys)
+    left = links(ui)
+    ui.window.close()
+    ui = launch(tmp_path / "team.truthmark", "designer")
+    ui.until(lambda: ui.canvas.pixels)
+    ui.keys("P")
+    assert ui.notice.endswith("except those that you deleted.")
+    assert (panel(ui).proposals, links(ui), len(left), len(ui.editor.deleted())) == ([], left, 1, 1)
+
+
 def test_types_by_arrow_button_and_digit_and_text_only_for_its_own_node(open_chart):
     ui = open_chart(CHART)
     inline = ui.page.drawing.inline

@@ -85,4 +85,5 @@ DOMAIN = Domain(
     abilities=frozenset({"move", "copy", "text"}),
     guideline=_GUIDELINE,
     placed_on=_placed_on,
+    remembers_deleted=True,
 )
