@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Final
 
 from annotators.core.document import Document, Element
+from annotators.core.report import clipped
 from app.wording import counted
 from review.quality.differences import KINDS, Comparison, Detail, Difference
 
@@ -88,7 +89,7 @@ def _value(value: object) -> str:
 
 def _short(text: str) -> str:
     text = text.replace("\n", "↵")
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+    return clipped(text, _LONGEST_VALUE)
 
 
 def _named(element_id: object, document: Document) -> str:

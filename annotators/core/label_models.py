@@ -1,6 +1,5 @@
 """Makes labels, with a picture and tags, from the model files of symbols."""
 
-import io
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -15,6 +14,7 @@ from annotators.core.files.decoding import decode_start
 from annotators.core.files.tree import Tree
 from annotators.core.images import decode, displayable, drawing_in
 from annotators.core.labels import Label, LabelSet, Tag, colour_for
+from annotators.core.png import png_bytes
 from annotators.core.vec import read_vec
 
 PICTURE_SIDE: Final = 128
@@ -30,11 +30,9 @@ def picture_of(data: bytes) -> bytes:
     ink = image.convert("L").point(lambda value: 255 * (value < _PAPER)).getbbox()
     if ink is None:
         raise InputError("The picture is blank.")
-    png = io.BytesIO()
     image = reduced(image.crop(ink), PICTURE_SIDE)
     # A new image, so that no profile or comment of the model's comes along.
-    Image.frombytes(image.mode, image.size, image.tobytes()).save(png, "PNG", optimize=True)
-    return png.getvalue()
+    return png_bytes(Image.frombytes(image.mode, image.size, image.tobytes()), optimize=True)
 
 
 def _pixels(data: bytes) -> Image.Image:

@@ -12,6 +12,7 @@ from annotators.core.checks import Setting
 from annotators.core.document import Document, Element, new_id
 from annotators.core.domain import Domain
 from annotators.core.edits import renamed
+from annotators.core.graphs import connected_parts
 from annotators.core.pairing import Pairing
 
 Pick: TypeAlias = Literal["first", "second", "both", "neither"]
@@ -79,24 +80,14 @@ def _of_the_rest(
     for side, document in enumerate((first, second)):
         paired = {pair[side] for pair in agreement.pairs}
         loose += [(side, e) for e in document.elements if e.id not in paired and paired.issuperset(e.ends)]
-    claimants = defaultdict[str, list[int]](list)
-    for at, (_, element) in enumerate(loose):
-        for claim in rules.claims(element):
-            claimants[claim].append(at)
-    seen: set[int] = set()
-    for start in range(len(loose)):
-        if start in seen:
-            continue
-        group = [start]
-        seen.add(start)
-        for at in group:
-            for claim in rules.claims(loose[at][1]):
-                rivals = [rival for rival in claimants.pop(claim, ()) if rival not in seen]
-                seen.update(rivals)
-                group.extend(rivals)
-        ones, others = (
-            tuple(loose[at][1] for at in sorted(group) if loose[at][0] == side) for side in (0, 1)
-        )
+    claimant: dict[str, int] = {}
+    rivals = (
+        (at, claimant.setdefault(claim, at))
+        for at, (_, one) in enumerate(loose)
+        for claim in rules.claims(one)
+    )
+    for group in connected_parts(range(len(loose)), rivals):
+        ones, others = (tuple(loose[at][1] for at in group if loose[at][0] == side) for side in (0, 1))
         yield (
             Dispute("grouping", ones, others, _EXCLUSIVE)
             if ones and others

@@ -207,6 +207,11 @@ def detection_rates(correct: int, truth: int, detected: int) -> Json:
     }
 
 
+def detection_errors(correct: int, truth: int, detected: int) -> int:
+    """The missed and the false ones."""
+    return truth + detected - 2 * correct
+
+
 def detection_measures(
     counts: Callable[[Any], tuple[int, int, int]], f_key: str, f_title: str
 ) -> tuple[Measure, ...]:

@@ -6,6 +6,7 @@ from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
 from annotators.core.document import Document, Mark
 from annotators.core.ink import Ink
+from annotators.core.report import clipped
 
 Kind: TypeAlias = Literal["wrong", "missed", "false", "right", "ignored"]
 # By the matrix's title, the counts by the truth's label and the result's.
@@ -44,7 +45,7 @@ class Remark(NamedTuple):
 
 def quoted(text: str) -> str:
     line = " ".join(text.split())
-    return f"“{line[:_LONGEST]}{'…' * (len(line) > _LONGEST)}”" if line else "nothing"
+    return f"“{clipped(line, _LONGEST)}”" if line else "nothing"
 
 
 def confusions_in(title: str, remarks: Iterable[Remark]) -> Confusions:

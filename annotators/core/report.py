@@ -114,5 +114,10 @@ class Report:
         return any(finding.severity == "error" for finding in self._findings)
 
 
+def clipped(text: str, most: int) -> str:
+    """For quoting in a message."""
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from annotators.core.report import clipped
 from app.desktop.commands import Commands
 from app.desktop.desk import Desk
 from app.desktop.notice import Notice
@@ -65,7 +66,7 @@ class People(QObject):
         else:
             who = names.get(first.admin_id or 0, "An admin")
             text = f"{who} answered your question about {first.item_name}: {first.answer}"
-        text = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+        text = clipped(text, _LONGEST_QUOTE)
         self._notice.tell(text, [("Open the item", partial(self._open, first))])
 
     def _open(self, asked: Asked) -> None:

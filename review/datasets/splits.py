@@ -7,6 +7,7 @@ from typing import Final
 
 from annotators.core.errors import InputError
 from annotators.core.files.names import folder_of
+from annotators.core.graphs import connected_parts
 from review.workflow.tags import SPLIT
 from review.workflow.workspace import Workspace
 from storage import blobs, releases, tags
@@ -101,26 +102,16 @@ def groups(
     tagged = tags.values(tx, dataset_id, by.removeprefix("tag:")) if by.startswith("tag:") else {}
     tagged = {one: folded(value) for one, value in tagged.items()}
     alike = copies(everything)
-    leaders = list(range(len(alike)))
-
-    def leader(at: int) -> int:
-        while leaders[at] != at:
-            leaders[at] = leaders[leaders[at]]
-            at = leaders[at]
-        return at
-
     first: dict[str, int] = {}
+    links = []
     for at, same in enumerate(alike):
         for one in same:
             key = (
                 folder_of(one.name) if by == "folder" else one.source if by == "file" else tagged.get(one.id)
             )
             if key is not None:
-                leaders[leader(at)] = leader(first.setdefault(key, at))
-    joined: dict[int, list[Candidate]] = defaultdict(list)
-    for at, same in enumerate(alike):
-        joined[leader(at)] += same
-    return list(joined.values())
+                links.append((at, first.setdefault(key, at)))
+    return [[one for at in part for one in alike[at]] for part in connected_parts(range(len(alike)), links)]
 
 
 def grouping_of(drawn: str) -> str:

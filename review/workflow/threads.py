@@ -6,6 +6,7 @@ from typing import Final
 
 from annotators.core.document import Mark
 from annotators.core.geometry import Point, enclose, midpoint
+from annotators.core.report import clipped
 from storage.comments import Comment
 
 # The codes are stored and counted, so they never change. The order is that of the digit keys.
@@ -90,4 +91,4 @@ def place_on(marks: Sequence[Mark]) -> Point | None:
 
 def _one_line(text: str) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= _LONGEST_IN_A_REASON else text[:_LONGEST_IN_A_REASON] + "…"
+    return clipped(text, _LONGEST_IN_A_REASON)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from annotators.core.document import Document
 from annotators.core.report import Progress
-from annotators.domains.boxes.scoring import edits
+from annotators.domains.boxes.scoring import edit_distance
 from annotators.domains.boxes.scoring.text import TEXT
 from annotators.domains.boxes.scoring.text_loading import page_text
 from annotators.domains.boxes.shapes import Box
@@ -99,7 +99,9 @@ def test_transcripts_against_plain_files(run, tmp_path, results):
     assert run(f"score {files} --protocol text --json").json["summary"]["ted"] == 1
 
 
-@pytest.mark.parametrize("text", ["a" * (edits.MAX_CHARACTERS + 1), "a" + "\u0301\u0323" * 50_000, "a\0\0\0"])
+@pytest.mark.parametrize(
+    "text", ["a" * (edit_distance.MAX_CHARACTERS + 1), "a" + "\u0301\u0323" * 50_000, "a\0\0\0"]
+)
 def test_what_is_no_text_is_refused(run, tmp_path, text):
     save(tmp_path, {"truth/a.gt.txt": "a", "truth/b.gt.txt": "b", "read/a.txt": text, "read/b.txt": "b"})
     outcome = run("score truth read --protocol text --json", status=1)
@@ -140,5 +142,7 @@ def test_reference_values(run, corpus, tmp_path, name):
             "edits": summary_of(texts, as_written=True)["with_case"]["code_points"]["edits"],
             "edits_NFC": case["code_points"]["edits"],
             "cluster_edits_NFC": case["clusters"]["edits"],
-            "truth_clusters_NFC": edits.clusters(edits.prepared(pair["truth"], parameters_of(TEXT, {}))),
+            "truth_clusters_NFC": edit_distance.clusters(
+                edit_distance.prepared(pair["truth"], parameters_of(TEXT, {}))
+            ),
         }

@@ -17,9 +17,9 @@ from annotators.core.suggestions import with_suggested_text
 from annotators.core.tools import Context, Edit
 from annotators.domains.boxes.ocr_languages import tesseract_codes
 from annotators.domains.boxes.ocr_reading import Reader, Reading, crop_of
-from annotators.domains.boxes.overlaps import Taken
 from annotators.domains.boxes.shapes import Box, Level, Polygon, RotatedBox, Shape, Thing, WholeImage
 from annotators.domains.boxes.structure import children_of, language_of
+from annotators.domains.boxes.taken import Taken
 from annotators.domains.boxes.tesseract import installed
 
 _Readable: TypeAlias = Box | RotatedBox | Polygon | WholeImage

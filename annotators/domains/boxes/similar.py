@@ -8,9 +8,9 @@ from annotators.core.errors import InputError
 from annotators.core.geometry import Bounds, clamp, corners, rounded
 from annotators.core.report import Progress
 from annotators.core.tools import Context, Edit
-from annotators.domains.boxes.overlaps import Taken
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape
 from annotators.domains.boxes.similar_search import MOST_COPIES, copies
+from annotators.domains.boxes.taken import Taken
 
 _NAME: Final = "Find similar"
 # Of the smaller box. Upright boxes round turned neighbours overlap a good deal.

@@ -2,20 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import Final, TypeAlias
 
 from annotators.core.document import Document
 from annotators.core.limits import MAX_NESTING
 from annotators.domains.boxes.shapes import Thing
 
-_JOINTS = {"block": "\n", "line": "\n", "word": " ", "glyph": ""}
+Children: TypeAlias = Mapping[str | None, list[Thing]]
+
+# What stands between the texts of two neighbours of a level.
+JOINTS: Final = {"block": "\n", "line": "\n", "word": " ", "glyph": ""}
 
 
-def children_of(document: Document) -> Mapping[str | None, list[Thing]]:
+def children_of(document: Document) -> Children:
     """In reading order. Those without a parent are under None."""
     children: defaultdict[str | None, list[Thing]] = defaultdict(list)
     for thing in document.of_kind(Thing):
         children[thing.parent if thing.parent in document.positions else None].append(thing)
     return dict(children)
+
+
+def readable_children_of(document: Document) -> Children:
+    """Without what is marked "don't care"."""
+    return {
+        parent: [thing for thing in things if not thing.dont_care]
+        for parent, things in children_of(document).items()
+    }
 
 
 def in_reading_order(document: Document) -> Iterator[Thing]:
@@ -37,12 +49,12 @@ def ancestors(document: Document, thing: Thing) -> Iterator[Thing]:
         yield (thing := parent)
 
 
-def text_of(thing: Thing, children: Mapping[str | None, list[Thing]]) -> str:
+def text_of(thing: Thing, children: Children) -> str:
     """Its own text, or else that of its parts."""
     parts = [part for part in children.get(thing.id, []) if part.tier]
     if thing.text or not parts:
         return thing.text
-    return _JOINTS[parts[0].tier].join(filter(None, (text_of(part, children) for part in parts)))
+    return JOINTS[parts[0].tier].join(filter(None, (text_of(part, children) for part in parts)))
 
 
 def language_of(document: Document, thing: Thing, dataset_language: str = "") -> str:

@@ -2,16 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Final, Literal, NamedTuple
 
 from annotators.core.checks import finding_on
 from annotators.core.document import Document
-from annotators.core.report import Finding
+from annotators.core.report import Finding, clipped
 from annotators.domains.boxes.languages import main_language
 from annotators.domains.boxes.shapes import Thing
-from annotators.domains.boxes.structure import children_of, language_of, text_of
+from annotators.domains.boxes.structure import Children, children_of, language_of, text_of
 
 ZWNJ, ZWJ = "\u200c", "\u200d"
 _SHORT_NAMES: Final = {
@@ -69,7 +69,7 @@ def text_findings(document: Document, dataset_language: str = "") -> Iterator[Fi
             yield finding_on(thing, "warning", stale.code, f"has {stale.what}.")
 
 
-def disagreement(thing: Thing, children: Mapping[str | None, list[Thing]]) -> Fault | None:
+def disagreement(thing: Thing, children: Children) -> Fault | None:
     """Between its own text and that of its parts, if they all have some. Spacing does not count."""
     parts = [part for part in children.get(thing.id, []) if part.tier]
     texts = [text_of(part, children) for part in parts]
@@ -121,7 +121,7 @@ def described(character: str) -> str:
 
 
 def _quoted(word: str) -> str:
-    return revealed(word[:_LONGEST_QUOTE]) + "…" * (len(word) > _LONGEST_QUOTE)
+    return revealed(clipped(word, _LONGEST_QUOTE))
 
 
 @lru_cache(maxsize=20_000)

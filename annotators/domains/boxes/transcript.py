@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Final, TypeAlias
+from typing import Final
 
 from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
@@ -11,9 +11,14 @@ from annotators.core.document import Document
 from annotators.core.editing import Editor
 from annotators.core.labels import Label, LabelSet
 from annotators.domains.boxes.shapes import LEVELS, Thing, WholeImage
-from annotators.domains.boxes.structure import ancestors, children_of, in_reading_order, text_of
-
-Children: TypeAlias = Mapping[str | None, list[Thing]]
+from annotators.domains.boxes.structure import (
+    JOINTS,
+    Children,
+    ancestors,
+    children_of,
+    in_reading_order,
+    text_of,
+)
 
 # In the order in which they are preferred. "text" and "label" are those of the whole image.
 TITLES: Final = {
@@ -25,7 +30,6 @@ TITLES: Final = {
     "text": "Text of the image",
     "label": "Label of the image",
 }
-_JOINTS: Final = {"block": "\n", "line": "\n", "word": " ", "glyph": ""}
 
 
 def rows_by_level(document: Document) -> dict[str, list[Thing]]:
@@ -61,7 +65,7 @@ def with_text(document: Document, thing: Thing, text: str, children: Children) -
         if thing not in parts:
             break
         texts = [text_of(part, children) for part in parts]
-        whole = _spliced(text_of(parent, children), texts, parts.index(thing), text, _JOINTS[parts[0].tier])
+        whole = _spliced(text_of(parent, children), texts, parts.index(thing), text, JOINTS[parts[0].tier])
         if whole is None:
             break
         if parent.text and whole != parent.text:
@@ -113,7 +117,7 @@ def _downwards(thing: Thing, text: str, children: Children) -> Iterator[Thing]:
     olds = [text_of(part, children) for part in parts]
     fits = False
     if parts and all(olds):
-        joint = _JOINTS[parts[0].tier]
+        joint = JOINTS[parts[0].tier]
         news = _cut(text, joint)
         fits = len(news) == len(parts) and _cut(text_of(thing, children), joint) == olds
         fits = fits and not _shifted(olds, news, joint)

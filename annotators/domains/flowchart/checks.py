@@ -9,7 +9,7 @@ from typing import Final
 from annotators.core.checks import Setting
 from annotators.core.document import Document
 from annotators.core.geometry import Bounds, overlap, overshoot, touches
-from annotators.core.report import Finding, Severity
+from annotators.core.report import Finding, Severity, clipped
 from annotators.domains.flowchart.elements import META_NODES, Edge, Node
 from annotators.domains.flowchart.shapes import EDGE_TYPES, NODE_TYPES
 
@@ -60,7 +60,7 @@ def _name(node: Node) -> str:
     text = " ".join(node.text[: 4 * _QUOTED_CHARACTERS].split())
     if not text:
         return f"{'an' if kind == 'oval' else 'a'} {kind}"
-    return f"the {kind} “{text[:_QUOTED_CHARACTERS]}{'…' * (len(text) > _QUOTED_CHARACTERS)}”"
+    return f"the {kind} “{clipped(text, _QUOTED_CHARACTERS)}”"
 
 
 def _on(node: Node, severity: Severity, code: str, problem: str) -> Finding:

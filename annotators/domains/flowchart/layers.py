@@ -4,6 +4,8 @@ from bisect import bisect, insort
 from statistics import median
 from typing import Final, TypeAlias
 
+from annotators.core.graphs import depth_first
+
 Link: TypeAlias = tuple[int, int]
 
 _SWEEPS: Final = 8
@@ -19,16 +21,7 @@ def _neighbours(count: int, links: list[Link]) -> tuple[list[list[int]], list[li
 
 
 def _finishing_order(roots: list[int], after: list[list[int]]) -> list[int]:
-    seen, finished = set(), []
-    stack = [(-1, iter(roots))]
-    while stack:
-        following = next((cell for cell in stack[-1][1] if cell not in seen), None)
-        if following is None:
-            finished.append(stack.pop()[0])
-        else:
-            seen.add(following)
-            stack.append((following, iter(after[following])))
-    return finished[:-1]
+    return [cell for walk in depth_first(after, roots) for cell in walk]
 
 
 def ranked(count: int, links: list[Link]) -> list[int]:

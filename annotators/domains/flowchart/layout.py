@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Final
 
 from annotators.core.geometry import Bounds, Point
+from annotators.core.graphs import connected_parts
 from annotators.domains.flowchart import layers
 from annotators.domains.flowchart.elements import Edge, Node
 
@@ -90,22 +91,12 @@ def _numerals(nodes: list[Node], edges: list[Edge]) -> dict[str, list[str]]:
 
 
 def _parts(ids: list[str], edges: list[Edge]) -> list[tuple[list[str], list[Edge]]]:
-    leaders = {name: name for name in ids}
-
-    def leader(name: str) -> str:
-        while leaders[name] != name:
-            leaders[name] = leaders[leaders[name]]
-            name = leaders[name]
-        return name
-
+    groups = connected_parts(ids, ((edge.start, edge.end) for edge in edges))
+    parts = [(group, list[Edge]()) for group in groups]
+    edges_of = {name: own for group, own in parts for name in group}
     for edge in edges:
-        leaders[leader(edge.end)] = leader(edge.start)
-    parts: dict[str, tuple[list[str], list[Edge]]] = defaultdict(lambda: ([], []))
-    for name in ids:
-        parts[leader(name)][0].append(name)
-    for edge in edges:
-        parts[leader(edge.start)][1].append(edge)
-    return list(parts.values())
+        edges_of[edge.start].append(edge)
+    return parts
 
 
 def _drawn(

@@ -7,7 +7,7 @@ from typing import Final
 from annotators.core.checks import Setting, finding_on
 from annotators.core.document import Document
 from annotators.core.errors import InputError
-from annotators.core.report import Finding
+from annotators.core.report import Finding, clipped
 from annotators.domains.ink.classes import is_math
 from annotators.domains.ink.elements import KEPT_LAYOUT, RELATIONS, Relation, Symbol, ungrouped
 from annotators.domains.ink.fixes import low_primes, usual_class
@@ -151,6 +151,5 @@ def _of_expression(document: Document, latex: str, grammar: str) -> Iterator[Fin
         before = " ".join(result.tokens[: result.reached][-4:])
         place = f"after “{before}”" if before else "at the start"
         cause = f"It stops at “{result.tokens[result.reached]}” {place}."
-    shown = " ".join(latex.split())
-    shown = shown if len(shown) <= _QUOTED_CHARACTERS else shown[:_QUOTED_CHARACTERS] + "…"
+    shown = clipped(" ".join(latex.split()), _QUOTED_CHARACTERS)
     yield Finding("warning", f"The grammar rejects “{shown}”. {cause}", code="grammar")

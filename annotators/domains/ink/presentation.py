@@ -5,6 +5,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
+from annotators.core.inkml_traces import XML_ID
+from annotators.core.report import clipped
 from annotators.domains.ink.elements import KEPT_LAYOUT, Symbol
 from annotators.domains.ink.signs import BAR, FUNCTIONS, ROOT, character_of, class_of
 from annotators.domains.ink.tree import Node, Row, rows_of, rows_within
@@ -15,7 +17,6 @@ OWNER: Final = "owner"
 
 _LONGEST_LABEL: Final = 40
 _UNNAMED: Final = "□"
-_XML_ID: Final = "{http://www.w3.org/XML/1998/namespace}id"
 _ARITY: Final = {
     **dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2),
     **dict.fromkeys(("msubsup", "munderover"), 3),
@@ -109,8 +110,7 @@ def _node(node: Node, owners: list[str]) -> Element:
 def _sign(name: str) -> Element:
     text = character_of(name) or " ".join(name.split()) or _UNNAMED
     text = "".join(character if character.isprintable() else "\ufffd" for character in text)
-    if len(text) > _LONGEST_LABEL:
-        text = text[:_LONGEST_LABEL] + "…"
+    text = clipped(text, _LONGEST_LABEL)
     if name in FUNCTIONS or (len(text) == 1 and (text.isalpha() or text in "∞.")):
         element = Element("mi")
     elif len(text) > 1:
@@ -145,7 +145,7 @@ def _kept(element: Element, symbols: dict[str, Symbol], owners: list[str], depth
     if depth > 2 * MAX_DEPTH:
         raise InputError(TOO_DEEP)
     tag = _tag(element)
-    symbol = symbols.pop(element.get(_XML_ID) or element.get("id", ""), None)
+    symbol = symbols.pop(element.get(XML_ID) or element.get("id", ""), None)
     if tag in ("mi", "mn", "mo", "mtext"):
         return _owned(_sign(class_of(symbol.label)), symbol.id, owners) if symbol else _row(None, owners)
     if _ARITY.get(tag) == len(element):

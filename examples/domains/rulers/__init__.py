@@ -176,7 +176,7 @@ def measure(
 
 
 def metrics() -> "tuple[Metric, ...]":
-    from annotators.core.metrics import Metric, detection_measures, detection_rates
+    from annotators.core.metrics import Metric, detection_errors, detection_measures, detection_rates
 
     def summarise(tallies: "Tallies", _: "Parameters") -> "Json":
         return detection_rates(*(sum(tally[at] for tally in tallies.values()) for at in range(3)))
@@ -190,7 +190,7 @@ def metrics() -> "tuple[Metric, ...]":
         describe=lambda tally: detection_rates(*tally),
         summarise=summarise,
         measures=detection_measures(lambda tally: tally, "f", "F-score"),
-        errors=lambda tally: tally[1] + tally[2] - 2 * tally[0],
+        errors=lambda tally: detection_errors(*tally),
         errors_are="missed and false rulers",
     )
     return (metric,)

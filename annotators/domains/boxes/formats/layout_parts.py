@@ -21,8 +21,8 @@ from annotators.domains.boxes.formats.layout_notes import (
 )
 from annotators.domains.boxes.kept import Line
 from annotators.domains.boxes.shapes import Box, Level, Polygon, Shape
+from annotators.domains.boxes.structure import JOINTS
 
-JOINTS: Final = {"": "\n", "block": "\n", "line": "\n", "word": " ", "glyph": ""}
 _DIRECTIONS: Final = {name: short for short, long in DIRECTIONS.items() for name in (short, long)}
 
 

@@ -19,7 +19,7 @@ from annotators.domains.boxes.panel import whole
 from annotators.domains.boxes.panel.palette import Palette, script_for
 from annotators.domains.boxes.panel.sheet import Row, Sheet
 from annotators.domains.boxes.shapes import Thing
-from annotators.domains.boxes.structure import ancestors, children_of, language_of, text_of
+from annotators.domains.boxes.structure import Children, ancestors, children_of, language_of, text_of
 
 _TEXT_PIXELS: Final = 20
 _CROP_PIXELS: Final = {"block": 170, "text": 200, "label": 200}
@@ -34,7 +34,7 @@ class Transcription(QWidget):
         self._editor, self._document = Editor(Document()), Document()
         self._selection: frozenset[str] = frozenset()
         self._typist = transcript.Typist()
-        self._children: transcript.Children = {}
+        self._children: Children = {}
         self._levels: list[str] = []
         self._ids: list[str] = []
         self._level = self._wished = self._stem = ""

@@ -16,6 +16,7 @@ from annotators.core.metrics import (
     Parameters,
     Table,
     Tallies,
+    detection_errors,
     detection_measures,
     figure,
     percent,
@@ -125,11 +126,6 @@ def _counts(tally: Tally) -> tuple[int, int, int]:
     return figures["exact"], figures["targets"], figures["results"]
 
 
-def _errors(tally: Tally) -> float:
-    exact, targets, results = _counts(tally)
-    return targets + results - 2 * exact
-
-
 def summarise(tallies: Tallies, parameters: Parameters) -> Json:
     by_label = defaultdict(list)
     for tally in tallies.values():
@@ -212,7 +208,7 @@ GREC_LOCALISATION: Final = Metric(
     summarise=summarise,
     measures=detection_measures(_counts, "score", "Score"),
     notes=notes,
-    errors=_errors,
+    errors=lambda tally: detection_errors(*_counts(tally)),
     errors_are="missed symbols and false results",
     remarks=remarks,
     confusions=lambda case: confusions_in("Labels", remarks(case)),

@@ -22,7 +22,7 @@ from annotators.core.metrics import (
 from annotators.core.remarks import NOTHING, Case, Confusions, Remark, quoted
 from annotators.core.report import Progress
 from annotators.core.spreadsheets import csv_text
-from annotators.domains.boxes.scoring import edits, overlaps
+from annotators.domains.boxes.scoring import edit_distance, overlaps
 from annotators.domains.boxes.scoring.regions import Region, load
 from annotators.domains.boxes.scoring.text_remarks import CHARACTERS, character_pairs
 from annotators.domains.boxes.shapes import LEVELS
@@ -140,13 +140,13 @@ def _with_characters(case: Case) -> Confusions:
 
 
 def _compared(truth: str | None, result: str | None, parameters: Parameters) -> tuple[str, str]:
-    first, second = (edits.prepared(text or "", parameters) for text in (truth, result))
+    first, second = (edit_distance.prepared(text or "", parameters) for text in (truth, result))
     return (first, second) if parameters["match_case"] else (first.upper(), second.upper())
 
 
 def _cost(truth: str | None, result: str | None, parameters: Parameters) -> tuple[int, float]:
     first, second = _compared(truth, result, parameters)
-    distance = edits.distance(first, second)
+    distance = edit_distance.distance(first, second)
     return distance, 1.0 if None in (truth, result) else distance / max(len(first), len(second), 1)
 
 
@@ -239,7 +239,7 @@ def _on_reading(parameters: Parameters) -> list[str]:
     return [
         *_on_geometry(parameters),
         f"A pair is a match only if its texts are equal {case}. A wrong text still uses up both.",
-        edits.note(parameters),
+        edit_distance.note(parameters),
         "TED sums the edits of code points, comparing a lone target or detection with empty text. "
         "CRW is matches over targets.",
         "In 1 - NED a pair costs its edits over the longer length, and a lone target or detection costs 1.",
@@ -287,7 +287,7 @@ END_TO_END: Final = replace(
     options=(
         *ROBUST_READING.options,
         Option("match_case", "Match case", False, "Texts must agree in letter case too."),
-        *edits.OPTIONS,
+        *edit_distance.OPTIONS,
     ),
     measures=(
         *ROBUST_READING.measures,

@@ -6,12 +6,12 @@ from typing import Final, NamedTuple
 from annotators.core.metrics import Json, Measure, Metric, Option, Parameters, Table, Tallies, figure, rate
 from annotators.core.report import Progress
 from annotators.core.spreadsheets import csv_text
-from annotators.domains.boxes.scoring import edits, text_remarks
+from annotators.domains.boxes.scoring import edit_distance, text_remarks
 from annotators.domains.boxes.scoring.text_loading import load
 
 _UNITS: Final[Mapping[str, Callable[[str], Sequence[str]]]] = {
     "code_points": str,
-    "clusters": edits.clusters,
+    "clusters": edit_distance.clusters,
     "words": str.split,
 }
 _CASES: Final = ("with_case", "without_case")
@@ -31,7 +31,7 @@ class Tally(NamedTuple):
 
 
 def _measure(truth: str, result: str | None, parameters: Parameters, progress: Progress) -> Tally:
-    pair = edits.prepared(truth, parameters), edits.prepared(result or "", parameters)
+    pair = edit_distance.prepared(truth, parameters), edit_distance.prepared(result or "", parameters)
     folded = pair[0].casefold(), pair[1].casefold()
     with_case = _counts(*pair, progress)
     without_case = with_case if folded == pair else _counts(*folded, progress)
@@ -43,7 +43,7 @@ def _counts(truth: str, result: str, progress: Progress) -> dict[str, Count]:
     for unit, split in _UNITS.items():
         progress.check()
         true = split(truth)
-        counts[unit] = Count(edits.distance(true, split(result)), len(true))
+        counts[unit] = Count(edit_distance.distance(true, split(result)), len(true))
     return counts
 
 
@@ -103,7 +103,7 @@ def _notes(parameters: Parameters) -> list[str]:
     import regex
 
     return [
-        edits.note(parameters),
+        edit_distance.note(parameters),
         "The keys ted and crw fold case; cer and wer heed it. Both ted and cer count code points.",
         "TED is the sum of the edits. Normalised TED divides each item's by its truth's length, at least 1.",
         "CRW is the share of items that are exactly right. CER and WER divide all edits by all the truth.",
@@ -121,7 +121,7 @@ TEXT: Final = Metric(
     version=1,
     about="Recognised words, lines or pages, by edit distance and error rates.",
     options=(
-        *edits.OPTIONS,
+        *edit_distance.OPTIONS,
         Option(
             "plain", "Plain text", False, "Take each .txt file for one text, even if it looks like a list."
         ),

@@ -8,9 +8,9 @@ from typing import Final
 from annotators.core.document import Document
 from annotators.core.metrics import Parameters
 from annotators.core.remarks import NOTHING, Case, Confusions, Kind, Remark, quoted
-from annotators.domains.boxes.scoring import edits
+from annotators.domains.boxes.scoring import edit_distance
 from annotators.domains.boxes.shapes import Thing
-from annotators.domains.boxes.structure import children_of, text_of
+from annotators.domains.boxes.structure import readable_children_of, text_of
 
 CHARACTERS: Final = "Characters"
 _SPACE: Final = "(space)"
@@ -20,7 +20,9 @@ def character_pairs(truth: str, result: str) -> Counter[tuple[str, str]]:
     """By cluster, along one of the shortest ways from one text to the other."""
     from rapidfuzz.distance import Levenshtein
 
-    true, given = ([_SPACE if one == " " else one for one in edits.clusters(t)] for t in (truth, result))
+    true, given = (
+        [_SPACE if one == " " else one for one in edit_distance.clusters(t)] for t in (truth, result)
+    )
     pairs = Counter[tuple[str, str]]()
     for step in Levenshtein.opcodes(true, given):
         sides = true[step.src_start : step.src_end], given[step.dest_start : step.dest_end]
@@ -57,13 +59,10 @@ def remarks(case: Case) -> Iterator[Remark]:
 
 def _words(document: Document, parameters: Parameters) -> Iterator[tuple[str, Thing]]:
     """Each word of the page's text, with the smallest element that holds it."""
-    children = {
-        parent: [thing for thing in things if not thing.dont_care]
-        for parent, things in children_of(document).items()
-    }
+    children = readable_children_of(document)
 
     def split(thing: Thing) -> list[str]:
-        return edits.prepared(text_of(thing, children), parameters).split()
+        return edit_distance.prepared(text_of(thing, children), parameters).split()
 
     waiting = children.get(None, [])[::-1]
     while waiting:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from annotators.core.document import Document, Element, Mark
+from annotators.core.metrics import detection_errors
 from annotators.core.remarks import NOTHING, Case, Confusions, Remark, confusions_in, quoted
 from annotators.domains.flowchart.elements import Edge, Node
 from annotators.domains.flowchart.scoring.graphs import label_at
@@ -11,7 +12,7 @@ from annotators.domains.flowchart.scoring.measuring import Tally
 
 def errors(tally: Tally) -> float:
     complete = tally.levels["complete"]
-    return complete.truth_size + complete.result_size - 2 * complete.common
+    return detection_errors(complete.common, complete.truth_size, complete.result_size)
 
 
 def remarks(case: Case) -> list[Remark]:

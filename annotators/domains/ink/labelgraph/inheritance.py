@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from annotators.core.graphs import depth_first
 from annotators.domains.ink.labelgraph.graph import NOTHING, Builder, LabelGraph, Labels, Link, Strokes
 
 
@@ -63,9 +64,9 @@ def _reach(children: list[list[int]]) -> list[int]:
         for child in below:
             parents[child].append(node)
     # Kosaraju's method, which here yields each component after all those that it leads to.
-    order = [node for walk in _walks(parents, list(range(len(children)))) for node in walk]
+    order = [node for walk in depth_first(parents, range(len(children))) for node in walk]
     reach = [0] * len(children)
-    for component in _walks(children, order[::-1]):
+    for component in depth_first(children, order[::-1]):
         bits = 0
         for node in component:
             for child in children[node]:
@@ -73,24 +74,6 @@ def _reach(children: list[list[int]]) -> list[int]:
         for node in component:
             reach[node] = bits
     return reach
-
-
-def _walks(neighbours: list[list[int]], starts: list[int]) -> Iterator[list[int]]:
-    """For each start not yet seen, the new nodes of a depth-first walk in the order they were left."""
-    seen = set()
-    for start in starts:
-        if start in seen:
-            continue
-        seen.add(start)
-        left, stack = [], [(start, iter(neighbours[start]))]
-        while stack:
-            node = next((n for n in stack[-1][1] if n not in seen), None)
-            if node is None:
-                left.append(stack.pop()[0])
-            else:
-                seen.add(node)
-                stack.append((node, iter(neighbours[node])))
-        yield left
 
 
 def _bits(number: int) -> Iterator[int]:

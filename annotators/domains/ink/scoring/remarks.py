@@ -6,6 +6,7 @@ from annotators.core.document import Mark
 from annotators.core.geometry import centre_of, corners
 from annotators.core.ink import Ink
 from annotators.core.remarks import Case, Confusions, Kind, Remark, quoted
+from annotators.core.report import counted
 from annotators.domains.ink.elements import Relation, Symbol
 from annotators.domains.ink.labelgraph.graph import LabelGraph, Labels, Link, Strokes, symbol_order
 
@@ -41,7 +42,7 @@ def _on_symbols(truth: LabelGraph, result: LabelGraph, case: Case) -> Iterator[R
             yield Remark("wrong", f"{name} taken for {_name(given)}", marks, (), own)
     for strokes in sorted(result.symbols.keys() - truth.symbols.keys(), key=symbol_order):
         bounds = case.ink.bounds_of(strokes) if case.ink else None
-        text = f"{_name(result.symbols[strokes])} of {len(strokes)} stroke{'s' * (len(strokes) != 1)}"
+        text = f"{_name(result.symbols[strokes])} of {counted(len(strokes), 'stroke')}"
         yield Remark("false", text, (), (Mark(corners(bounds)),) if bounds else ())
 
 
