@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QWidget
 
 from annotators.canvas.widget import Canvas
 from annotators.core.document import Element
@@ -64,6 +64,11 @@ class Panel(QFrame):
     def __init__(self, host: Host) -> None:
         super().__init__()
         self.host, self.canvas = host, host.canvas
+
+    def take_height(self, pixels: int) -> None:
+        """Of what it shares with the canvas. A splitter would keep the old share, and leave it blank."""
+        if isinstance(stage := self.parentWidget(), QSplitter):
+            stage.setSizes([max(stage.height() - pixels, 1), pixels])
 
     def refresh(self) -> None:
         """The item, its source, the document, the selection or the right to edit has changed."""

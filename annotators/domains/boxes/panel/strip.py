@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Final
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QSplitter
 
 from annotators.canvas.lettering import missing_font
 from annotators.canvas.panel import Host, Panel
@@ -153,9 +152,8 @@ class BoxesPanel(Panel):
             self.canvas.setFocus()
         self.view.setVisible(self._open)
         self.setMaximumHeight(10_000 if self._open else _ROW_PIXELS)
-        if isinstance(stage := self.parentWidget(), QSplitter):
-            height = round(stage.height() * _OPEN_SHARE) if self._open else _ROW_PIXELS
-            stage.setSizes([max(stage.height() - height, 1), height])
+        if stage := self.parentWidget():
+            self.take_height(round(stage.height() * _OPEN_SHARE) if self._open else _ROW_PIXELS)
 
     def _name_missing_font(self, document: Document) -> None:
         text = "".join(element.text[:200] for element in document.elements[:_SAMPLED_FOR_FONTS])

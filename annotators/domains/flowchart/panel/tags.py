@@ -1,15 +1,16 @@
 """Tags lie on blank paper or nowhere, since they would hide the arrowheads and words to be checked."""
 
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter
+from PySide6.QtGui import QFontMetrics, QImage, QPainter
 
 from annotators.canvas import strokes
 from annotators.canvas.scene import Figure
+from annotators.canvas.tags import OwnTags, Tag
 from annotators.canvas.view import View
 from annotators.canvas.widget import Canvas
 from annotators.domains.flowchart.elements import Edge, Node
@@ -19,34 +20,20 @@ _GAP_PIXELS: Final = 4
 _DARKER_THAN_PAPER: Final = 48
 
 
-class Tag(NamedTuple):
-    figure: Figure
-    text: str
-    plate: QRectF
-
-
-class Tags:
+class Tags(OwnTags):
     def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
-        self.placed: list[Tag] = []
+        super().__init__(canvas)
         self._placed_for: tuple[object, ...] = ()
         self._inked: NDArray[np.bool_] = np.zeros((0, 0), bool)
         self._inked_for: tuple[object, ...] = ()
-        canvas.content.tagged = frozenset()
 
     def paint(self, painter: QPainter) -> None:
         content, view = self._canvas.content, self._canvas.view
-        figures = [content.scene.figures[slot] for slot in content.scene.within(view.source_area()).tolist()]
-        if not content.show_tags or len(figures) > _MOST_TAGS:
-            figures = []
+        figures = self._in_sight(_MOST_TAGS)
         if (figures, view, content.picture) != self._placed_for:
             self._placed_for = (figures, view, content.picture)
             self.placed = list(self._place(figures, view)) if figures else []
-        content.tagged = frozenset(tag.figure.element.id for tag in self.placed)
-        painter.setFont(content.font)
-        for figure, text, plate in self.placed:
-            if figure.element.id not in content.left_out:
-                strokes.paint_plate(painter, plate, text, QColor(content.colour_of(figure)))
+        self._paint_placed(painter, QPointF())
 
     def _place(self, figures: list[Figure], view: View) -> Iterator[Tag]:
         # Typing changes the figures with every key, but not their marks.

@@ -4,7 +4,6 @@ from typing import Final
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSplitter
 
 from annotators.canvas.panel import Host, Panel
 from annotators.canvas.paper import Paper
@@ -137,13 +136,10 @@ class InkPanel(Panel):
         return is_math(self.canvas.content.labels) and not kept
 
     def _make_room(self, math: bool) -> None:
-        most, stage = _TALLEST_PIXELS if math else _BARE_PIXELS, self.parentWidget()
+        most = _TALLEST_PIXELS if math else _BARE_PIXELS
         if most != self.maximumHeight():
             self.setMaximumHeight(most)
-            if isinstance(stage, QSplitter):
-                # A splitter would keep the old share, and leave it blank.
-                height = min(most, _HEIGHT_PIXELS)
-                stage.setSizes([max(stage.height() - height, 1), height])
+            self.take_height(min(most, _HEIGHT_PIXELS))
 
     def _follow_tool(self) -> None:
         if self.canvas.tool is not self._tool:

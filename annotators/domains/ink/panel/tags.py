@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, TypeAlias
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
+from PySide6.QtGui import QFontMetrics, QPainter, QTransform
 
 from annotators.canvas.scene import Figure
-from annotators.canvas.strokes import paint_plate
+from annotators.canvas.tags import OwnTags, Tag
 from annotators.canvas.widget import Canvas
 from annotators.core.geometry import Point, midpoint
 from annotators.core.ink import Ink
@@ -25,40 +25,21 @@ _MOST_COVERED: Final = 3
 _Cells: TypeAlias = set[tuple[int, int]]
 
 
-class Tag(NamedTuple):
-    figure: Figure
-    text: str
-    # In pixels from the ink's origin, so that panning moves no tag against its symbol.
-    plate: QRectF
-
-
-class Tags:
+class Tags(OwnTags):
     def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
-        self.placed: list[Tag] = []
+        super().__init__(canvas)
         self._placed_for: tuple[object, ...] = ()
         self._inked: _Cells = set()
         self._inked_for: tuple[object, ...] = ()
-        canvas.content.tagged = frozenset()
 
     def paint(self, painter: QPainter, ink: Ink, *, wanted: bool) -> None:
-        content, view = self._canvas.content, self._canvas.view
-        scene, whole = content.scene, view.transform
-        figures = [scene.figures[slot] for slot in scene.within(view.source_area()).tolist()]
-        if not (wanted and content.show_marks and content.show_tags) or len(figures) > _MOST_TAGS:
-            figures = []
+        whole, figures = self._canvas.view.transform, self._in_sight(_MOST_TAGS) if wanted else []
         zoom = QTransform(whole.m11(), whole.m12(), whole.m21(), whole.m22(), 0, 0)
         if (figures, zoom) != self._placed_for:
             self._placed_for = (figures, zoom)
             self.placed = self._place(figures, ink, zoom) if figures else []
-        content.tagged = frozenset(tag.figure.element.id for tag in self.placed)
-        painter.save()
-        painter.setFont(content.font)
-        for figure, text, plate in self.placed:
-            if figure.element.id not in content.left_out:
-                colour = QColor(content.colour_of(figure))
-                paint_plate(painter, plate.translated(whole.dx(), whole.dy()), text, colour)
-        painter.restore()
+        # Plates count from the ink's origin, so that panning moves no tag against its symbol.
+        self._paint_placed(painter, QPointF(whole.dx(), whole.dy()))
 
     def _place(self, figures: list[Figure], ink: Ink, zoom: QTransform) -> list[Tag]:
         matrix = np.array([[zoom.m11(), zoom.m12()], [zoom.m21(), zoom.m22()]])
