@@ -16,6 +16,7 @@ from app.desktop.bench.bench import Bench
 from app.desktop.bench.changes_panel import ChangesBar
 from app.desktop.bench.drawing import Drawing
 from app.desktop.bench.extras import Extras
+from app.desktop.bench.facts import facts_of
 from app.desktop.bench.flow import Flow
 from app.desktop.bench.inspector import Inspector
 from app.desktop.bench.item_list import ItemList
@@ -249,58 +250,18 @@ class BenchPage(QWidget):
             self.banner.refresh()
 
     def _follow_editor(self) -> None:
-        bench, editor = self.bench, self.bench.editor
-        item = bench.item if self._active else None
-        view = item.view if item else None
-        idle, editable = not (bench.busy or (item and item.sent)), self._active and bench.editable
-        judging = bool(
-            view and bench.task == "review" and idle and not bench.past and not view.why_no_verdict
-        )
-        own = view.own_verdict.decision if view and view.own_verdict else ""
-        # A lowered quorum takes hold only through a new submission, even of the same document.
-        requorum = bool(
-            view
-            and bench.shows_own_work
-            and not view.why_no_drawing
-            and view.item.quorum != view.dataset.quorum
-        )
-        undoing = (
-            self.flow.can_undo_verdict or self.reviewing.pins.last_made is not None
-            if bench.task == "review"
-            else editable and (editor.can_undo or self.canvas.is_drawing)
-        )
+        bench, active = self.bench, self._active
+        if bench.task == "review":
+            undoing = self.flow.can_undo_verdict or self.reviewing.pins.last_made is not None
+        else:
+            undoing = bench.editable and (bench.editor.can_undo or self.canvas.is_drawing)
         self._commands.set_facts(
             {
-                "bench": self._active and self._desk.dataset is not None,
-                "tagging": self._active and self._desk.holds("admin", "contributor", "designer"),
-                "assigning": self._active and self._desk.holds("admin") and not self._desk.alone,
                 **self.reviewing.facts(),
                 **self._parking.facts(),
-                "item": item is not None,
-                "editable": editable,
-                "selection": item is not None and bool(editor.selection),
-                "changeable": editable and not editor.selection <= editor.locked,
-                "undo": self._active and undoing,
-                "redo": editable and editor.can_redo,
-                "drafted": bool(item and bench.shows_own_work and idle and (item.unsaved or item.view.draft)),
-                "submittable": bool(item and idle and not item.is_stale and (editable or requorum)),
-                "skippable": (judging and not own)
-                or (editable and view is not None and view.item.state != "in-review"),
-                "approvable": judging
-                and own != "approve"
-                and self.reason.isHidden()
-                and (bench.seen or bool(view and bench.pictures.is_damaged(view.item))),
-                "rejectable": judging and own != "reject",
-                "judged": bool(own) and idle,
-                "reopenable": bool(
-                    view
-                    and view.item.state == "validated"
-                    and (
-                        self._desk.holds("admin") or self._desk.may("designer") or self._desk.may("validator")
-                    )
-                ),
-                "archivable": item is not None and self._desk.holds("contributor", "admin"),
-                **{f"tool.{tool.name}": editable for tool in self.drawing.tools},
+                **facts_of(bench, active=active, asking_reason=not self.reason.isHidden()),
+                "undo": active and undoing,
+                **{f"tool.{tool.name}": active and bench.editable for tool in self.drawing.tools},
             }
         )
 
