@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from annotators.core.errors import InputError
+from annotators.core.files.safely import write_whole
 from annotators.core.report import Report
 from review.home import home
 from storage import addresses
@@ -91,9 +92,7 @@ def write(site: Site, member: str, folder: Path) -> Path:
     paths = (folder / f"{name}{SUFFIX}" for name in names)
     path = next(one for one in paths if not one.exists() or (one.is_file() and one.read_bytes() == data))
     if not path.exists():
-        written = path.with_suffix(".part")
-        written.write_bytes(data)
-        written.replace(path)
+        write_whole(path, data)
     return path
 
 

@@ -9,6 +9,7 @@ import msgspec
 from annotators.core.codec import Codec
 from annotators.core.document import Document, Element
 from annotators.core.errors import InputError
+from annotators.core.files.safely import write_whole
 from review.workflow.journal import recovery_folder
 from review.workflow.workspace import Actor
 
@@ -23,10 +24,7 @@ def keep(actor: Actor, item_id: int, kind: Kind, value: object) -> None:
         if value is None:
             path.unlink()
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        written = path.with_suffix(".part")
-        written.write_bytes(msgspec.json.encode(value))
-        written.replace(path)
+        write_whole(path, msgspec.json.encode(value))
 
 
 def kept(actor: Actor, item_id: int, kind: Kind, shape: type[T]) -> T | None:

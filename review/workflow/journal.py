@@ -6,7 +6,6 @@ edit safe costs the same in a large document as in a small one, and works while 
 
 import hashlib
 import os
-import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -17,6 +16,7 @@ import msgspec
 from annotators.core.changes import Change
 from annotators.core.codec import Codec
 from annotators.core.errors import InputError
+from annotators.core.files.safely import lock
 from review.home import home
 from review.workflow import datasets, drafts
 from review.workflow.drafts import Work
@@ -92,7 +92,7 @@ class Journal:
     def _begin(self) -> IO[bytes]:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         file = self._file = self._path.open("wb", buffering=0)
-        _hold(file)
+        lock(file)
         start, document = self._start, msgspec.Raw(self._codec.encode(self._start.document))
         _append(file, _Start(self._member_id, start.item_id, start.writer, start.seen, document))
         return file
@@ -168,21 +168,9 @@ def _modified(path: Path) -> float:
         return 0.0
 
 
-def _hold(file: IO[bytes]) -> None:
-    """Takes a lock that ends with the process. Raises OSError if another process has it."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-
 def _is_abandoned(file: IO[bytes]) -> bool:
     try:
-        _hold(file)
+        lock(file)
     except OSError:
         return False
     return True

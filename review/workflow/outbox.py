@@ -13,6 +13,7 @@ import msgspec
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
+from annotators.core.files.safely import write_whole
 from review.workflow import comments, datasets, questions, queue, revisions, verdicts
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
@@ -51,11 +52,7 @@ def submission(actor: Actor, dataset: Dataset, item: Item, work: Work) -> Parcel
 
 def keep(workspace: Workspace, parcel: Parcel) -> None:
     """Raises OSError if the disk refuses."""
-    path = _path(workspace, parcel)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    written = path.with_suffix(".part")
-    written.write_bytes(msgspec.json.encode(parcel))
-    written.replace(path)
+    write_whole(_path(workspace, parcel), msgspec.json.encode(parcel))
 
 
 def left_over(workspace: Workspace) -> tuple[list[Parcel], list[str]]:

@@ -3,11 +3,12 @@
 import json
 import secrets
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Final
+
+from annotators.core.files.safely import lock
 
 _PREFIX: Final = ".truthmark-"
 
@@ -40,7 +41,7 @@ def scratch_in(folder: Path) -> Iterator[Scratch]:
     try:
         # Where nothing can be locked, nobody clears anything away either.
         with suppress(OSError):
-            _lock(file, wait=True)
+            lock(file, wait=True)
         yield Scratch(path, file)
     finally:
         _remove(path)
@@ -61,7 +62,7 @@ def clear_abandoned(folder: Path, *, spilled: bool) -> None:
 def _clear(claim: Path, spilled: bool) -> None:
     path = claim.with_suffix(".partial")
     with claim.open("r+b") as file:
-        _lock(file, wait=False)
+        lock(file)
         if moved := _half_spilled(path, file.read()):
             if not spilled:
                 return
@@ -85,18 +86,6 @@ def _identity(entry: Path) -> str:
     """It survives a move, and tells the writer's file from one that was put there or changed since."""
     found = entry.lstat()
     return f"{entry.name}/{found.st_ino}/{found.st_mtime_ns}"
-
-
-def _lock(file: IO[bytes], *, wait: bool) -> None:
-    """It ends with the process."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
 
 
 def _remove(path: Path) -> None:
