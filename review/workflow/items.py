@@ -133,16 +133,21 @@ class ItemView:
         return "" if self.item.state == "in-review" or self.own_verdict else REASONS["not-in-review"]
 
     @property
-    def why_no_drawing(self) -> str:
+    def drawing_refusal(self) -> str:
+        """The code of the rule that keeps the member from drawing; empty if none does."""
         if self.archived:
-            return REASONS["archived"]
+            return "archived"
         if self.item.state in ("validated", "generated"):
-            return REASONS[self.item.state]
+            return self.item.state
         if not (self.me.active and "designer" in self.me.roles):
-            return REASONS["not-designer"]
-        if not self.me.may("designer", self.dataset.id):
+            return "not-designer"
+        return "" if self.me.may("designer", self.dataset.id) else "not-in-crew"
+
+    @property
+    def why_no_drawing(self) -> str:
+        if (code := self.drawing_refusal) == "not-in-crew":
             return left_out(self.members.values(), "designer", self.dataset)
-        return ""
+        return code and REASONS[code]
 
 
 def left_out(everyone: Iterable[Member], role: Role, dataset: Dataset) -> str:

@@ -41,10 +41,21 @@ class LeastConfident:
 
 
 def claim_next(
-    actor: Actor, dataset_id: int, task: Task, after: int | None = None, order: LeastConfident | None = None
+    actor: Actor,
+    dataset_id: int,
+    task: Task,
+    after: int | None = None,
+    order: LeastConfident | None = None,
+    *,
+    waiting: bool = False,
 ) -> int | None:
-    """Leases it in place of what the member held. Never offers `after` itself."""
-    return next(iter(_claim(actor, dataset_id, task, after, order, keep=False, count=1)), None)
+    """Leases it in place of what the member held. Never offers `after` itself.
+
+    Someone who is `waiting` for work asks after every change. On a server even a claim that finds nothing
+    counts as a change, so they look first.
+    """
+    claimed = _claim(actor, dataset_id, task, after, order, keep=False, count=1, look_first=waiting)
+    return next(iter(claimed), None)
 
 
 def claim_ahead(
@@ -68,13 +79,8 @@ def next_for(
     *,
     waiting: bool = False,
 ) -> int | None:
-    """As `claim_next`. Failing that, a validator may join another on an item that needs them both.
-
-    Someone who is `waiting` for work asks after every change. On a server even a claim that finds nothing
-    counts as a change, so they look first.
-    """
-    claimed = _claim(actor, dataset_id, task, after, order, keep=False, count=1, look_first=waiting)
-    found = next(iter(claimed), None)
+    """As `claim_next`. Failing that, a validator may join another on an item that needs them both."""
+    found = claim_next(actor, dataset_id, task, after, order, waiting=waiting)
     if found is not None or task != "review":
         return found
     judgeable = page(

@@ -58,9 +58,8 @@ def restore(actor: Actor, view: ItemView, number: int) -> Work:
     """Makes an old revision the member's draft. A draft that they had is set aside."""
     item = view.item
     require(view.history, item, number)
-    if view.why_no_drawing:
-        code = "archived" if view.archived else "validated" if item.state == "validated" else "not-designer"
-        raise Refused(code, item.name)
+    if view.drawing_refusal:
+        raise Refused(view.drawing_refusal, item.name, view.why_no_drawing)
     document = items.revision_document(actor.workspace, view.dataset, item, number)
     document = sources.carried_to_now(view.history, item, number, document)
     if document == view.document:

@@ -4,7 +4,7 @@ import pytest
 
 from annotators.core.errors import InputError
 from review.quality import blind
-from review.workflow import comments, revisions, verdicts, versions
+from review.workflow import comments, crews, revisions, verdicts, versions
 from tests.workflow.team import drawing, refused
 
 
@@ -38,6 +38,14 @@ def test_a_restored_revision_is_a_draft_and_then_a_new_revision_with_a_note(team
     revisions.submit(team.designer, replace(work, document=drawing(5)))
     notes = [one.notes for one in team.view().history.revisions]
     assert notes == ["", "", "Restored revision 1.", "Restored revision 2, and changed it."]
+
+
+def test_a_designer_whom_the_dataset_leaves_out_is_told_so_when_restoring(team):
+    team.submit(document=drawing(1))
+    team.submit(document=drawing(2))
+    crews.name_crew(team.lead, team.view().dataset, designers=[team.both.member_id])
+    with refused("not-in-crew"):
+        versions.restore(team.designer, team.view(), 1)
 
 
 def test_blind_work_has_nothing_to_compare_or_restore(team):
