@@ -21,6 +21,7 @@ class Commands(QObject):
         self.table = {command.id: command for menu in MENUS.values() for command in menu if command}
         self._actions: dict[str, QAction] = {}
         self._handlers: dict[str, Callable[[], object]] = {}
+        self._lasting: dict[str, Callable[[], object]] = {}
         self._facts: dict[str, bool] = {"": True}
         # A newer version may give a new command a key that the user has chosen. Qt would then run neither.
         for command_id in [one for one in settings.shortcuts if one in self.table]:
@@ -43,6 +44,14 @@ class Commands(QObject):
 
     def bind(self, command_id: str, handler: Callable[[], object]) -> None:
         self._handlers[self.table[command_id].id] = handler
+
+    def keep_bound(self) -> None:
+        """What is bound so far is the window's own. The rest is a workspace's, and goes with it."""
+        self._lasting = dict(self._handlers)
+
+    def unbind_workspace(self) -> None:
+        """Its handlers would keep its image, its undo steps and its pages alive."""
+        self._handlers = dict(self._lasting)
 
     def attach_canvas(self, canvas: QWidget) -> None:
         canvas.addActions([self[command.id] for command in self.table.values() if command.on_canvas])
