@@ -4,6 +4,8 @@ The caller's thread works too, and does whatever a helper process fails at. So r
 those of a plain loop. multiprocessing is not used: it would fork the window, or run the user's script again.
 """
 
+import copyreg
+import io
 import os
 import pickle
 import subprocess
@@ -11,22 +13,27 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, Any, Final, Generic, TypeVar
+from typing import IO, Any, Final, Generic, TypeAlias, TypeVar
 
 from annotators.core.errors import Cancelled
 from annotators.core.report import Progress
 
 J = TypeVar("J")
 R = TypeVar("R")
+# How values of these types are pickled for a helper, as in `copyreg`.
+Packing: TypeAlias = Mapping[type, Callable[[Any], Any]]
 
-_BATCH_SECONDS: Final = 0.1
+_BATCH_SECONDS: Final = 0.05
 _MOST_IN_BATCH: Final = 1000
+# Jobs that turn out to be far larger than the earlier ones must not fill the memory with their results.
+_LONGEST_BATCH_SECONDS: Final = 0.5
 # A helper takes about half a second to start.
 _WORTH_A_HELPER_SECONDS: Final = 1.5
 _CHECK_SECONDS: Final = 0.05
@@ -35,6 +42,21 @@ _PROGRAM: Final = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} impo
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def keeping_helpers(most: int | None = None) -> Iterator[None]:
+    """For work in several stages: the helpers of one go on to the next, and all end with the last.
+
+    No stage has more than `most` processes.
+    """
+    crew = _Crew(most)
+    token = _CREW.set(crew)
+    try:
+        yield
+    finally:
+        _CREW.reset(token)
+        crew.end()
 
 
 def in_order(
@@ -46,19 +68,21 @@ def in_order(
     *,
     most: int | None = None,
     singly: bool = False,
+    packing: Packing | None = None,
 ) -> Generator[R]:
     """`work` of each of the `count` jobs. It must have no effect but its result. Close this to stop.
 
     Unless `processes` says how many are to work, helpers start once the jobs have proved slow enough, up to
     `most` processes. `singly` is for jobs that fill so much memory that few may be taken ahead.
     """
-    waiting, pool, given = iter(jobs), _Pool(work, progress), 0
+    kept = _CREW.get()
+    crew = kept or _Crew()
+    waiting, pool, given = iter(jobs), _Pool(work, progress, crew, packing or {}), 0
     ahead: deque[_Batch[J, R]] = deque()
-    helpers, depth = (processes or min(cores(), most or cores())) - 1, 2 if singly else 4
+    helpers, depth = (processes or min(filter(None, (cores(), most, crew.most)))) - 1, 2 if singly else 8
     try:
         while True:
-            worth = int(pool.seconds_each * (count - given) / _WORTH_A_HELPER_SECONDS)
-            pool.grow_to(helpers if processes else min(helpers, worth))
+            pool.grow_to(helpers if processes else min(helpers, pool.helpers_worth(count - given)))
             size = 1 if singly else pool.batch_size
             while len(ahead) <= depth * pool.size and (taken := list(islice(waiting, size))):
                 ahead.append(pool.offer(taken))
@@ -66,30 +90,108 @@ def in_order(
                 return
             batch = ahead.popleft()
             pool.finish(batch)
-            given += len(batch.jobs)
+            given += len(batch.results)
+            if not batch.error and (rest := batch.jobs[len(batch.results) :]):
+                ahead.appendleft(pool.offer(rest, first=True))
             yield from batch.results
             if batch.error:
                 raise batch.error
     finally:
         pool.close()
+        if not kept:
+            crew.end()
 
 
 @dataclass(eq=False)
 class _Batch(Generic[J, R]):
     jobs: list[J]
+    # Of the first jobs only, if they took too long.
     results: list[R] = field(default_factory=list)
     error: Exception | None = None
     done: bool = False
 
 
-class _Pool(Generic[J, R]):
-    def __init__(self, work: Callable[[J, Progress], R], progress: Progress) -> None:
-        self._work, self._progress = work, progress
-        self._open: deque[_Batch[J, R]] = deque()
-        self._changed, self._closed = threading.Condition(), False
-        self._helpers: list[tuple[subprocess.Popen[bytes], threading.Thread]] = []
+class _Helper:
+    """A process, and the thread that talks to it for one pool after another."""
+
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _PROGRAM, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self.turns = SimpleQueue[Callable[[_Helper], None] | None]()
+        threading.Thread(target=self._talk, daemon=True).start()
+
+    @property
+    def lives(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, request: object, packing: Packing) -> None:
+        assert self._process.stdin
+        _send(self._process.stdin, request, packing)
+
+    def answer(self) -> Any:
+        assert self._process.stdout
+        return pickle.loads(_received(self._process.stdout))
+
+    def end(self) -> None:
+        self.turns.put(None)
+        self._process.kill()
+        self._process.wait()
+
+    def _talk(self) -> None:
+        with suppress(Exception), self._process:
+            try:
+                while turn := self.turns.get():
+                    turn(self)
+            finally:
+                self._process.kill()
+
+
+class _Crew:
+    def __init__(self, most: int | None = None) -> None:
+        self.most = most
+        self.idle: list[_Helper] = []
+        # What the earlier stages took.
+        self.seconds = 0.0
+        self._all: list[_Helper] = []
         # A program that embeds Python names itself here.
         self._may_grow = Path(sys.executable or "").name.lower().startswith("python")
+
+    def hire(self) -> _Helper | None:
+        while self.idle:
+            if (helper := self.idle.pop()).lives:
+                return helper
+        if not self._may_grow:
+            return None
+        try:
+            self._all.append(helper := _Helper())
+        except OSError:
+            self._may_grow = False
+            return None
+        return helper
+
+    def end(self) -> None:
+        self._may_grow = False
+        for helper in self._all:
+            helper.end()
+
+
+_CREW: Final = ContextVar[_Crew | None]("crew", default=None)
+
+
+class _Pool(Generic[J, R]):
+    def __init__(
+        self, work: Callable[[J, Progress], R], progress: Progress, crew: _Crew, packing: Packing
+    ) -> None:
+        self._work, self._progress, self._crew, self._packing = work, progress, crew, packing
+        self._open: deque[_Batch[J, R]] = deque()
+        self._changed, self._closed = threading.Condition(), False
+        self._helpers: list[_Helper] = []
+        self._unfinished, self._most_in_batch = 0, _MOST_IN_BATCH
         # The first job is not timed, since it imports libraries.
         self._timed, self._seconds = -1, 0.0
 
@@ -104,29 +206,25 @@ class _Pool(Generic[J, R]):
 
     @property
     def batch_size(self) -> int:
-        return min(int(_BATCH_SECONDS / self.seconds_each) + 1, _MOST_IN_BATCH) if self.seconds_each else 1
+        each = self.seconds_each
+        return min(int(_BATCH_SECONDS / each) + 1, self._most_in_batch) if each else 1
+
+    def helpers_worth(self, jobs_left: int) -> int:
+        """Those that run already cost little. Slow stages before promise slow ones to come."""
+        left = self.seconds_each * jobs_left
+        new = int((left + self._crew.seconds) / _WORTH_A_HELPER_SECONDS)
+        return min(max(new, self.size + len(self._crew.idle)), int(left / (3 * _BATCH_SECONDS)))
 
     def grow_to(self, size: int) -> None:
-        while self._may_grow and self.size < size:
-            try:
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _PROGRAM, *map(str, sys.path)],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
-            except OSError:
-                self._may_grow = False
-                return
-            thread = threading.Thread(target=self._feed, args=(process,), daemon=True)
-            self._helpers.append((process, thread))
-            thread.start()
+        while self.size < size and (helper := self._crew.hire()):
+            self._helpers.append(helper)
+            helper.turns.put(self._feed)
 
-    def offer(self, jobs: list[J]) -> _Batch[J, R]:
+    def offer(self, jobs: list[J], *, first: bool = False) -> _Batch[J, R]:
         with self._changed:
-            self._open.append(batch := _Batch[J, R](jobs))
+            self._open.insert(0 if first else len(self._open), batch := _Batch[J, R](jobs))
             self._changed.notify_all()
+        self._unfinished += 1
         return batch
 
     def finish(self, wanted: _Batch[J, R]) -> None:
@@ -139,59 +237,72 @@ class _Pool(Generic[J, R]):
                     self._changed.wait(_CHECK_SECONDS)
             if batch:
                 self._do(batch)
+        self._unfinished -= 1
+        cut_short = len(wanted.results) < len(wanted.jobs)
+        most = len(wanted.results) // 8 + 1 if cut_short else self._most_in_batch * 5 // 4 + 1
+        self._most_in_batch = min(most, _MOST_IN_BATCH)
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
-        for process, _ in self._helpers:
-            process.kill()
-        for _, thread in self._helpers:
-            thread.join()
+        self._crew.seconds += self._seconds
+        for helper in self._helpers:
+            if self._unfinished:
+                helper.end()
+            else:
+                self._crew.idle.append(helper)
 
     def _do(self, batch: _Batch[J, R]) -> None:
         began = time.thread_time()
         try:
-            for job in batch.jobs:
-                self._progress.check()
-                batch.results.append(self._work(job, self._progress))
+            for result in _results(self._work, batch.jobs, self._progress):
+                batch.results.append(result)
         except Cancelled:
             raise
         except Exception as error:
             batch.error = error
         self._seconds += time.thread_time() - began if self._timed >= 0 else 0
-        self._timed += len(batch.jobs)
+        self._timed += len(batch.results)
         batch.done = True
 
-    def _feed(self, process: "subprocess.Popen[bytes]") -> None:
-        batch = None
-        # Whatever goes wrong, the caller's thread does the batch, and meets the error if it is the job's.
-        with suppress(Exception), process:
-            try:
-                self._ask(process, [])
-                while batch := self._next():
-                    batch.results = self._ask(process, batch.jobs)
+    def _feed(self, helper: _Helper) -> None:
+        sent: deque[_Batch[J, R]] = deque()
+        try:
+            helper.ask((self._work, []), self._packing)
+            helper.answer()
+            while True:
+                # With a second batch in hand it need not wait for this thread. Long jobs go one by one.
+                has_room = not sent or (len(sent) == 1 and len(sent[0].jobs) > 1)
+                if has_room and (batch := self._next(wait=not sent)):
+                    sent.append(batch)
+                    helper.ask((self._work, batch.jobs), self._packing)
+                elif not sent:
+                    return
+                else:
+                    sent[0].results = helper.answer()
                     with self._changed:
-                        batch.done = True
+                        sent.popleft().done = True
                         self._changed.notify_all()
-            finally:
-                process.kill()
-        if batch and not batch.done:
+        finally:
+            # Whatever went wrong, the caller's thread does these, and meets the error if it is a job's.
             with self._changed:
-                self._open.appendleft(batch)
+                self._open.extendleft(reversed(sent))
                 self._changed.notify_all()
 
-    def _next(self) -> _Batch[J, R] | None:
+    def _next(self, *, wait: bool) -> _Batch[J, R] | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._open or self._closed)
-            return None if self._closed else self._open.popleft()
+            self._changed.wait_for(lambda: self._open or self._closed or not wait)
+            return self._open.popleft() if self._open and not self._closed else None
 
-    def _ask(self, process: "subprocess.Popen[bytes]", jobs: list[J]) -> list[R]:
-        assert process.stdin
-        assert process.stdout
-        _send(process.stdin, (self._work, jobs))
-        results: list[R] = pickle.loads(_received(process.stdout))
-        return results
+
+def _results(work: Callable[[J, Progress], R], jobs: list[J], progress: Progress) -> Iterator[R]:
+    due = time.monotonic() + _LONGEST_BATCH_SECONDS
+    for job in jobs:
+        progress.check()
+        yield work(job, progress)
+        if time.monotonic() > due:
+            return
 
 
 def serve() -> None:
@@ -211,14 +322,16 @@ def serve() -> None:
         progress = Progress()
         while True:
             work, jobs = pickle.loads(requests.get())
-            _send(answers, [work(job, progress) for job in jobs])
+            _send(answers, list(_results(work, jobs, progress)), {})
     finally:
         os._exit(1)
 
 
-def _send(pipe: IO[bytes], value: Any) -> None:
-    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    pipe.write(len(data).to_bytes(8) + data)
+def _send(pipe: IO[bytes], value: Any, packing: Packing) -> None:
+    pickler = pickle.Pickler(data := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = {**copyreg.dispatch_table, **packing}
+    pickler.dump(value)
+    pipe.write(data.tell().to_bytes(8) + data.getvalue())
     pipe.flush()
 
 

@@ -15,7 +15,7 @@ from annotators.core.metrics import Json, Loaded, Metric, Parameters, Tallies
 from annotators.core.report import Progress, Report
 from annotators.core.samples import Sample
 from annotators.core.spool import fetch
-from annotators.core.workers import in_order
+from annotators.core.workers import in_order, keeping_helpers
 from review.benchmark import answers, sides, truths
 from review.benchmark.answers import Answer
 from review.benchmark.pairing import Pair, item_name, pair_up
@@ -62,6 +62,7 @@ class Scores:
         return {measure.key: measure.of(self.summary) for measure in self.metric.measures}
 
 
+@keeping_helpers()
 def score(request: ScoreRequest, report: Report) -> Scores:
     """What cannot be read is an error in `report`, and the rest is scored. Raises if that is nothing."""
     for key in (request.truth_format, request.result_format):
@@ -78,6 +79,7 @@ def score(request: ScoreRequest, report: Report) -> Scores:
     return _measured(truth, pairs, seconds, report, keep=False)
 
 
+@keeping_helpers()
 def score_against(
     truth: Truth,
     results: Path | Iterable[Sample],

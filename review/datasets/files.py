@@ -8,6 +8,7 @@ from annotators.core.formats import WriteOptions
 from annotators.core.geometry import Bounds
 from annotators.core.report import Finding, Report
 from annotators.core.sources import ink_of
+from annotators.core.workers import keeping_helpers
 from annotators.domains import domain_named
 from review.datasets.files_formats import (
     BARE_IMAGES,
@@ -61,6 +62,7 @@ class Inspection:
     findings: list[Finding]
 
 
+@keeping_helpers()
 def inspect(request: ReadRequest, report: Report) -> Inspection:
     """The checks' findings stay out of `report`, which fails only if something could not be read."""
     items: list[InspectedItem] = []
@@ -90,6 +92,7 @@ def inspect(request: ReadRequest, report: Report) -> Inspection:
     return Inspection(domain.key, format_key, items, [*report.findings, *checked])
 
 
+@keeping_helpers()
 def convert(request: ReadRequest, out: Path, to_key: str, options: WriteOptions, report: Report) -> None:
     check_free(out)
     with reading(request, report) as (_, collection):

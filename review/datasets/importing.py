@@ -3,6 +3,7 @@
 import math
 from contextlib import closing
 from dataclasses import replace
+from typing import Final
 
 from annotators.core.errors import InputError
 from annotators.core.files.decoding import decode_start, json_keys
@@ -10,6 +11,7 @@ from annotators.core.inkml import read_ink
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample, Source
+from annotators.core.workers import keeping_helpers
 from annotators.domains import domain_named
 from review.datasets.files import ReadRequest, reading
 from review.datasets.import_authors import Authors
@@ -28,7 +30,11 @@ from review.workflow.workspace import Actor, clean_name
 
 __all__ = ["Fate", "ImportRequest", "ImportResult", "add_ink", "import_collection", "run_import"]
 
+# One process writes, and cannot keep more busy.
+_MOST_PROCESSES: Final = 3
 
+
+@keeping_helpers(_MOST_PROCESSES)
 def run_import(
     actor: Actor,
     request: ImportRequest,

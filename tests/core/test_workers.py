@@ -74,6 +74,29 @@ def test_a_script_without_a_guard_runs_once(work, tmp_path):
     ]
 
 
+def test_stages_share_a_helper_that_ends_with_the_last(work, tmp_path):
+    with workers.keeping_helpers():
+        seen = []
+        for _ in range(2):
+            (tmp_path / "flag").unlink(missing_ok=True)
+            seen.append(
+                {pid for _, pid in workers.in_order(partial(work, "work"), range(9), 9, Progress(), 2)}
+            )
+        (helper,) = workers._CREW.get().idle
+        assert seen[0] - {os.getpid()} == seen[1] - {os.getpid()} == {helper._process.pid}
+    assert not helper.lives
+
+
+def test_jobs_that_turn_slow_are_handed_over_before_their_batch_is_done(monkeypatch):
+    begun = []
+    monkeypatch.setattr(workers._Pool, "batch_size", 20)
+    monkeypatch.setattr(time, "monotonic", lambda: len(begun) * 0.2)
+    results = workers.in_order(lambda n, _: begun.append(n) or n, range(50), 50, Progress(), 1)
+    assert (next(results), begun) == (0, [0, 1, 2])
+    assert list(results) == list(range(1, 50))
+    assert begun == list(range(50))
+
+
 def test_helpers_start_only_for_slow_work(monkeypatch):
     started, clock = [], iter(range(10**6))
     monkeypatch.setattr(workers, "cores", lambda: 3)

@@ -4,7 +4,9 @@ import bz2
 import copy
 import io
 import lzma
+import os
 import struct
+import weakref
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -30,6 +32,7 @@ _UTF8_FLAG: Final = 0x800
 # Zip64's last record and its locator, up to the count of entries and with room for the longest comment.
 _END_RECORD: Final = struct.Struct("<4s28xQ16x4s")
 _END_BYTES: Final = 66_000
+_EMPTY_ZIP: Final = b"PK\5\6" + bytes(18)
 
 
 def open_zip(path: Path) -> zipfile.ZipFile:
@@ -47,6 +50,24 @@ def open_zip(path: Path) -> zipfile.ZipFile:
     if sum(member.compress_size for member in archive.infolist()) > size:
         archive.close()
         raise InputError("This zip is damaged: its files overlap, or end beyond it.", str(path))
+    return archive
+
+
+def identity_of(archive: zipfile.ZipFile) -> tuple[str, tuple[int, ...]]:
+    """Its path, and what tells it from a file that has taken its place."""
+    assert archive.fp
+    assert archive.filename
+    found = os.fstat(archive.fp.fileno())
+    return str(Path(archive.filename).absolute()), (found.st_ino, found.st_size, found.st_mtime_ns)
+
+
+def reopened(path: str, identity: tuple[int, ...]) -> zipfile.ZipFile:
+    """For members that are known already. Reading the directory again would take 50 MB for 100,000."""
+    archive = zipfile.ZipFile(io.BytesIO(_EMPTY_ZIP))
+    archive.filename, archive.fp = path, Path(path).open("rb")  # noqa: SIM115
+    weakref.finalize(archive, archive.fp.close)
+    if identity_of(archive)[1] != identity:
+        raise zipfile.BadZipFile("it has been replaced")
     return archive
 
 

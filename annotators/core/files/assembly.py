@@ -1,44 +1,24 @@
 """Joins what a reader found with the images, into a stream of samples."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import chain
+from typing import ClassVar, TypeVar
 
-from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.gathering import Gathering
-from annotators.core.files.lookup import Match
+from annotators.core.files.joining import Entry, Joined, Joiner
+from annotators.core.files.sharing import each_file, shared
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
-from annotators.core.geometry import Matrix
-from annotators.core.images import Page, check_page, page_name, probe
-from annotators.core.report import Report
+from annotators.core.report import Notes, Report
 from annotators.core.samples import Sample, Source
 
+__all__ = ["Entry", "Samples", "gather_entries", "skim_entries"]
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """The annotations of one image, found but not yet read."""
-
-    where: str
-    image: Match | None
-    # The item's name if the image is missing.
-    name: str
-    read: Callable[[Gathering], None]
-    # As the file states it: (0, 0) if it fails to, and None if its format has no place for it.
-    size: tuple[int, int] | None = None
-    embedded: Callable[[], bytes] | None = None
-    # Set by a format that knows its item exactly: the name stands, and only this page is meant.
-    page: int | None = None
-    sha256: str = ""
-
-    @property
-    def item(self) -> str:
-        return self.image.name if self.image and self.page is None else self.name
+_Facts = TypeVar("_Facts")
 
 
 def gather_entries(
@@ -57,19 +37,40 @@ def gather_entries(
     return entries
 
 
+def skim_entries(
+    tree: Tree,
+    files: Sequence[str],
+    skim: Callable[[Tree, str, Report], _Facts],
+    entries_of: Callable[[str, _Facts], Iterable[Entry]],
+    report: Report,
+) -> list[Entry]:
+    """For files that must be opened to tell their item. `skim` does that on all cores, and gives facts."""
+    entries: list[Entry] = []
+    with closing(each_file(tree, files, skim, report)) as skimmed:
+        for file, facts in skimmed:
+            try:
+                entries += () if facts is None else entries_of(file, facts)
+            except InputError as error:
+                report.error(error.where or file, error.message)
+    return entries
+
+
 class Samples:
     """Every entry and every image without one. Only the first time through is anything reported."""
 
-    def __init__(self, tree: Tree, entries: list[Entry], options: ReadOptions, report: Report) -> None:
-        self._tree, self._options, self._report = tree, options, report
+    _JOINER: ClassVar[type[Joiner]] = Joiner
+
+    def __init__(
+        self, tree: Tree, entries: list[Entry], options: ReadOptions, report: Report, *, apart: bool = False
+    ) -> None:
+        """Entries that stand `apart` are read on all cores: see `sharing` for what that asks of `read`."""
+        self._tree, self._report, self._apart = tree, report, apart or not entries
+        self._join = self._JOINER(tree, options)
         self._entries = _one_for_each_item(entries, report)
         claimed = {entry.image.name for entry in self._entries.values() if entry.image}
         bare = self._unclaimed(claimed)
         self._items = sorted(chain(bare, self._entries), key=names.natural_key) if entries else bare
         self._reported = 0
-        # The pages of one file follow each other, and need not each open and hash it.
-        self._probed: tuple[str, list[Page]] = ("", [])
-        self._hashed = ("", "")
         tree.used.update(claimed)
 
     @property
@@ -77,13 +78,33 @@ class Samples:
         return len(self._items)
 
     def __iter__(self) -> Iterator[Sample]:
-        for position, item in enumerate(self._items):
+        with closing(self._joined()) as results:
+            for position, (joined, notes) in enumerate(results):
+                self._report.progress.check()
+                if notes and position >= self._reported:
+                    self._report.take(notes)
+                self._reported = max(self._reported, position + 1)
+                for one in joined:
+                    yield self._sample(self._items[position], one)
+
+    def _joined(self) -> Generator[tuple[list[Joined], Notes | None]]:
+        jobs = (self._entries.get(item, item) for item in self._items)
+        if self._apart:
+            yield from shared(self._tree, self._join, ((job, _files_of(job)) for job in jobs), self.size)
+            return
+        for job in jobs:
             self._report.progress.check()
-            report = self._report if position >= self._reported else Report(self._report.progress)
-            entry = self._entries.get(item)
-            samples = self._annotated(entry, report) if entry else self._bare(item, report)
-            self._reported = max(self._reported, position + 1)
-            yield from samples
+            report = Report(self._report.progress)
+            yield self._join(job, report), report.notes()
+
+    def _sample(self, item: str, one: Joined) -> Sample:
+        source = None
+        if one.page is not None:
+            load = partial(self._tree.read, one.file) if one.file else self._entries[item].embedded
+            assert load
+            source = Source(load, one.page)
+        facts = (one.provenance, one.where, one.partial)
+        return Sample(one.name, one.width, one.height, one.document, source, *facts, tags=one.tags)
 
     def _unclaimed(self, claimed: set[str]) -> list[str]:
         tree = self._tree
@@ -98,144 +119,11 @@ class Samples:
         tree.bare_vectors.update(set(vectors).intersection(bare))
         return bare
 
-    def _gathered(self, entry: Entry, found: Gathering) -> Document | None:
-        try:
-            entry.read(found)
-            return found.document()
-        except InputError as error:
-            found.skip(entry.where, error)
-            return None
 
-    def _bare(self, image: str, report: Report) -> list[Sample]:
-        return _bare_pages(image, self._pages(image, report), partial(self._tree.read, image), report)
-
-    def _pages(self, image: str, report: Report) -> list[Page]:
-        probed = self._probed
-        if probed[0] != image:
-            try:
-                with self._tree.open(image) as file:
-                    probed = self._probed = image, [page.at(self._options.dpi) for page in probe(file)]
-            except InputError as error:
-                report.error(image, error.message)
-                return []
-            for note in probed[1][0].notes:
-                report.tally(image, note)
-        return probed[1]
-
-    def _annotated(self, entry: Entry, report: Report) -> list[Sample]:
-        pages, load = self._image_of(entry, report)
-        page = next((page for page in pages if page.number == entry.page), None) if entry.page else None
-        if entry.page and pages and page is None:
-            report.error(entry.where, f"The image has no page {entry.page}.")
-        elif not entry.page and pages:
-            page = pages[0]
-        if page and page.inches:
-            page = _at_stated_size(page, entry.size)
-            if not _can_be_drawn(entry.item, page, report):
-                return []
-            if entry.page is None and page != pages[0]:
-                pages = [other.at(_resolution(page)) for other in pages]
-        sideways = page is not None and self._is_sideways(entry, page, report)
-        width, height = (page.width, page.height) if page else entry.size or (0, 0)
-        frame = _stored_size(page) if page and sideways else (width, height)
-        found = Gathering(entry.where, report, *frame)
-        document = self._gathered(entry, found)
-        if document and page and sideways:
-            document = document.transformed(_to_upright(page))
-        if page is None and found.partial and document is None:
-            return []
-        source = Source(load, page.number) if load and page else None
-        name = page_name(entry.item, page.number) if page and entry.page is None else entry.item
-        sample = Sample(name, width, height, document, source, found.provenance, entry.where, found.partial)
-        sample = replace(sample, tags=found.tags) if found.tags else sample
-        if entry.page is not None or load is None or len(pages) < 2:
-            return [sample]
-        report.tally(entry.where, "The image has several pages; the annotations were put on the first.")
-        return [sample, *_bare_pages(entry.item, pages[1:], load, report)]
-
-    def _image_of(self, entry: Entry, report: Report) -> tuple[list[Page], Callable[[], bytes] | None]:
-        pages = self._pages(entry.image.name, report) if entry.image else []
-        if entry.embedded:
-            try:
-                inner = probe(entry.embedded())
-            except InputError as error:
-                say = report.warn if pages else report.error
-                say(entry.where, f"The embedded image cannot be used. {error.message}")
-                inner = []
-            # The file is the original; what is embedded has usually been encoded again.
-            if inner and not (pages and _stored_size(inner[0]) in _sizes(pages[0])):
-                if pages:
-                    report.tally(entry.where, "The embedded image differs from the image file and was used.")
-                return inner, entry.embedded
-        elif entry.image is None and self._options.wants_images:
-            report.tally(entry.where, "The image was not found.")
-        if entry.image is None or not pages:
-            return [], None
-        if not entry.image.sure:
-            report.tally(entry.where, "The image is not where it was expected; one of its name was used.")
-        if entry.sha256 and self._digest(entry.image.name) != entry.sha256.lower():
-            report.warn(entry.where, f"{entry.image.name} has changed since it was annotated (its SHA-256).")
-        return pages, partial(self._tree.read, entry.image.name)
-
-    def _digest(self, image: str) -> str:
-        hashed = self._hashed
-        if hashed[0] != image:
-            hashed = self._hashed = image, hashlib.sha256(self._tree.read(image)).hexdigest()
-        return hashed[1]
-
-    def _is_sideways(self, entry: Entry, page: Page, report: Report) -> bool:
-        """Whether the shapes are to be turned from the stored pixels to the upright ones."""
-        upright, stored = _sizes(page)
-        if entry.size == (0, 0):
-            report.tally(entry.where, "The file states no size, or 0, so it was taken from the image.")
-        elif entry.size not in (None, upright, stored):
-            message = "The stated size is not the image's. The shapes were not scaled: check where they lie."
-            report.tally(entry.where, message)
-            return False
-        if page.orientation == 1 or entry.page is not None or entry.size == upright != stored:
-            return False
-        if self._options.turn_sideways:
-            report.tally(entry.where, "The shapes were turned with the image's orientation tag.")
-        elif entry.size == stored != upright:
-            report.tally(
-                entry.where,
-                "The stated size is that of the photo lying sideways, so the shapes probably lie "
-                "sideways too. Read it with --turn-sideways to turn them.",
-            )
-        return self._options.turn_sideways
-
-
-def _bare_pages(file: str, pages: list[Page], load: Callable[[], bytes], report: Report) -> list[Sample]:
-    return [
-        Sample(page_name(file, page.number), page.width, page.height, None, Source(load, page.number))
-        for page in pages
-        if not page.inches or _can_be_drawn(page_name(file, page.number), page, report)
-    ]
-
-
-def _can_be_drawn(item: str, page: Page, report: Report) -> bool:
-    try:
-        check_page(page.width, page.height)
-    except InputError as error:
-        report.error(item, error.message)
-        return False
-    return True
-
-
-def _at_stated_size(page: Page, size: tuple[int, int] | None) -> Page:
-    """A PDF's page takes any size of its own proportions. Programs round each side in their own way."""
-    if not (page.inches and all(page.inches) and size and min(size) > 0):
-        return page
-    (across, down), (width, height) = page.inches, size
-    fits = abs(width / across - height / down) <= 1.5 / across + 1.5 / down
-    return replace(page, width=width, height=height) if fits else page
-
-
-def _resolution(page: Page) -> float:
-    """In whole dots per inch, if that explains the page's size."""
-    inches = max(page.inches or (1,))
-    dpi = max(page.width, page.height) / inches
-    return round(dpi) if abs(round(dpi) - dpi) * inches <= 1 else dpi
+def _files_of(job: Entry | str) -> tuple[str, ...]:
+    if isinstance(job, str):
+        return (job,)
+    return (job.where, *job.companions, job.image.name) if job.image else (job.where, *job.companions)
 
 
 def _one_for_each_item(entries: list[Entry], report: Report) -> dict[str, Entry]:
@@ -247,7 +135,7 @@ def _one_for_each_item(entries: list[Entry], report: Report) -> dict[str, Entry]
     # Where two files claim an image, the one that shares its name has the better right.
     for entry in sorted(entries, key=lambda entry: names.stem_of(entry.where) != names.stem_of(entry.item)):
         if entry.image and not entry.image.sure and claims[entry.item] > 1:
-            entry = replace(entry, image=None)
+            entry = entry._replace(image=None)
         first = chosen.setdefault(entry.item, entry)
         if first is not entry:
             clashes[entry.where, first.where].append(entry.item)
@@ -257,24 +145,3 @@ def _one_for_each_item(entries: list[Entry], report: Report) -> dict[str, Entry]
             where, f"Not read for {items[0]}{more}, which {other} annotates too. Read it on its own."
         )
     return chosen
-
-
-def _stored_size(page: Page) -> tuple[int, int]:
-    return (page.height, page.width) if page.orientation >= 5 else (page.width, page.height)
-
-
-def _sizes(page: Page) -> tuple[tuple[int, int], tuple[int, int]]:
-    return (page.width, page.height), _stored_size(page)
-
-
-def _to_upright(page: Page) -> Matrix:
-    width, height = float(page.width), float(page.height)
-    return {
-        2: Matrix(-1, 0, 0, 1, width, 0.0),
-        3: Matrix(-1, 0, 0, -1, width, height),
-        4: Matrix(1, 0, 0, -1, 0.0, height),
-        5: Matrix(0, 1, 1, 0, 0.0, 0.0),
-        6: Matrix(0, -1, 1, 0, width, 0.0),
-        7: Matrix(0, -1, -1, 0, width, height),
-        8: Matrix(0, 1, -1, 0, 0.0, height),
-    }[page.orientation]

@@ -278,6 +278,12 @@ def number(value: object, what: str) -> float:
     """A coordinate or the like, from JSON or from text."""
     result = math.nan
     if isinstance(value, str):
+        # Nearly all are plain, and a large set has millions.
+        try:
+            if abs(plain := float(value)) <= MAX_COORDINATE and "_" not in value:
+                return plain
+        except ValueError:
+            pass
         text = value.strip().replace("−", "-")
         if _THOUSANDS.fullmatch(text):
             raise InputError(f"{what} is “{text}”, which can be read in two ways. Write it without a comma.")

@@ -1,14 +1,12 @@
 """Joins what a reader found with the InkML files, into a stream of samples."""
 
-from functools import partial
-
 from annotators.core.errors import InputError
-from annotators.core.files.assembly import Entry, Samples
+from annotators.core.files.assembly import Samples
 from annotators.core.files.gathering import Gathering
+from annotators.core.files.joining import Entry, Joined, Joiner
 from annotators.core.files.tree import Tree
 from annotators.core.inkml import INK_SUFFIX, InkFile, open_ink
 from annotators.core.report import Report
-from annotators.core.samples import Sample, Source
 
 
 def ink_files(tree: Tree) -> list[str]:
@@ -16,24 +14,17 @@ def ink_files(tree: Tree) -> list[str]:
     return [name for name in tree.names if name.lower().endswith(INK_SUFFIX)]
 
 
-class InkSamples(Samples):
-    """An entry's `image` is its InkML file."""
-
-    def _unclaimed(self, claimed: set[str]) -> list[str]:
-        files = self._tree.with_suffix(INK_SUFFIX)
-        self._tree.used.update(files)
-        return [file for file in files if file not in claimed and file not in self._entries]
-
-    def _bare(self, image: str, report: Report) -> list[Sample]:
+class _InkJoiner(Joiner):
+    def bare(self, image: str, report: Report) -> list[Joined]:
         file = self._opened(image, report)
         if file is None:
             return []
         if file.root.find(".//{*}traceView") is not None:
             message = "Only the strokes were read. For the file's own symbols, read it with --format inkml."
             report.tally(image, message)
-        return [Sample(image, *file.ink.size, None, Source(partial(self._tree.read, image)))]
+        return [Joined(image, *file.ink.size, None, image, 0)]
 
-    def _annotated(self, entry: Entry, report: Report) -> list[Sample]:
+    def annotated(self, entry: Entry, report: Report) -> list[Joined]:
         name = entry.image.name if entry.image else ""
         file = self._opened(name, report) if name else None
         if file is None and name == entry.where:
@@ -48,9 +39,7 @@ class InkSamples(Samples):
         document = self._gathered(entry, found)
         if file is None and found.partial and document is None:
             return []
-        source = Source(partial(self._tree.read, name)) if file else None
-        facts = (found.provenance, entry.where, found.partial)
-        return [Sample(entry.item, width, height, document, source, *facts, tags=found.tags)]
+        return [Joined.of(entry.item, width, height, document, name, 0 if file else None, found)]
 
     def _opened(self, name: str, report: Report) -> InkFile | None:
         try:
@@ -61,3 +50,14 @@ class InkSamples(Samples):
             report.error(error.where or name, error.message)
             return None
         return file
+
+
+class InkSamples(Samples):
+    """An entry's `image` is its InkML file."""
+
+    _JOINER = _InkJoiner
+
+    def _unclaimed(self, claimed: set[str]) -> list[str]:
+        files = self._tree.with_suffix(INK_SUFFIX)
+        self._tree.used.update(files)
+        return [file for file in files if file not in claimed and file not in self._entries]

@@ -1,6 +1,5 @@
 """The files that a reader may see: a folder, a zip, or one file with its companions."""
 
-import io
 import re
 import stat
 import zipfile
@@ -10,12 +9,13 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
-from typing import IO, Final
+from typing import Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.archives import READ_ERRORS, open_member, open_zip
-from annotators.core.files.decoding import NO_MEMORY, decode_start, json_keys, root_tag
+from annotators.core.files.archives import READ_ERRORS, open_zip
+from annotators.core.files.contents import IMAGE_START, Contents, Place
+from annotators.core.files.decoding import json_keys, root_tag
 from annotators.core.files.listing import (
     LATTICE_FILES,
     around,
@@ -25,42 +25,28 @@ from annotators.core.files.listing import (
     with_image_beside,
 )
 from annotators.core.images import IMAGE_SUFFIXES, VECTOR_SUFFIXES, vector_kind
-from annotators.core.limits import (
-    MAX_DRAWING_BYTES,
-    MAX_FILE_BYTES,
-    MAX_INK_BYTES,
-    MAX_PACKING,
-    PACKED_FREELY_BYTES,
-)
 from annotators.core.report import Report
 
 # Files that stand for the whole folder they lie in.
 _INDEX_FILE: Final = re.compile(r".*\.(ya?ml|names|data)|classes\.txt|truthmark-dataset\.xml", re.IGNORECASE)
 _TEXT_SUFFIXES: Final = frozenset({".inkml", ".lg", ".xml", ".json", ".txt", ".yaml", ".yml", ".md", ".csv"})
-_IMAGE_START: Final = re.compile(
-    rb"\xff\xd8\xff|\x89PNG\r\n|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP"
-    rb"|BM....\0\0\0\0|....jP  |....ftypavif",
-    re.DOTALL,
-)
-_PNM_START: Final = re.compile(rb"P[1-6]\s")
 _PAPERWORK: Final = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)\.pdf", re.IGNORECASE)
-_MOST_BYTES: Final = {".inkml": MAX_INK_BYTES, ".svg": MAX_DRAWING_BYTES, ".vec": MAX_DRAWING_BYTES}
-_START_BYTES: Final = 16_384
 
 
-class Tree:
+class Tree(Contents):
     """Names are relative to the root, with "/", in natural order. Nothing outside the root can be read."""
 
     def __init__(
         self,
         title: str,
-        files: Mapping[str, str | zipfile.ZipInfo],
+        files: Mapping[str, Place],
         report: Report,
         *,
         archive: zipfile.ZipFile | None = None,
         root: Path | None = None,
         only: str | None = None,
     ) -> None:
+        super().__init__(files, report.progress, archive)
         self.title = title
         # The one file that was asked for; the others are then only its companions.
         self.only = only
@@ -71,8 +57,7 @@ class Tree:
         self.used: set[str] = set()
         # The vector files that became items without annotations.
         self.bare_vectors: set[str] = set()
-        self._files = dict(files)
-        self._archive, self._root, self._progress = archive, root, report.progress
+        self._root = root
         self._signs: dict[str, frozenset[str]] = {}
         self._distinct_signs: dict[frozenset[str], frozenset[str]] = {}
 
@@ -114,36 +99,6 @@ class Tree:
                     self._files[name] = str(path)
                     return name
         return alike[0] if len(alike) == 1 else None
-
-    def read(self, name: str, most: int | None = None) -> bytes:
-        """`most` is a format's own limit, where that is lower than the one on every file."""
-        with self._stream(name, most or _MOST_BYTES.get(names.suffix_of(name))) as stream:
-            file = self._files[name]
-            if isinstance(file, str):
-                return stream.read()
-            self._check_packing(name, file)
-            return stream.read(file.file_size + 1)
-
-    def _check_packing(self, name: str, member: zipfile.ZipInfo) -> None:
-        """Only a blank picture packs this well."""
-        if member.file_size > max(PACKED_FREELY_BYTES, MAX_PACKING * member.compress_size):
-            start = self.first_bytes(name, 16)
-            if not (_IMAGE_START.match(start) or _PNM_START.match(start)):
-                message = f"The file unpacks to more than {MAX_PACKING} times its size, which is the limit."
-                raise InputError(f"{message} If you trust the zip, unpack it first.", name)
-
-    @contextmanager
-    def open(self, name: str) -> Iterator[IO[bytes]]:
-        """For reading here and there, which a packed stream does badly."""
-        if self._archive:
-            yield io.BytesIO(self.read(name))
-        else:
-            with self._stream(name, _MOST_BYTES.get(names.suffix_of(name))) as stream:
-                yield stream
-
-    def start(self, name: str) -> str:
-        """The beginning of a text file; empty if it cannot be read."""
-        return decode_start(self.first_bytes(name, _START_BYTES))
 
     def signs(self, name: str) -> frozenset[str]:
         """What tells formats apart: an XML file's root tag, or the first keys of a JSON file."""
@@ -189,36 +144,7 @@ class Tree:
         suffix = names.suffix_of(name)
         if suffix in IMAGE_SUFFIXES or suffix in _TEXT_SUFFIXES:
             return suffix in IMAGE_SUFFIXES
-        return bool(_IMAGE_START.match(self.first_bytes(name, 16)))
-
-    def first_bytes(self, name: str, count: int) -> bytes:
-        self._progress.check()
-        try:
-            with self._stream(name) as stream:
-                return stream.read(count)
-        except InputError:
-            return b""
-
-    @contextmanager
-    def _stream(self, name: str, most: int | None = None) -> Iterator[IO[bytes]]:
-        file, most = self._files[name], most or MAX_FILE_BYTES
-        try:
-            size = Path(file).stat().st_size if isinstance(file, str) else file.file_size
-            if size > most:
-                raise InputError(f"The file has {size:,} bytes; the limit is {most:,}.", name)
-            if isinstance(file, str):
-                with Path(file).open("rb") as stream:
-                    yield stream
-            elif file.flag_bits & 1:
-                raise InputError("The file is locked with a password. Unpack the zip first.", name)
-            else:
-                assert self._archive
-                with open_member(self._archive, file) as member:
-                    yield member
-        except READ_ERRORS as error:
-            raise InputError(f"The file cannot be read ({cause(error)}).", name) from error
-        except MemoryError as error:
-            raise InputError(NO_MEMORY, name) from error
+        return bool(IMAGE_START.match(self.first_bytes(name, 16)))
 
 
 @contextmanager

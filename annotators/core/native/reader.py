@@ -1,16 +1,16 @@
 """Reads Truthmark XML strictly: what it does not know is an error, since it would otherwise be lost."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import Final
+from typing import Final, NamedTuple
 
 from annotators.core import guideline
 from annotators.core.document import Element
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry, Samples
+from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import Node, parse_xml, shortened
 from annotators.core.files.gathering import Gathering, check_name
 from annotators.core.files.ink_assembly import InkSamples
@@ -18,7 +18,7 @@ from annotators.core.files.lookup import Match
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.labels import LabelSet
-from annotators.core.native.layout import DATASET_FILE, ROOT, VERSION, Dataset, Item
+from annotators.core.native.layout import DATASET_FILE, ROOT, VERSION, Dataset, Item, SourceFile
 from annotators.core.native.notation import BadNode, read_struct
 from annotators.core.report import Report
 from annotators.core.samples import Collection
@@ -26,8 +26,14 @@ from annotators.core.samples import Collection
 _MOST_TAGS: Final = 1000
 
 
-class _Unsupported(InputError):
-    """Stops the whole reading: the other files of the set will be no better."""
+class _Unsupported(Exception):
+    """A message and a file. It stops the whole reading: the other files of the set will be no better."""
+
+
+class _Facts(NamedTuple):
+    domain: str
+    # None for a dataset's file. A fault is told only once the domain has been found to be the set's.
+    item: tuple[str, SourceFile] | InputError | None
 
 
 def _is_ours(signs: frozenset[str]) -> bool:
@@ -42,26 +48,30 @@ def read(domains: Mapping[str, Domain], tree: Tree, options: ReadOptions, report
     files = tree.claim(".xml", _is_ours)
     if tree.only and (companion := tree.find(DATASET_FILE)):
         files.append(companion)
+    keys = tuple(domains)
     domain: Domain | None = None
     datasets: dict[str, Dataset] = {}
-    entries = []
+    readers = {key: partial(_read_item, tree, key, one.element_types) for key, one in domains.items()}
+
+    def entries_of(file: str, facts: _Facts) -> list[Entry]:
+        nonlocal domain
+        domain = domain or domains[facts.domain]
+        if facts.domain != domain.key:
+            raise InputError(f"This file is for “{facts.domain}”, and the others for “{domain.key}”.")
+        if isinstance(facts.item, InputError):
+            raise facts.item
+        if facts.item:
+            return [_entry(tree, file, *facts.item, readers[domain.key], datasets)]
+        with _placed_in(file):
+            datasets[names.folder_of(file)] = _dataset(_open(tree, file, keys, Report())[1], domain)
+        return []
+
     # Dataset files come first, because item names start from their folders.
-    for file in sorted(files, key=lambda file: names.base_of(file).lower() != DATASET_FILE):
-        report.progress.check()
-        try:
-            with _placed_in(file):
-                own, content = _open(tree, file, domains, report)
-                domain = domain or own
-                if own is not domain:
-                    raise InputError(f"This file is for “{own.key}”, and the others for “{domain.key}”.")
-                if content.tag == "dataset":
-                    datasets[names.folder_of(file)] = _dataset(content, own)
-                else:
-                    entries.append(_entry(tree, file, content, own, datasets))
-        except _Unsupported:
-            raise
-        except InputError as error:
-            report.error(error.where or file, error.message)
+    files.sort(key=lambda file: names.base_of(file).lower() != DATASET_FILE)
+    try:
+        entries = skim_entries(tree, files, partial(_skim, keys), entries_of, report)
+    except _Unsupported as error:
+        raise InputError(*error.args) from None
     first, *others = datasets.values() or [Dataset()]
     labels = LabelSet(
         first.labels, next((d.grammar for d in datasets.values() if d.grammar), ""), first.language
@@ -69,7 +79,7 @@ def read(domains: Mapping[str, Domain], tree: Tree, options: ReadOptions, report
     for other in others:
         labels = labels.merged(other.labels)
     assemble = InkSamples if domain and domain.source == "ink" else Samples
-    samples = assemble(tree, entries, options, report)
+    samples = assemble(tree, entries, options, report, apart=True)
     key = domain.key if domain else ""
     pictures = _pictures(tree, next(iter(datasets), ""), first.guideline, report)
     return Collection(
@@ -99,7 +109,17 @@ def _placed_in(file: str) -> Iterator[None]:
         raise InputError(error.message, f"{file}:{error.line}") from error
 
 
-def _open(tree: Tree, file: str, domains: Mapping[str, Domain], report: Report) -> tuple[Domain, Node]:
+def _skim(domains: tuple[str, ...], tree: Tree, file: str, report: Report) -> _Facts:
+    with _placed_in(file):
+        key, node = _open(tree, file, domains, report)
+    try:
+        with _placed_in(file):
+            return _Facts(key, None if node.tag == "dataset" else _name_and_source(node, key))
+    except InputError as error:
+        return _Facts(key, error)
+
+
+def _open(tree: Tree, file: str, domains: tuple[str, ...], report: Report) -> tuple[str, Node]:
     root = parse_xml(tree.read(file), file, report)
     version, key = root.get("version", "").strip(), root.get("domain", "")
     if root.tag != ROOT or not (version.isdecimal() and len(version) < 9 and int(version) and key):
@@ -112,7 +132,7 @@ def _open(tree: Tree, file: str, domains: Mapping[str, Domain], report: Report) 
         raise _Unsupported(f"{message} Update the program.", file)
     if len(root) != 1 or root[0].tag not in ("item", "dataset"):
         raise BadNode(f"<{ROOT}> must hold one <item> or one <dataset>.", root)
-    return domains[key], root[0]
+    return key, root[0]
 
 
 def _dataset(node: Node, domain: Domain) -> Dataset:
@@ -129,31 +149,41 @@ def _dataset(node: Node, domain: Domain) -> Dataset:
     return dataset
 
 
-def _item(node: Node, domain: Domain) -> tuple[Item, list[Node]]:
-    holder = node.find(f"document/{domain.key}")
+def _item(node: Node, domain: str) -> tuple[Item, list[Node]]:
+    holder = node.find(f"document/{domain}")
     if holder is not None and (document := holder.getparent()) is not None:
         document.remove(holder)
     return read_struct(node, Item), [] if holder is None else list(holder)
 
 
-def _entry(tree: Tree, file: str, node: Node, domain: Domain, datasets: Mapping[str, Dataset]) -> Entry:
+def _name_and_source(node: Node, domain: str) -> tuple[str, SourceFile]:
     item, _ = _item(node, domain)
     check_name(item.name)
     if {"", ".", ".."} & set(item.name.split("/")) or ".." in names.tidy(item.name).split("/"):
         raise BadNode(f"The name “{shortened(item.name)}” is not a path below the dataset's folder.", node)
     _check_tags(item, node)
+    return item.name, item.source
+
+
+def _entry(
+    tree: Tree,
+    file: str,
+    stated: str,
+    source: SourceFile,
+    read: Callable[[Gathering], None],
+    datasets: Mapping[str, Dataset],
+) -> Entry:
     root = next((folder for folder in names.folders_above(file) if folder in datasets), None)
     if root is None:
-        name = names.under(names.folder_of(file), names.base_of(item.name))
+        name = names.under(names.folder_of(file), names.base_of(stated))
     else:
-        name = names.under(root, item.name)
-    source = item.source
+        name = names.under(root, stated)
     image = tree.find(names.inside(names.folder_of(file), source.file))
     return Entry(
         file,
         Match(image) if image else None,
         name,
-        partial(_read_item, tree, domain),
+        read,
         (source.width, source.height),
         page=source.page,
         sha256=source.sha256,
@@ -169,7 +199,7 @@ def _check_tags(item: Item, node: Node) -> None:
         check_name(tag.name + tag.value)
 
 
-def _read_item(tree: Tree, domain: Domain, found: Gathering) -> None:
+def _read_item(tree: Tree, domain: str, element_types: tuple[type[Element], ...], found: Gathering) -> None:
     # The first pass over the file has reported on its encoding.
     item, nodes = _item(parse_xml(tree.read(found.where), found.where, Report())[0], domain)
     found.provenance = item.provenance
@@ -179,13 +209,13 @@ def _read_item(tree: Tree, domain: Domain, found: Gathering) -> None:
         return
     found.answer, found.properties = item.document.answer, item.document.properties
     found.expect(len(nodes))
-    kinds = {str(kind.__struct_config__.tag): kind for kind in domain.element_types}
+    kinds = {str(kind.__struct_config__.tag): kind for kind in element_types}
     places: dict[str, str] = {}
     for node in nodes:
         try:
             with _placed_in(found.where):
                 if node.tag not in kinds:
-                    raise InputError(f"The domain “{domain.key}” has no element <{node.tag}>.")
+                    raise InputError(f"The domain “{domain}” has no element <{node.tag}>.")
                 element = _element(node, kinds[node.tag])
                 found.add(element)
                 places[element.id] = f"{found.where}:{node.sourceline}"

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Final
+from typing import Final, NamedTuple
 
 from annotators.core.formats import ReadOptions
-from annotators.core.report import Report
+from annotators.core.report import Progress, Report
 
 DONT_CARE: Final = "###"
 # The attribute that holds MLT's ninth field.
@@ -26,6 +27,7 @@ _FORMS: Final = {
     )
     for count in (4, 8)
 }
+_FIRSTS_KEPT: Final = 100
 _ESCAPE: Final = re.compile(r'\\(["\\])')
 
 
@@ -71,20 +73,23 @@ class Layout:
     script: bool = False
 
 
-@dataclass
-class Evidence:
-    """Counts of what the lines of a set look like."""
+class Signs(NamedTuple):
+    """Counts of what the lines of one file look like."""
 
-    by_numbers: Counter[int] = field(default_factory=Counter)
-    seen: Counter[str] = field(default_factory=Counter)
-    firsts: set[str] = field(default_factory=set)
+    by_numbers: dict[int, int]
+    seen: dict[str, int]
+    # The first few values of the field after the corners.
+    firsts: list[str]
 
-    def observe(self, line: str) -> None:
-        count = numbers_in(line)
-        self.by_numbers[count] += 1
-        parts = parted(line, count) if count else None
+
+def signs_in(lines: Iterable[str], progress: Progress) -> Signs:
+    found = Signs({8: 0, 4: 0, 0: 0}, {}, [])
+    for line in lines:
+        progress.check()
+        parts = parted(line, 8) or parted(line, 4)
+        found.by_numbers[len(parts[0]) if parts else 0] += 1
         if not parts or not parts[1].strip():
-            return
+            continue
         first, after = first_field(parts[1])
         value = float(first.replace("−", "-")) if _IS_NUMBER.fullmatch(first) else None
         signs = {
@@ -98,9 +103,28 @@ class Evidence:
             "share": value is not None and 0 <= value <= 1,
             "fraction": value is not None and not first.isdigit(),
         }
-        self.seen.update(sign for sign, holds in signs.items() if holds)
-        if len(self.firsts) < 100:
-            self.firsts.add(first)
+        for sign, holds in signs.items():
+            if holds:
+                found.seen[sign] = found.seen.get(sign, 0) + 1
+        if len(found.firsts) < _FIRSTS_KEPT and first not in found.firsts:
+            found.firsts.append(first)
+    return found
+
+
+@dataclass
+class Evidence:
+    """The signs of all the files of a set."""
+
+    by_numbers: Counter[int] = field(default_factory=Counter)
+    seen: Counter[str] = field(default_factory=Counter)
+    firsts: set[str] = field(default_factory=set)
+
+    def add(self, signs: Signs) -> None:
+        self.by_numbers.update(signs.by_numbers)
+        self.seen.update(signs.seen)
+        for first in signs.firsts:
+            if len(self.firsts) < _FIRSTS_KEPT:
+                self.firsts.add(first)
 
     def decide(self, options: ReadOptions, results: bool, where: str, report: Report) -> Layout:
         variant, confidence = options.icdar_variant, options.confidences
@@ -136,7 +160,7 @@ class Evidence:
     def _has_scripts(self, where: str, report: Report) -> bool:
         if self._most("script first"):
             return True
-        few = len(self.firsts) * 2 <= min(self.seen["rest"], 100)
+        few = len(self.firsts) * 2 <= min(self.seen["rest"], _FIRSTS_KEPT)
         # Sets made after MLT have names or numbers of their own there, which only repetition gives away.
         named = self.seen["rest"] > 3 and all(map(str.isalnum, self.firsts))
         if few and named and self._all("two fields") and self._most("word second"):

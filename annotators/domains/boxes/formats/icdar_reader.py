@@ -1,11 +1,12 @@
 """Reads ICDAR Robust Reading: one text file for each image, with a word's corners and text on each line."""
 
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry, Samples, gather_entries
+from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import number, shortened
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, expected_image
@@ -16,18 +17,24 @@ from annotators.core.labels import Label, LabelSet, colour_for
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains.boxes.formats import icdar_lines, text_files
-from annotators.domains.boxes.formats.icdar_lines import DONT_CARE, SCRIPT, Evidence, Layout
+from annotators.domains.boxes.formats.icdar_lines import DONT_CARE, SCRIPT, Evidence, Layout, Signs
 from annotators.domains.boxes.shapes import Box, Polygon, Shape
 
 
-def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
-    finder, evidence = ImageFinder(tree, report), Evidence()
-    files, results = _files(tree, report)
+@dataclass
+class _Set:
+    """What only all the files together can tell."""
 
-    def entry_of(file: str) -> Entry:
-        for line in _lines(tree, file, report).values():
-            report.progress.check()
-            evidence.observe(line)
+    layout: Layout = field(default_factory=Layout)
+
+
+def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
+    finder, evidence, whole = ImageFinder(tree, report), Evidence(), _Set()
+    files, results = _files(tree, report)
+    read_file = partial(_read_file, tree, whole)
+
+    def entries_of(file: str, signs: Signs) -> list[Entry]:
+        evidence.add(signs)
         plain = names.under(names.folder_of(file), f"{text_files.role_and_stem(file)[1]}.txt")
         try:
             image = finder.for_file(plain)
@@ -37,11 +44,11 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
         if text_files.names_image(names.without_suffix(plain)):
             name = names.without_suffix(name)
             image = image or finder.for_path(file, names.base_of(name))
-        return Entry(file, image, name, lambda found: _read_file(tree, layout, found))
+        return [Entry(file, image, name, read_file)]
 
-    entries = gather_entries(files, entry_of, report)
-    layout = evidence.decide(options, results, files[0] if len(files) == 1 else "", report)
-    samples = Samples(tree, entries, options, report)
+    entries = skim_entries(tree, files, _skim, entries_of, report)
+    whole.layout = evidence.decide(options, results, files[0] if len(files) == 1 else "", report)
+    samples = Samples(tree, entries, options, report, apart=True)
     labels = LabelSet((Label("word", colour_for(0), has_text=True),))
     return Collection("boxes", samples, labels, size=samples.size)
 
@@ -75,11 +82,15 @@ def _lines(tree: Tree, file: str, report: Report) -> dict[int, str]:
     return {at: line.lstrip("\ufeff") for at, line in text_files.element_lines(tree, file, report)}
 
 
-def _read_file(tree: Tree, layout: Layout, found: Gathering) -> None:
+def _skim(tree: Tree, file: str, report: Report) -> Signs:
+    return icdar_lines.signs_in(_lines(tree, file, report).values(), report.progress)
+
+
+def _read_file(tree: Tree, whole: _Set, found: Gathering) -> None:
     # The first pass over the file has reported on its encoding.
     for at, line in _lines(tree, found.where, Report()).items():
         try:
-            found.add(_shape(line, layout, found))
+            found.add(_shape(line, whole.layout, found))
         except InputError as error:
             found.skip(f"{found.where}:{at}", error)
 
@@ -90,7 +101,7 @@ def _shape(line: str, layout: Layout, found: Gathering) -> Shape:
         raise InputError(
             f"A line of this set starts with {layout.numbers} numbers, unlike “{shortened(line)}”."
         )
-    values = list(map(partial(number, what="A coordinate"), parts[0]))
+    values = [number(part, "A coordinate") for part in parts[0]]
     points = tuple(zip(values[::2], values[1::2], strict=True))
     shared = {"id": found.next_id, "label": "word", **_fields(parts[1], layout)}
     bounds = enclose(points)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from msgspec.structs import replace
 
 from annotators.core.document import Value
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry, Samples, gather_entries
+from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import json_bytes, number, shortened, stated_size
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.labelme import embedded, is_labelme, parse
@@ -58,31 +58,40 @@ def detect(tree: Tree) -> bool:
     return tree.holds(".json", is_labelme)
 
 
-def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
-    finder = ImageFinder(tree, report)
+class _Facts(NamedTuple):
+    image: str
+    size: tuple[int, int]
+    # The likely suffix of the embedded image; empty if there is none.
+    embeds: str
 
-    def entry_of(file: str) -> Entry:
-        content = parse(tree, file, report).value
-        stated = fields.a_text(content.get("imagePath"), "imagePath").strip()
-        size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
-        read_file = partial(_read_file, tree)
-        if not content.get("imageData"):
-            return Entry(
-                file, finder.for_file(file, stated), expected_image(file, stated, ""), read_file, size
-            )
+
+def _skim(tree: Tree, file: str, report: Report) -> _Facts:
+    content = parse(tree, file, report).value
+    data = content.get("imageData")
+    return _Facts(
+        fields.a_text(content.get("imagePath"), "imagePath").strip(),
+        stated_size(content.get("imageWidth"), content.get("imageHeight")),
+        "" if not data else ".png" if str(data).startswith("iVBOR") else ".jpg",
+    )
+
+
+def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
+    finder, read_file = ImageFinder(tree, report), partial(_read_file, tree)
+
+    def entries_of(file: str, facts: _Facts) -> list[Entry]:
+        stated, size, embeds = facts
+        if not embeds:
+            image, name = finder.for_file(file, stated), expected_image(file, stated, "")
+            return [Entry(file, image, name, read_file, size)]
         suffix = names.suffix_of(stated)
-        if suffix not in IMAGE_SUFFIXES:
-            suffix = ".png" if str(content["imageData"]).startswith("iVBOR") else ".jpg"
+        name = names.without_suffix(file) + (suffix if suffix in IMAGE_SUFFIXES else embeds)
         # With the picture at hand, the stated path is trusted only if it fits the file's own name.
         fits = names.stem_of(names.tidy(stated)) == names.stem_of(file)
         image = finder.for_file(file, stated) if fits else finder.twin(file, stated)
-        return Entry(
-            file, image, names.without_suffix(file) + suffix, read_file, size, partial(embedded, tree, file)
-        )
+        return [Entry(file, image, name, read_file, size, partial(embedded, tree, file))]
 
-    samples = Samples(
-        tree, gather_entries(tree.claim(".json", is_labelme), entry_of, report), options, report
-    )
+    entries = skim_entries(tree, tree.claim(".json", is_labelme), _skim, entries_of, report)
+    samples = Samples(tree, entries, options, report, apart=True)
     return Collection("boxes", samples, size=samples.size)
 
 

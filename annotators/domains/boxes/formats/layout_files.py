@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import Final
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry, Samples
+from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import Node, parse_xml, root_tag
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, Match, expected_image
@@ -35,6 +35,18 @@ class Sheet:
     number: int | None = None
     # False if its numbers are to be scaled to the image.
     in_pixels: bool = True
+
+
+_SheetsOf: TypeAlias = Callable[[bytes, str, Report], list[Sheet]]
+
+
+class _Facts(NamedTuple):
+    """A sheet without its content."""
+
+    image: str
+    size: tuple[int, int]
+    number: int | None
+    in_pixels: bool
 
 
 def holds_xml(tree: Tree, root: str, suffix: str) -> bool:
@@ -67,37 +79,39 @@ def ranked(nodes: Iterable[Node], ranks: Mapping[str, int], id_key: str) -> list
 
 
 def read_sheets(
-    tree: Tree,
-    files: Iterable[str],
-    sheets_of: Callable[[bytes, str, Report], list[Sheet]],
-    options: ReadOptions,
-    report: Report,
+    tree: Tree, files: Sequence[str], sheets_of: _SheetsOf, options: ReadOptions, report: Report
 ) -> Collection:
-    # The pages of a file follow each other, so it is parsed once for all of them.
-    @lru_cache(maxsize=1)
-    def again(file: str) -> list[Sheet]:
-        return sheets_of(tree.read(file), file, Report())
+    entries_of = partial(_entries, ImageFinder(tree, report), _Reader(tree, sheets_of))
+    entries = skim_entries(tree, files, partial(_skim, sheets_of), entries_of, report)
+    samples = Samples(tree, entries, options, report, apart=True)
+    return Collection("boxes", samples, size=samples.size)
 
-    def read(file: str, at: int, found: Gathering) -> None:
-        sheets = again(file)
+
+def _skim(sheets_of: _SheetsOf, tree: Tree, file: str, report: Report) -> list[_Facts]:
+    return [_Facts(s.image, s.size, s.number, s.in_pixels) for s in sheets_of(tree.read(file), file, report)]
+
+
+class _Reader:
+    """The pages of a file follow each other, so it is parsed once for all of them."""
+
+    def __init__(self, tree: Tree, sheets_of: _SheetsOf) -> None:
+        self._tree, self._sheets_of = tree, sheets_of
+        self._last: tuple[str, list[Sheet]] = ("", [])
+
+    def __call__(self, at: int, found: Gathering) -> None:
+        file, sheets = self._last
+        if file != found.where:
+            sheets = self._sheets_of(self._tree.read(found.where), found.where, Report())
+            self._last = found.where, sheets
         if at >= len(sheets):
             raise InputError("The file changed while it was read.")
         sheets[at].read(found)
 
-    finder, entries = ImageFinder(tree, report), []
-    for file in files:
-        report.progress.check()
-        try:
-            entries += _entries(file, sheets_of(tree.read(file), file, report), finder, partial(read, file))
-        except InputError as error:
-            report.error(error.where or file, error.message)
-    samples = Samples(tree, entries, options, report)
-    return Collection("boxes", samples, size=samples.size)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Reader, (self._tree, self._sheets_of)
 
 
-def _entries(
-    file: str, sheets: list[Sheet], finder: ImageFinder, read: Callable[[int, Gathering], None]
-) -> list[Entry]:
+def _entries(finder: ImageFinder, read: _Reader, file: str, sheets: list[_Facts]) -> list[Entry]:
     if not 0 < len(sheets) <= MAX_PAGES:
         raise InputError(f"The file has {len(sheets):,} pages; it needs from 1 to {MAX_PAGES:,}.")
     shares, seen = Counter(sheet.image for sheet in sheets), Counter[str]()
@@ -115,7 +129,7 @@ def _entries(
         if shares[sheet.image] > 1 and not page:
             seen[sheet.image] += 1
             page = (sheet.number or 0) + (0 in numbers) if numbered else seen[sheet.image]
-        entries.append(replace(entry, name=page_name(name, page), page=page) if page else entry)
+        entries.append(entry._replace(name=page_name(name, page), page=page) if page else entry)
     return entries
 
 

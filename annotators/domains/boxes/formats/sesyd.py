@@ -54,7 +54,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
         name = f"{names.without_suffix(file)}.tiff"
         return Entry(file, finder.for_file(file), name, partial(_read_file, tree))
 
-    samples = Samples(tree, gather_entries(files, entry_of, report), options, report)
+    samples = Samples(tree, gather_entries(files, entry_of, report), options, report, apart=True)
     return Collection("boxes", samples, with_models(LabelSet(), filter(None, labels)), size=samples.size)
 
 

@@ -33,8 +33,12 @@ def role_and_stem(file: str) -> tuple[str, str]:
 
 
 def first_lines(tree: Tree, file: str) -> list[str]:
-    start = tree.start(file).rstrip("\x1a").replace("\r", "\n")
-    return [line for line in start.split("\n") if line.strip()][:_LINES_LOOKED_AT]
+    return _first_lines(tree.start(file))
+
+
+def _first_lines(start: str) -> list[str]:
+    lines = start.rstrip("\x1a").replace("\r", "\n").split("\n")
+    return [line for line in lines if line.strip()][:_LINES_LOOKED_AT]
 
 
 def element_lines(tree: Tree, file: str, report: Report) -> Iterator[tuple[int, str]]:
@@ -88,7 +92,8 @@ def names_image(name: str) -> bool:
 def is_word_list(tree: Tree, file: str) -> bool:
     if file.lower().endswith(".gt.txt"):
         return False
-    lines = first_lines(tree, file)
+    start = tree.start(file)
+    lines = _first_lines(start) if "\t" in start or '"' in start else []
     rows = [row for row in map(name_and_text, lines) if row]
     # PaddleOCR lists whole pages so, with their boxes as JSON.
     if not rows or any(text.startswith('[{"') for _, text in rows):

@@ -4,16 +4,16 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from lxml import etree
 
 from annotators.core.document import Value
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry, Samples, gather_entries
+from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import Node, number, parse_xml, stated_size, xml_bytes
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, expected_image
@@ -61,20 +61,40 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
             tree.used.add(image)
             report.tally(image, "Not read: a segmentation mask or preview, which is not an item of its own.")
 
-    def entry_of(file: str) -> Entry:
-        root = _parse(tree, file, report)
-        counting.observe(file, root)
-        stated = _text(root, "filename") or _text(root, "path")
-        size = stated_size(root.findtext("size/width"), root.findtext("size/height"))
-        image = finder.for_file(file, stated)
-        return Entry(
-            file, image, expected_image(file, stated, _IMAGES), partial(_read_file, tree, counting), size
-        )
+    read_file = partial(_read_file, tree, counting)
 
-    entries = gather_entries(tree.claim(".xml", _is_voc), entry_of, report)
+    def entries_of(file: str, facts: _Facts) -> list[Entry]:
+        counting.observe(file, facts)
+        image, name = finder.for_file(file, facts.image), expected_image(file, facts.image, _IMAGES)
+        return [Entry(file, image, name, read_file, facts.size)]
+
+    entries = skim_entries(tree, tree.claim(".xml", _is_voc), _skim, entries_of, report)
     counting.origin = counting.decide(report) if options.voc_origin is None else options.voc_origin
-    samples = Samples(tree, entries, options, report)
+    samples = Samples(tree, entries, options, report, apart=True)
     return Collection("boxes", samples, size=samples.size)
+
+
+class _Facts(NamedTuple):
+    image: str
+    size: tuple[int, int]
+    has_boxes: bool
+    has_zero: bool
+    has_fractions: bool
+
+
+def _skim(tree: Tree, file: str, report: Report) -> _Facts:
+    root, boxes = _parse(tree, file, report), []
+    # Parts are left out, because official files give some of them in fractions.
+    for box in root.iterfind("object/bndbox"):
+        with suppress(InputError):
+            boxes.append(_edges_in(box, ""))
+    return _Facts(
+        _text(root, "filename") or _text(root, "path"),
+        stated_size(root.findtext("size/width"), root.findtext("size/height")),
+        bool(boxes),
+        any(0 in box[:2] for box in boxes),
+        not all(edge.is_integer() for box in boxes for edge in box),
+    )
 
 
 @dataclass
@@ -83,26 +103,23 @@ class _Counting:
 
     origin: int = 1
     with_boxes: int = 0
-    with_zero: list[str] = field(default_factory=list)
-    with_fractions: list[str] = field(default_factory=list)
+    with_fractions: int = 0
+    first_with_zero: str = ""
+    first_with_fractions: str = ""
 
-    def observe(self, file: str, root: Node) -> None:
-        boxes = []
-        # Parts are left out, because official files give some of them in fractions.
-        for box in root.iterfind("object/bndbox"):
-            with suppress(InputError):
-                boxes.append([number(box.findtext(edge), edge) for edge in _EDGES])
-        self.with_boxes += bool(boxes)
-        if any(0 in box[:2] for box in boxes):
-            self.with_zero.append(file)
-        if not all(edge.is_integer() for box in boxes for edge in box):
-            self.with_fractions.append(file)
+    def observe(self, file: str, facts: _Facts) -> None:
+        self.with_boxes += facts.has_boxes
+        if facts.has_zero:
+            self.first_with_zero = self.first_with_zero or file
+        if facts.has_fractions:
+            self.with_fractions += 1
+            self.first_with_fractions = self.first_with_fractions or file
 
     def decide(self, report: Report) -> int:
-        if self.with_zero:
-            where, sign = self.with_zero[0], "A box starts at 0"
-        elif len(self.with_fractions) * 2 > self.with_boxes:
-            where, sign = self.with_fractions[0], "The boxes have fractions"
+        if self.first_with_zero:
+            where, sign = self.first_with_zero, "A box starts at 0"
+        elif self.with_fractions * 2 > self.with_boxes:
+            where, sign = self.first_with_fractions, "The boxes have fractions"
         else:
             return 1
         advice = "Use --voc-origin 1 for official counting, or --voc-origin 0 to confirm."
@@ -115,10 +132,9 @@ def _parse(tree: Tree, file: str, report: Report) -> Node:
     if len(root) > MAX_ELEMENTS:
         Gathering(file, report, 0, 0).expect(len(root.findall("object")))
     for node in root.iter():
-        plain = node.tag.rpartition("}")[2].lower()
-        if plain != node.tag:
+        if "}" in (tag := node.tag) or not tag.islower():
             with suppress(ValueError):
-                node.tag = plain
+                node.tag = tag.rpartition("}")[2].lower()
     if root.tag != "annotation":
         raise InputError("This is not Pascal VOC, which starts with <annotation>.", file)
     return root
@@ -126,6 +142,16 @@ def _parse(tree: Tree, file: str, report: Report) -> Node:
 
 def _text(node: Node, tag: str) -> str:
     return (node.findtext(tag) or "").strip()
+
+
+def _children(node: Node) -> dict[str, Node]:
+    """The first of each tag. This takes no longer than one search does."""
+    return {child.tag: child for child in reversed(node)}
+
+
+def _edges_in(box: Node, of: str) -> list[float]:
+    texts = {child.tag: child.text for child in reversed(box)}
+    return [number(texts.get(edge), f"<{edge}>{of}") for edge in _EDGES]
 
 
 def _read_file(tree: Tree, counting: _Counting, found: Gathering) -> None:
@@ -149,23 +175,25 @@ def _read_file(tree: Tree, counting: _Counting, found: Gathering) -> None:
 
 
 def _shape(node: Node, origin: int, found: Gathering, parent: str | None) -> Shape:
-    label, attributes = _text(node, "name"), dict(_attributes(node))
+    children = _children(node)
+    label = (children["name"].text or "").strip() if "name" in children else ""
+    attributes = dict(_attributes(node, children))
     if not label:
         raise InputError(f"The <{node.tag}> has no <name>.")
     shared: dict[str, Any] = {"id": found.next_id, "label": label, "attributes": attributes, "parent": parent}
-    if (turned := node.find("robndbox")) is not None:
+    if (turned := children.get("robndbox")) is not None:
         cx, cy, w, h, angle = (
             number(turned.findtext(tag), f"<{tag}>") for tag in ("cx", "cy", "w", "h", "angle")
         )
         return RotatedBox(cx, cy, abs(w), abs(h), math.degrees(angle), **shared)
-    boxes = node.findall("bndbox")
+    boxes = list(node.iterchildren("bndbox"))
     if len(boxes) != 1:
         raise InputError(f"“{label}” needs one <bndbox>, and has {len(boxes)}.")
-    left, top, right, bottom = (number(boxes[0].findtext(edge), f"<{edge}> of “{label}”") for edge in _EDGES)
+    left, top, right, bottom = _edges_in(boxes[0], f" of “{label}”")
     if left > right or top > bottom:
         found.note("A box had its corners swapped, and was put right.")
     for extra in ("polygon", "point"):
-        if node.find(extra) is not None:
+        if extra in children:
             found.note(f"Not read: an object's <{extra}>. Its box was kept.")
     # CVAT states the box before turning, and the angle as an attribute.
     rotation = attributes.get("rotation")
@@ -176,17 +204,18 @@ def _shape(node: Node, origin: int, found: Gathering, parent: str | None) -> Sha
     return box.turned(angle) if angle else box
 
 
-def _attributes(node: Node) -> Iterator[tuple[str, Value]]:
-    if (pose := _text(node, "pose")) and pose.lower() != "unspecified":
+def _attributes(node: Node, children: dict[str, Node]) -> Iterator[tuple[str, Value]]:
+    if "pose" in children and (pose := _text(node, "pose")) and pose.lower() != "unspecified":
         yield "pose", pose
-    for flag in (*(child for child in node if child.tag in _FLAGS), *node.iterfind("actions/*")):
+    actions = node.iterfind("actions/*") if "actions" in children else ()
+    for flag in (*(child for child in node if child.tag in _FLAGS), *actions):
         try:
             if a_flag(flag.text, flag.tag):
                 yield flag.tag, True
         except InputError:
             # Some sets grade occlusion or truncation with a number.
             yield flag.tag, _typed((flag.text or "").strip())
-    for attribute in node.iterfind("attributes/attribute"):
+    for attribute in node.iterfind("attributes/attribute") if "attributes" in children else ():
         if (name := _text(attribute, "name")) and (value := _text(attribute, "value")):
             yield name, _typed(value)
 

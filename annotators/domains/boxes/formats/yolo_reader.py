@@ -1,7 +1,6 @@
 """Reads YOLO: one text file for each image, with a class and fractions of the image's size on each line."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Any, Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry, Samples, gather_entries
+from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import JsonFile, number, stated_size, whole_number
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, expected_image
@@ -45,10 +44,9 @@ def _looks_like_labels(start: str) -> bool:
     for line in start.splitlines()[:5]:
         parts = _fields(line)
         with suppress(InputError):
-            if len(parts) >= 5 and whole_number(parts[0], "") >= 0:
-                values = [number(part, "") for part in parts[1:5]]
-                if min(values) >= _LOWEST and max(values) <= _HIGHEST:
-                    return True
+            fractions = (_LOWEST <= number(part, "") <= _HIGHEST for part in parts[1:5])
+            if len(parts) >= 5 and all(fractions) and whole_number(parts[0], "") >= 0:
+                return True
     return False
 
 
@@ -74,12 +72,19 @@ class _Set:
     # Nine numbers are a rotated box, unless other lines show that the set holds polygons.
     has_polygons: bool = False
 
-    def observe(self, lines: Iterable[tuple[int, str]]) -> None:
-        for parts in (_fields(line) for _, line in lines):
-            self.has_polygons |= len(parts) == 7 or len(parts) > 10
-            with suppress(InputError):
-                if len(parts) >= 5 and (found := whole_number(parts[0], "")) < MAX_LABELS:
-                    self.highest_class = max(self.highest_class, found)
+    def add(self, other: "_Set") -> None:
+        self.highest_class = max(self.highest_class, other.highest_class)
+        self.has_polygons |= other.has_polygons
+
+
+def _skim(tree: Tree, file: str, report: Report) -> _Set:
+    own = _Set()
+    for parts in (_fields(line) for _, line in element_lines(tree, file, report)):
+        own.has_polygons |= len(parts) == 7 or len(parts) > 10
+        with suppress(InputError):
+            if len(parts) >= 5 and (found := whole_number(parts[0], "")) < MAX_LABELS:
+                own.highest_class = max(own.highest_class, found)
+    return own
 
 
 def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
@@ -103,8 +108,8 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     tree.used.update(files)
     chosen: dict[str, Classes | None] = {}
 
-    def entry_of(file: str) -> Entry:
-        whole.observe(element_lines(tree, file, report))
+    def entries_of(file: str, own: _Set) -> list[Entry]:
+        whole.add(own)
         if (folder := names.folder_of(file)) not in chosen:
             chosen[folder] = _nearest(classes, file, report)
         name, size = sizes.get(file, (expected_image(file, "", "images"), None))
@@ -113,9 +118,9 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
             size = options.size_of(name)
         if image is None and size is None:
             raise InputError("The image was not found. YOLO's numbers need its size.", file)
-        return Entry(file, image, name, partial(_read_file, tree, chosen[folder], whole), size)
+        return [Entry(file, image, name, partial(_read_file, tree, chosen[folder], whole), size)]
 
-    entries = gather_entries(files, entry_of, report)
+    entries = skim_entries(tree, files, _skim, entries_of, report)
     used = [known for known in classes if known in chosen.values()] or classes[:1]
     labels = [name for known in used for name in known.names]
     if None in chosen.values():
@@ -123,7 +128,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
             "", "No data.yaml, obj.names or classes.txt names the classes, so their numbers are the labels."
         )
         labels += map(str, range(whole.highest_class + 1))
-    samples = Samples(tree, entries, options, report)
+    samples = Samples(tree, entries, options, report, apart=True)
     return Collection("boxes", samples, LabelSet.named(labels), size=samples.size)
 
 

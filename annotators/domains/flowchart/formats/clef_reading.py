@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry
+from annotators.core.files.assembly import Entry, gather_entries
 from annotators.core.files.decoding import decode_text, number, shortened, whole_number
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder
@@ -51,7 +51,8 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
             for file in tree.with_suffix(".txt")
             if _is_ours(tree, file) or (finder.twins(file) and any(map(_RECORD.match, _start(tree, file))))
         ]
-    return importing.collected(tree, files, partial(_entry, tree, finder), options, report)
+    entries = gather_entries(files, partial(_entry, tree, finder), report)
+    return importing.collected(tree, files, entries, options, report)
 
 
 def meta_id(line: str) -> int | None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry
+from annotators.core.files.assembly import Entry, skim_entries
 from annotators.core.files.decoding import Node as Tag
 from annotators.core.files.decoding import number, parse_xml, root_tag, shortened, stated_size, whole_number
 from annotators.core.files.gathering import Gathering
@@ -52,8 +52,8 @@ def detect(tree: Tree) -> bool:
 
 def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     files = [tree.only] if tree.only and not tree.is_image(tree.only) else _files(tree)
-    entry_of = partial(_entry, tree, ImageFinder(tree, report), report)
-    return importing.collected(tree, files, entry_of, options, report)
+    entries = skim_entries(tree, files, _skim, partial(_entries, tree, ImageFinder(tree, report)), report)
+    return importing.collected(tree, files, entries, options, report)
 
 
 class _File:
@@ -94,14 +94,19 @@ _DEFAULTED: Final = frozenset(
 )
 
 
-def _entry(tree: Tree, finder: ImageFinder, report: Report, file: str) -> Entry:
+def _skim(tree: Tree, file: str, report: Report) -> tuple[str, tuple[int, int]]:
+    """The image that the file names, and its size."""
     parsed = _File(tree, file, report)
     facts = parsed.values(parsed.graphs[0], "graph")
     stated = facts.get("image", "").strip()
     size = stated_size(facts.get("width"), facts.get("height")) if stated else (0, 0)
-    stated = stated if names.suffix_of(stated) in IMAGE_SUFFIXES else importing.image_in_name(file)
+    return stated if names.suffix_of(stated) in IMAGE_SUFFIXES else importing.image_in_name(file), size
+
+
+def _entries(tree: Tree, finder: ImageFinder, file: str, facts: tuple[str, tuple[int, int]]) -> list[Entry]:
+    stated, size = facts
     image, name = finder.for_file(file, stated), importing.item_name(file, stated)
-    return Entry(file, image, name, partial(_read, tree), size if any(size) else None)
+    return [Entry(file, image, name, partial(_read, tree), size if any(size) else None)]
 
 
 def _read(tree: Tree, found: Gathering) -> None:

@@ -1,12 +1,11 @@
 """What the readers share. Each file holds the chart of one image."""
 
-from collections.abc import Callable
 from typing import Final
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.assembly import Entry, Samples, gather_entries
+from annotators.core.files.assembly import Entry, Samples
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import expected_image
 from annotators.core.files.tree import Tree
@@ -21,10 +20,10 @@ MAX_CHART_BYTES: Final = 20_000_000
 
 
 def collected(
-    tree: Tree, files: list[str], entry_of: Callable[[str], Entry], options: ReadOptions, report: Report
+    tree: Tree, files: list[str], entries: list[Entry], options: ReadOptions, report: Report
 ) -> Collection:
     tree.used.update(files)
-    samples = Samples(tree, gather_entries(files, entry_of, report), options, report)
+    samples = Samples(tree, entries, options, report, apart=True)
     return Collection("flowchart", samples, size=samples.size)
 
 

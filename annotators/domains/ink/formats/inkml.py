@@ -30,7 +30,8 @@ def _detect(tree: Tree) -> bool:
 
 def _read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
     files = tree.with_suffix(INK_SUFFIX)
-    samples = InkSamples(tree, [Entry(file, Match(file), file, _gather) for file in files], options, report)
+    entries = [Entry(file, Match(file), file, _gather) for file in files]
+    samples = InkSamples(tree, entries, options, report, apart=True)
     return Collection("ink", samples, _diagram_labels(tree, files), size=samples.size)
 
 

@@ -58,7 +58,7 @@ def _read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
         stem = names.graph_stem(file)
         match = _ink_for(stem, by_stem.get(names.folded(names.base_of(stem)), []), file, report)
         entries.append(Entry(file, match, stem + INK_SUFFIX, partial(_gather, tree, options.results)))
-    samples = InkSamples(tree, entries, options, report)
+    samples = InkSamples(tree, entries, options, report, apart=True)
     return Collection("ink", samples, size=samples.size)
 
 

@@ -2,18 +2,18 @@
 
 from contextlib import closing
 from functools import partial
-from typing import Final, NamedTuple
+from typing import Final
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.decoding import decode_text, shortened
+from annotators.core.files.sharing import each_file
 from annotators.core.files.tree import Tree, open_tree
 from annotators.core.inkml import INK_SUFFIX, open_ink
 from annotators.core.metrics import Loaded, OptionError, Parameters, Side
 from annotators.core.native import reader as native
-from annotators.core.report import Notes, Progress, Report
-from annotators.core.workers import in_order
+from annotators.core.report import Report
 from annotators.domains.ink.elements import KEPT_LAYOUT, RELATIONS
 from annotators.domains.ink.formats.inkml_reading import document_in
 from annotators.domains.ink.labelgraph import LabelGraph, graph_of, parse_lg
@@ -21,14 +21,6 @@ from annotators.domains.ink.labelgraph.inheritance import with_inherited, withou
 
 _FORMATS: Final = ("lg", "lg-primitive", "inkml", "xml")
 _SURELY_SIMPLE: Final = 500
-
-
-class _File(NamedTuple):
-    name: str
-    is_ink: bool
-    data: bytes
-    # Why it could not be read, if so.
-    failure: str = ""
 
 
 def load_graphs(side: Side) -> list[Loaded]:
@@ -48,14 +40,12 @@ def load_graphs(side: Side) -> list[Loaded]:
 
 
 def _graphs_in(tree: Tree, files: list[str], side: Side) -> list[Loaded]:
-    """On all cores, since reading InkML costs ten times as much as comparing."""
     progress, loaded = side.report.progress, []
     progress.begin(f"Reading the {side.role}", len(files))
-    work, jobs = partial(_read, side.role, dict(side.parameters)), (_file(tree, f, side) for f in files)
-    with closing(in_order(work, jobs, len(files), progress)) as graphs:
-        for file, (graph, notes) in zip(files, graphs, strict=True):
+    read = partial(_graph_in_file, side.role, side.format_key, dict(side.parameters))
+    with closing(each_file(tree, files, read, side.report)) as graphs:
+        for file, graph in graphs:
             progress.step()
-            side.report.take(notes)
             loaded.append(side.loaded(file, file, graph))
     return loaded
 
@@ -82,40 +72,25 @@ def _files(tree: Tree, side: Side) -> list[str]:
     return [*graphs, *alone]
 
 
-def _file(tree: Tree, file: str, side: Side) -> _File:
-    if side.format_key or names.suffix_of(file) in (".lg", INK_SUFFIX):
-        is_ink = side.format_key == "inkml" if side.format_key else names.suffix_of(file) == INK_SUFFIX
-    else:
-        is_ink = tree.start(file).lstrip().startswith("<")
-    try:
-        return _File(file, is_ink, tree.read(file))
-    except InputError as error:
-        return _File(file, is_ink, b"", error.message)
+def _is_ink(tree: Tree, file: str, format_key: str | None) -> bool:
+    if format_key:
+        return format_key == "inkml"
+    suffix = names.suffix_of(file)
+    return suffix == INK_SUFFIX or (suffix != ".lg" and tree.start(file).lstrip().startswith("<"))
 
 
-def _read(
-    role: str, parameters: Parameters, file: _File, progress: Progress
-) -> tuple[LabelGraph | None, Notes]:
-    report, graph = Report(progress), None
-    try:
-        graph = _graph_in_file(file, role, parameters, report)
-    except InputError as error:
-        report.error(error.where or file.name, error.message)
-    return graph, report.notes()
-
-
-def _graph_in_file(file: _File, role: str, parameters: Parameters, report: Report) -> LabelGraph | None:
-    name = file.name
-    if file.failure:
-        raise InputError(file.failure)
-    if file.is_ink:
-        document = document_in(open_ink(file.data, name, report), name, report)
+def _graph_in_file(
+    role: str, format_key: str | None, parameters: Parameters, tree: Tree, name: str, report: Report
+) -> LabelGraph | None:
+    data = tree.read(name)
+    if _is_ink(tree, name, format_key):
+        document = document_in(open_ink(data, name, report), name, report)
         graph = _graph_in_document(document or Document(), name, report)
         if document is None:
             report.tally(name, "The file has no symbols, so it was not used.")
             return None
     else:
-        text = decode_text(file.data, name, report)
+        text = decode_text(data, name, report)
         if role == "truth" and not text.strip():
             raise InputError("The file is empty.")
         graph = parse_lg(text, name, report, rename=not parameters["as_written"])

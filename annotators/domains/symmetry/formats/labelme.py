@@ -2,12 +2,12 @@
 
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from annotators.core.errors import InputError
-from annotators.core.files.assembly import Entry
+from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import number, shortened, stated_size
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.labelme import embedded, is_labelme, parse
@@ -17,7 +17,7 @@ from annotators.core.formats import ReadOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains.symmetry.formats import values
-from annotators.domains.symmetry.formats.listing import collected
+from annotators.domains.symmetry.formats.listing import truth_first
 
 
 def detect(tree: Tree) -> bool:
@@ -25,15 +25,28 @@ def detect(tree: Tree) -> bool:
 
 
 def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
-    entries_of = partial(_entries, tree, ImageFinder(tree, report), report)
-    return collected(tree, tree.claim(".json", is_labelme), entries_of, options, report)
+    files = truth_first(tree.claim(".json", is_labelme))
+    entries = skim_entries(tree, files, _skim, partial(_entries, tree, ImageFinder(tree, report)), report)
+    samples = Samples(tree, entries, options, report, apart=True)
+    return Collection("symmetry", samples, size=samples.size)
 
 
-def _entries(tree: Tree, finder: ImageFinder, report: Report, file: str) -> list[Entry]:
+class _Facts(NamedTuple):
+    image: str
+    size: tuple[int, int]
+    embeds: bool
+
+
+def _skim(tree: Tree, file: str, report: Report) -> _Facts:
     content = parse(tree, file, report).value
     stated = path.strip() if isinstance(path := content.get("imagePath"), str) else ""
     size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
-    inner = partial(embedded, tree, file) if content.get("imageData") else None
+    return _Facts(stated, size, bool(content.get("imageData")))
+
+
+def _entries(tree: Tree, finder: ImageFinder, file: str, facts: _Facts) -> list[Entry]:
+    stated, size, embeds = facts
+    inner = partial(embedded, tree, file) if embeds else None
     image, name = finder.for_file(file, stated), expected_image(file, stated, "")
     return [Entry(file, image, name, partial(_read_file, tree), size if any(size) else None, inner)]
 

@@ -51,7 +51,7 @@ def _entries(images: Images, file: str) -> list[Entry]:
     if not folder and image is None and len(tree.images) == 1:
         image = Match(tree.images[0], sure=False)
     files = [present[name] or name for name in _MATRICES]
-    return [Entry(files[0], image, name, partial(_read_folder, tree, files))]
+    return [Entry(files[0], image, name, partial(_read_folder, tree, files), companions=tuple(files))]
 
 
 def _matrix(tree: Tree, file: str, report: Report) -> list[tuple[int, list[str]]]:

@@ -81,6 +81,11 @@ class Listing(Generic[Row]):
         ]
 
 
+def truth_first(files: Iterable[str]) -> list[str]:
+    """Of two files about one image the second is refused, so those named as ground truth come first."""
+    return sorted(files, key=lambda file: not _TRUTH.search(names.stem_of(file)))
+
+
 def collected(
     tree: Tree,
     files: Iterable[str],
@@ -88,14 +93,13 @@ def collected(
     options: ReadOptions,
     report: Report,
 ) -> Collection:
-    """Of two files about one image the second is refused, so those named as ground truth come first."""
     entries: list[Entry] = []
-    for file in sorted(files, key=lambda file: not _TRUTH.search(names.stem_of(file))):
+    for file in truth_first(files):
         report.progress.check()
         tree.used.add(file)
         try:
             entries += entries_of(file)
         except InputError as error:
             report.error(error.where or file, error.message)
-    samples = Samples(tree, entries, options, report)
+    samples = Samples(tree, entries, options, report, apart=True)
     return Collection("symmetry", samples, size=samples.size)
