@@ -8,18 +8,7 @@ from annotators.core.document import Document
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains import all_domains
-from review.datasets import (
-    demo_adjudication,
-    demo_blind,
-    demo_changes,
-    demo_flags,
-    demo_pins,
-    demo_predictions,
-    demo_questions,
-    demo_releases,
-    demo_rules,
-)
-from review.datasets.demo_generated import stage_generated
+from review.datasets import demo_datasets, demo_predictions, demo_work
 from review.datasets.demo_portal import stage_portal
 from review.datasets.demo_team import stage_team
 from review.datasets.importing import ImportRequest, import_collection
@@ -41,11 +30,11 @@ def create_demo(path: Path | None = None) -> Path:
         for domain in all_domains().values():
             for examples in (domain.examples, *domain.more_examples):
                 _stage(workspace, examples(_ITEMS))
-        demo_questions.park_one(workspace.acting_as("Designer"), datasets.all_datasets(workspace)[-1])
-        stage_generated(workspace.acting_as("Lead"))
+        demo_work.park_one(workspace.acting_as("Designer"), datasets.all_datasets(workspace)[-1])
+        demo_datasets.stage_generated(workspace.acting_as("Lead"))
         stage_portal(workspace.acting_as("Lead"))
         stage_team(workspace)
-        demo_rules.change_rules(workspace.acting_as("Lead"), datasets.named(workspace, "Simulated team"))
+        demo_datasets.change_rules(workspace.acting_as("Lead"), datasets.named(workspace, "Simulated team"))
         return Path(workspace.location)
 
 
@@ -64,39 +53,35 @@ def _stage(workspace: Workspace, examples: Collection) -> None:
     def validate(item: Item) -> Item:
         return verdicts.approve(second, verdicts.approve(first, item))
 
-    def lacking_one(truth: Document) -> tuple[Document, str]:
-        missed = [element for element in truth.elements if not element.ends][-2:][0]
-        return truth.remove({missed.id}), f"One “{missed.label or missed.kind}” is not marked."
-
     # Validated at once, and validated after a correction.
-    demo_blind.draw_again(lead, validate(submit(designer, *next(waiting))), "duplicate")
+    demo_work.draw_again(lead, validate(submit(designer, *next(waiting))), "duplicate")
     item, truth = next(waiting)
-    flawed, reason = lacking_one(truth)
-    item = demo_pins.reject_for_missing(first, submit(designer, item, flawed), truth, reason)
-    validate(submit(designer, demo_pins.answer(designer, item, resolved=True), truth))
-    demo_blind.draw_again(lead, items.by_id(workspace, item.id), "gold", misses_one=dataset.id % 2 == 0)
+    flawed, reason = demo_work.lacking_one(truth)
+    item = demo_work.reject_for_missing(first, submit(designer, item, flawed), truth, reason)
+    validate(submit(designer, demo_work.answer(designer, item, resolved=True), truth))
+    demo_work.draw_again(lead, items.by_id(workspace, item.id), "gold", misses_one=dataset.id % 2 == 0)
 
     # Returned: one for each member who draws.
     for actor in (lead, designer):
         item, truth = next(waiting)
-        flawed, reason = lacking_one(truth)
-        item = demo_pins.reject_for_missing(second, submit(actor, item, flawed), truth, reason)
-    demo_pins.answer(designer, item, resolved=False)
+        flawed, reason = demo_work.lacking_one(truth)
+        item = demo_work.reject_for_missing(second, submit(actor, item, flawed), truth, reason)
+    demo_work.answer(designer, item, resolved=False)
 
     # In review: with one approval, with none, the lead's own, and one with too many authors to finish.
     verdicts.approve(first, submit(designer, *next(waiting)))
     submit(designer, *next(waiting))
-    demo_adjudication.disputed(designer, submit(lead, *next(waiting)))
+    demo_work.disputed(designer, submit(lead, *next(waiting)))
     item, truth = next(waiting)
-    submit(first, submit(lead, item, lacking_one(truth)[0]), truth)
+    submit(first, submit(lead, item, demo_work.lacking_one(truth)[0]), truth)
 
     # Reopened, archived, and open with a draft. The rest stay untouched.
-    item = demo_adjudication.adjudicated(lead, submit(designer, *next(waiting)))
+    item = demo_work.adjudicated(lead, submit(designer, *next(waiting)))
     verdicts.reopen(lead, validate(item), "Check it against the guideline again.")
     items.set_archived(lead, [next(waiting)[0]], True)
-    demo_releases.stage_releases(lead, dataset)
-    demo_flags.stage_flags(lead, dataset, samples[5])
+    demo_datasets.stage_releases(lead, dataset)
+    demo_datasets.stage_flags(lead, dataset, samples[5])
     item, truth = next(waiting)
     drafts.save(lead, drafts.Work(item.id, 0, Document(truth.elements[: len(truth.elements) // 2])))
-    demo_changes.resubmitted(designer, first, *next(waiting))
+    demo_work.resubmitted(designer, first, *next(waiting))
     demo_predictions.stage_predictions(designer, dataset, samples[-2:])

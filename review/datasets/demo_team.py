@@ -13,7 +13,7 @@ from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample, Source
 from annotators.domains.boxes.shapes import Box
-from review.datasets import demo_blind, demo_pins
+from review.datasets import demo_work
 from review.datasets.importing import ImportRequest, import_collection
 from review.workflow import datasets, drafts, items, revisions, verdicts
 from review.workflow.workspace import Actor, Workspace
@@ -51,14 +51,14 @@ def stage_team(workspace: Workspace) -> None:
             # With a validator among its authors it is stuck.
             submit(careful, item, truth.remove({truth.elements[0].id}))
         elif faulty:
-            demo_pins.reject_for_missing(careful, verdicts.approve(careless, item), truth, "One is missed.")
+            demo_work.reject_for_missing(careful, verdicts.approve(careless, item), truth, "One is missed.")
         elif number % 6 != 5 or number < _DRAWN // 2:
             for validator in (careless, careful) if number % 6 in (2, 5) else (careful, careless):
                 item = verdicts.approve(validator, item)
             if number < 6 * _BLIND:
                 gold = number % 3 == 2
                 misses = gold and other is designer and number % 4 == 0
-                demo_blind.draw_again(other, item, "gold" if gold else "duplicate", misses_one=misses)
+                demo_work.draw_again(other, item, "gold" if gold else "duplicate", misses_one=misses)
     with workspace.store.writing() as tx:
         backdate(tx, ages)
 
