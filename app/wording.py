@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from annotators.core.report import Report
+from annotators.core.report import Report, counts_text
 from annotators.core.report import counted as counted
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def export_summary(contents: "Contents") -> str:
     text += f", {contents.generated:,} generated" if contents.generated else ""
     text += f", {contents.unvalidated:,} marked as unvalidated." if contents.unvalidated else "."
     if contents.left_out:
-        text += " Left out: " + ", ".join(f"{count:,} {why}" for why, count in contents.reasons.items()) + "."
+        text += f" Left out: {counts_text(contents.reasons)}."
     return text
 
 

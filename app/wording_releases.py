@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from annotators.core.report import counts_text, some
 from app.wording import counted
 from review.datasets.releases import Release
 from review.datasets.releases_choosing import Plan
-from review.datasets.splits import Overview, some
+from review.datasets.splits import Overview
 
 _MOST_NAMED = 200
 
@@ -34,7 +35,7 @@ def plan_summary(plan: Plan) -> str:
     if generated := sum(pick.item.state == "generated" for pick in plan.picks):
         lines.append(generated_summary(generated))
     if plan.left_out:
-        lines.append("Left out: " + ", ".join(f"{n:,} {why}" for why, n in plan.reasons.items()) + ".")
+        lines.append(f"Left out: {counts_text(plan.reasons)}.")
     if plan.under_repair:
         names = [f"{name} (revision {number})" for name, number in plan.under_repair]
         fate = "taken as last validated" if plan.last_validated else "left out, though validated before"

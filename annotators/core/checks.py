@@ -20,6 +20,12 @@ class Setting:
     # None if the source is an image, or is missing.
     ink: Ink | None = None
 
+    @staticmethod
+    def of(width: int, height: int, labels: LabelSet, ink: Ink | None = None) -> "Setting":
+        """Ink has its own bounds. A size of 0 is unknown."""
+        extent = (0.0, 0.0, float(width), float(height)) if width and height else None
+        return Setting(ink.bounds if ink else extent, labels, ink)
+
 
 def finding_on(element: Element, severity: Severity, code: str, problem: str) -> Finding:
     kind = element.kind.replace("-", " ")

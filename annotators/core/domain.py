@@ -74,7 +74,6 @@ class Domain:
         """Errors, which block a submission, come first."""
         if document.answer == "unusable":
             return []
-        extent = (0.0, 0.0, float(width), float(height)) if width and height else None
-        setting = Setting(ink.bounds if ink else extent, labels, ink)
+        setting = Setting.of(width, height, labels, ink)
         found = [*common_findings(document, labels), *self.findings(document, setting)]
         return sorted(found, key=lambda finding: finding.severity != "error")

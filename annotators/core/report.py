@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final, Literal, TypeAlias
 
@@ -23,6 +24,9 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}" if self.where else self.message
+
+    def as_json(self) -> dict[str, str]:
+        return {"severity": self.severity, "where": self.where, "message": self.message}
 
 
 # The findings, and each tallied message with its count and places.
@@ -71,6 +75,10 @@ class Report:
 
     def warn(self, where: str, message: str) -> None:
         self._findings.append(Finding("warning", message, where))
+
+    def repeat(self, finding: Finding, where: str) -> None:
+        """One of another report's findings, at a place that says more."""
+        self._findings.append(Finding(finding.severity, finding.message, where))
 
     def tally(self, where: str, message: str, count: int = 1) -> None:
         """A warning that may hold for thousands of elements: it is reported once, with its count."""
@@ -121,3 +129,14 @@ def clipped(text: str, most: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def counts_text(counts: Mapping[str, int]) -> str:
+    """Such as "3 archived, 1 still in review"."""
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items())
+
+
+def some(names: Sequence[str], most: int = _EXAMPLES) -> str:
+    """The first few, and how many more there are."""
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

@@ -92,7 +92,7 @@ class Common:
         if report:
             for finding in report.findings:
                 say(finding.severity, str(finding))
-            value = {"findings": [finding_json(finding) for finding in report.findings], **value}
+            value = {"findings": [finding.as_json() for finding in report.findings], **value}
         if self.json:
             print_json(value)
         elif text:
@@ -103,13 +103,9 @@ class Common:
 NO_OPTIONS: Final = Common()
 
 
-def finding_json(finding: Finding) -> dict[str, str]:
-    return {"severity": finding.severity, "where": finding.where, "message": finding.message}
-
-
 def failure_json(failure: Finding) -> dict[str, Any]:
     """Stands in for the result of a command that could not run."""
-    return {"error": str(failure), "findings": [finding_json(failure)]}
+    return {"error": str(failure), "findings": [failure.as_json()]}
 
 
 def print_json(value: object) -> None:

@@ -7,7 +7,7 @@ from cyclopts import App
 
 from annotators.core.errors import InputError
 from annotators.domains import all_domains
-from app.cli.common import NO_OPTIONS, Common, finding_json, followed, say, table
+from app.cli.common import NO_OPTIONS, Common, followed, say, table
 from app.cli.options import DETECT, WITH_IMAGES, Reading, Writing, known_format
 from app.wording import counted, written_summary
 from review.datasets import files
@@ -39,7 +39,7 @@ def inspect(path: Path, /, *, reading: Reading = DETECT, common: Common = NO_OPT
         "domain": found.domain,
         "format": found.format,
         "items": msgspec.to_builtins(found.items) if common.json else [],
-        "findings": [finding_json(finding) for finding in found.findings],
+        "findings": [finding.as_json() for finding in found.findings],
     }
     return common.finish(text, value) or int(report.failed)
 

@@ -171,8 +171,7 @@ def check_results(given: Sequence[Results]) -> None:
 
 def pass_on(own: Report, whose: str, report: Report) -> None:
     for finding in own.findings:
-        say = report.error if finding.severity == "error" else report.warn
-        say(f"{whose}: {finding.where}" if finding.where else whose, finding.message)
+        report.repeat(finding, f"{whose}: {finding.where}" if finding.where else whose)
 
 
 def compare(truth: Truth, given: Sequence[Results], report: Report) -> Comparison:

@@ -8,7 +8,7 @@ from annotators.core.charts import Chart, chart_svg
 from annotators.core.files.decoding import json_bytes
 from annotators.core.files.output import open_output
 from annotators.core.geometry import enclose
-from annotators.core.metrics import Json, Metric, Parameters, figure, percent
+from annotators.core.metrics import Json, figure, percent
 from annotators.core.remarks import ERRORS
 from annotators.core.report import Finding, Progress, counted
 from review.benchmark import html_report as html
@@ -32,17 +32,12 @@ def headline(comparison: Comparison) -> str:
     return f"{comparison.metric.title}: {counts} of {comparison.truth.title}."
 
 
-def protocol_notes(metric: Metric, parameters: Parameters) -> list[str]:
-    settings = "".join(f", {name} {figure(value)}" for name, value in parameters.items() if value != "")
-    return [f"Protocol {metric.key}, version {metric.version}{settings}.", *metric.notes(parameters)]
-
-
 def notes(analysis: Analysis) -> list[str]:
     metric = analysis.comparison.metric
     return [
         analysis.bootstrap.note,
         f"An item's errors are its {metric.errors_are}. A system fails an item that has any.",
-        *protocol_notes(metric, analysis.comparison.truth.parameters),
+        *reports.protocol_notes(metric, analysis.comparison.truth.parameters),
     ]
 
 
@@ -114,12 +109,8 @@ def comparison_json(analysis: Analysis, findings: Sequence[Finding]) -> Json:
         "items": [{"name": one.name, "errors": dict(zip(names, one.errors, strict=True))} for one in worst],
         "failed_by_all": [one.name for one in worst if one.failed_by_all],
         "notes": notes(analysis),
-        "findings": findings_json(findings),
+        "findings": [one.as_json() for one in findings],
     }
-
-
-def findings_json(findings: Sequence[Finding]) -> list[Json]:
-    return [{"severity": one.severity, "where": one.where, "message": one.message} for one in findings]
 
 
 def chart_json(chart: Chart) -> Json:

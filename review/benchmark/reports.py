@@ -7,7 +7,7 @@ from typing import Any
 
 from annotators.core.charts import chart_svg
 from annotators.core.files.output import open_output
-from annotators.core.metrics import Json, Table, figure
+from annotators.core.metrics import Json, Metric, Parameters, Table, figure
 from annotators.core.report import Finding, counted
 from annotators.core.spreadsheets import csv_text
 from review.benchmark.scoring import Scores
@@ -22,7 +22,7 @@ def scores_json(scores: Scores, findings: Sequence[Finding]) -> Json:
         "summary": scores.summary,
         "items": scores.items,
         "missing": list(scores.missing),
-        "findings": [{"severity": f.severity, "where": f.where, "message": f.message} for f in findings],
+        "findings": [one.as_json() for one in findings],
     }
 
 
@@ -30,6 +30,11 @@ def headline(scores: Scores) -> str:
     count = len(scores.items)
     missing = f", {len(scores.missing):,} without a result" if scores.missing else ""
     return f"{scores.metric.title}: {counted(count, 'item')}{missing}."
+
+
+def protocol_notes(metric: Metric, parameters: Parameters) -> list[str]:
+    settings = "".join(f", {name} {figure(value)}" for name, value in parameters.items() if value != "")
+    return [f"Protocol {metric.key}, version {metric.version}{settings}.", *metric.notes(parameters)]
 
 
 def summary_tables(scores: Scores) -> Sequence[Table]:
@@ -49,11 +54,7 @@ def item_rows(scores: Scores, keys: Sequence[str] = ()) -> tuple[list[str], list
 
 
 def scores_text(scores: Scores) -> str:
-    metric = scores.metric
-    settings = "".join(
-        f", {name} {figure(value)}" for name, value in scores.parameters.items() if value != ""
-    )
-    notes = [f"Protocol {metric.key}, version {metric.version}{settings}.", *scores.notes]
+    notes = protocol_notes(scores.metric, scores.parameters)
     return "\n\n".join([headline(scores), *map(_table_text, summary_tables(scores)), "\n".join(notes)])
 
 

@@ -23,7 +23,7 @@ from annotators.core.files.placing import file_and_page, flat_name, load_source,
 from annotators.core.labels import LabelSet
 from annotators.core.limits import MAX_FILE_BYTES
 from annotators.core.metrics import OptionError
-from annotators.core.report import Progress, Report, counted
+from annotators.core.report import Progress, Report, counted, some
 from annotators.core.samples import Sample
 from annotators.domains import domain_named
 from review.benchmark import processes
@@ -42,7 +42,6 @@ _WITHHELD: Final = frozenset({"TRUTHMARK_DB", "TRUTHMARK_USER", "PGPASSWORD"})
 _QUOTE: Final = '"\'"\'"'
 _SAVE_SECONDS: Final = 5
 _MOST_SAID: Final = 300
-_MOST_NAMED: Final = 5
 
 
 @dataclass(frozen=True)
@@ -159,8 +158,7 @@ def run(
     for call in record.failures:
         alike.setdefault(call.message, []).append(call.item)
     for message, items in alike.items():
-        more = f" and {len(items) - _MOST_NAMED:,} more" if len(items) > _MOST_NAMED else ""
-        report.error(", ".join(items[:_MOST_NAMED]) + more, message)
+        report.error(some(items), message)
     return record
 
 

@@ -9,7 +9,8 @@ from annotators.core.charts import Chart
 from annotators.core.metrics import Json
 from annotators.core.report import Finding, counted
 from review.benchmark import html_report as html
-from review.benchmark.comparison_reports import chart_json, findings_json, protocol_notes, write_report
+from review.benchmark.comparison_reports import chart_json, write_report
+from review.benchmark.reports import protocol_notes
 from review.benchmark.series import Test
 from review.benchmark.series_charts import Shown, by_data, by_method, degradation_title, scaling, value_of
 from review.benchmark.series_scoring import SeriesScores, Value, mean
@@ -144,7 +145,7 @@ def series_json(scores: SeriesScores, findings: Sequence[Finding]) -> Json:
         "scalability": {method: sizes(method) for method in scores.outcomes if len(scores.references) > 1},
         "charts": {key: [chart_json(one) for one in view(scores, "index")] for key, view in _VIEWS.items()},
         "notes": notes(scores),
-        "findings": findings_json(findings),
+        "findings": [one.as_json() for one in findings],
     }
 
 

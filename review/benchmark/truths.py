@@ -12,7 +12,7 @@ from annotators.core.formats import ReadOptions
 from annotators.core.kept_samples import KeptSamples
 from annotators.core.labels import LabelSet
 from annotators.core.metrics import Loaded, OptionError, Parameters
-from annotators.core.report import Report
+from annotators.core.report import Report, counts_text
 from annotators.core.samples import Sample, Source
 from review.benchmark import sides
 from review.benchmark.pairing import item_name
@@ -196,7 +196,7 @@ def of_dataset(
     selection = exporting.Selection(dataset_id, include_unvalidated)
     with exporting.snapshot(workspace, selection, report) as (collection, contents):
         check_domain(protocol, collection.domain, collection.name)
-        why = ", ".join(f"{count:,} {reason}" for reason, count in contents.reasons.items())
+        why = counts_text(contents.reasons)
         if not contents.size:
             advice = "" if include_unvalidated else " Validate some, or include unvalidated work."
             message = f"There is nothing to score against ({why or 'no items'}).{advice}"

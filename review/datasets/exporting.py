@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.formats import WriteOptions
-from annotators.core.report import Report
+from annotators.core.report import Report, counts_text
 from annotators.core.samples import Collection, Provenance, Sample, Source, VerdictNote
 from review.datasets.files import write_collection
 from review.workflow import datasets, filters, guidelines, recipes, tags
@@ -103,7 +103,7 @@ def export(
 ) -> Contents:
     with snapshot(workspace, selection, report) as (collection, contents):
         if not contents.size:
-            why = ", ".join(f"{count:,} {reason}" for reason, count in contents.reasons.items()) or "no items"
+            why = counts_text(contents.reasons) or "no items"
             advice = "" if selection.include_unvalidated else " Validate some, or include unvalidated work."
             if selection.criteria and not contents.left_out:
                 why, advice = f"no items {selection.criteria.words}", ""

@@ -214,8 +214,6 @@ def _report_file(
         "renamed": listed("file", output.renamed),
         "unvalidated": listed("state", survey.unvalidated),
         "incomplete": survey.incomplete,
-        "findings": [
-            {"severity": f.severity, "where": f.where, "message": f.message} for f in report.findings
-        ],
+        "findings": [one.as_json() for one in report.findings],
     }
     return json_bytes(content) + b"\n"

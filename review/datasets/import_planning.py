@@ -286,7 +286,7 @@ def _on_known_source(tx: Transaction, dataset: Dataset, known: Item, loaded: Loa
     if not (document and place) or loaded.sha256:
         return loaded
     ink = ink_of(dataset, known, partial(blobs.get, tx))
-    setting = Setting(ink.bounds if ink else (0.0, 0.0, known.width, known.height), dataset.labels, ink)
+    setting = Setting.of(known.width, known.height, dataset.labels, ink)
     return loaded._replace(sample=replace(loaded.sample, document=place(document, setting)))
 
 

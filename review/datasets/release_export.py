@@ -74,7 +74,7 @@ def export_release(
             return export.write(out, pictures)
     finally:
         for finding in own.findings:
-            (report.error if finding.severity == "error" else report.warn)(finding.where, finding.message)
+            report.repeat(finding, finding.where)
         report.items_written += own.items_written
         report.elements_written += own.elements_written
 

@@ -11,7 +11,7 @@ import msgspec
 from annotators.core.domain import Domain
 from annotators.core.errors import InputError
 from annotators.core.labels import LabelSet
-from annotators.core.report import Report
+from annotators.core.report import Report, counts_text
 from annotators.core.samples import Sample, Source
 from annotators.domains import domain_named
 from review.datasets import splits
@@ -147,7 +147,7 @@ def create_with_plan(
         bulk.expect_many_rows(tx)
         plan = choose(tx, now.id, last_validated, report)
         if not plan.picks:
-            why = ", ".join(f"{count:,} {reason}" for reason, count in plan.reasons.items()) or "no items"
+            why = counts_text(plan.reasons) or "no items"
             also = ", or take the last validated revisions (--last-validated)" if plan.under_repair else ""
             raise InputError(f"There is nothing to release ({why}). Validate some items{also}.", now.name)
         made = releases.insert(

@@ -8,6 +8,7 @@ from typing import Final
 from annotators.core.errors import InputError
 from annotators.core.files.names import folder_of
 from annotators.core.graphs import connected_parts
+from annotators.core.report import some
 from review.workflow.tags import SPLIT
 from review.workflow.workspace import Workspace
 from storage import blobs, releases, tags
@@ -23,7 +24,6 @@ _SPELLINGS: Final = {
     **dict.fromkeys(("test", "testing"), "test"),
     **dict.fromkeys(("", "none"), ""),
 }
-_MOST_NAMED: Final = 5
 
 
 @dataclass
@@ -150,7 +150,3 @@ def straddling(claims: Iterable[tuple[str, str]]) -> str:
         by_split[split].append(name)
     sides = "; ".join(f"{some(names)} in {split or 'none'}" for split, names in by_split.items())
     return f"Identical images cannot be in two splits: {sides}."
-
-
-def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

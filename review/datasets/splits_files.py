@@ -16,7 +16,7 @@ from annotators.core.files.decoding import decode_text, shortened
 from annotators.core.files.names import SPLITS_FOLDER, subset_of, without_suffix
 from annotators.core.files.single import text_of
 from annotators.core.files.tree import open_tree
-from annotators.core.report import Report
+from annotators.core.report import Report, some
 from review.datasets import splits
 from review.datasets.splits_setting import assign
 from review.datasets.tags_file import FILE_COLUMN, TAG_PREFIX
@@ -57,7 +57,7 @@ class _Finder:
         if under and len(fitting) > 1:
             fitting = [name for name in fitting if f"/{under}" in f"/{folded(name)}"] or fitting
         if len(fitting) > 1:
-            raise InputError(f"Several items fit: {splits.some(fitting)}. Give the whole name.")
+            raise InputError(f"Several items fit: {some(fitting)}. Give the whole name.")
         if not fitting:
             raise InputError(f"There is no item “{shortened(wanted)}”.")
         return fitting[0]

@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import Final
 
 from annotators.core.errors import InputError
-from annotators.core.report import Report
+from annotators.core.report import Report, some
 from review.datasets import splits
 from review.datasets.splits import GROUPINGS, SPLITS
 from review.workflow import tags
@@ -76,7 +76,7 @@ def assign(
         after = [(one.name, split) for one in same if (split := wanted.get(one.id, tagged.get(one.id, "")))]
         if moved:
             message = f"A release has put this image in {fixed[same[0].id]}, and there it stays."
-            refuse(splits.some(moved), message)
+            refuse(some(moved), message)
         elif asked and same[0].id not in fixed and len({split for _, split in after}) > 1:
             refuse(asked[0].name, f"{splits.straddling(after)} Give them one split together.")
         else:

@@ -46,7 +46,7 @@ def case_of(actor: Actor, item_id: int) -> Case:
     if duplicate is None or not view.listed.disputed:
         raise InputError("This item does not await adjudication.", item.name)
     ink = revisions.ink_of(dataset, item, actor.workspace.source_bytes)
-    setting = Setting(ink.bounds if ink else (0, 0, item.width, item.height), dataset.labels, ink)
+    setting = Setting.of(item.width, item.height, dataset.labels, ink)
     second = items.read_document(dataset, duplicate.document, item.name)
     versions = compared(dataset.rules, view.document, second, setting)
     return Case(view, versions, setting, view.members[duplicate.member_id])

@@ -81,7 +81,7 @@ def _store(actor: Actor, dataset: Dataset, item: Item, served: Serving, work: Wo
         # The image was replaced, so there is nothing to compare with.
         abandon(actor, item)
         raise Refused("stale", item.name)
-    setting = Setting(ink.bounds if ink else (0.0, 0.0, item.width, item.height), dataset.labels, ink)
+    setting = Setting.of(item.width, item.height, dataset.labels, ink)
     found = agreement_of(dataset.rules, first, work.document, setting)
     outcome = Outcome(
         found.matched, found.wrong_label, found.only_first, found.only_second, found.label_pairs

@@ -21,8 +21,7 @@ Version: TypeAlias = int | Literal["draft"]
 
 def setting_of(dataset: Dataset, item: Item) -> Setting:
     """Enough for pairing elements, which never needs the source itself."""
-    extent = (0.0, 0.0, float(item.width), float(item.height)) if item.width and item.height else None
-    return Setting(extent, dataset.labels, None)
+    return Setting.of(item.width, item.height, dataset.labels)
 
 
 def source_of(recorded: History, item: Item, version: Version) -> str:
