@@ -9,6 +9,7 @@ from typing import Final
 import sqlalchemy as sa
 
 from storage.columns import Moment, Now
+from storage.offers import in_crew, none_of
 from storage.records import sort_key
 from storage.store import Transaction
 
@@ -16,18 +17,8 @@ from storage.store import Transaction
 _IN_SHARE: Final = "CAST(i.id AS bigint) * 2654435761 % 4294967296 * 100 / 4294967296 < :percent"
 
 
-def _none(rows: str) -> str:
-    return f"(SELECT 1 FROM {rows} LIMIT 1) IS NULL"
-
-
-def _in_crew(role: str, member_id: str) -> str:
-    return _none(
-        f"barred b WHERE b.dataset_id = :dataset AND b.role = '{role}' AND b.member_id = {member_id}"
-    )
-
-
 _UNKNOWN: Final = " AND ".join(
-    _none(f"{table} x WHERE x.item_id = i.id AND x.{column} = :me")
+    none_of(f"{table} x WHERE x.item_id = i.id AND x.{column} = :me")
     for table, column in (
         *((table, "member_id") for table in ("author", "serving", "draft", "skip", "item_comment")),
         ("reopening", "member_id"),
@@ -35,24 +26,24 @@ _UNKNOWN: Final = " AND ".join(
     )
 )
 # Every member can read questions and their answers, which may give the truth away.
-_UNSEEN: Final = f"""{_in_crew("designer", ":me")} AND {_UNKNOWN}
-    AND {_none("question x WHERE x.item_id = i.id")}"""
+_UNSEEN: Final = f"""{in_crew(":me", "designer")} AND {_UNKNOWN}
+    AND {none_of("question x WHERE x.item_id = i.id")}"""
 _OTHERS_DUPLICATE: Final = """serving s WHERE s.item_id = i.id AND s.kind = 'duplicate' AND s.member_id <> :me
     AND coalesce((SELECT NOT t.abandoned FROM attempt t
         WHERE t.item_id = s.item_id AND t.member_id = s.member_id), s.created_at > :since)"""
 # A second designer becomes an author, and so is lost as a validator.
 _LEAVES_JUDGES: Final = f"""(NOT (SELECT validator FROM member WHERE id = :me)
-    OR NOT {_in_crew("validator", ":me")} OR i.quorum <=
+    OR NOT {in_crew(":me", "validator")} OR i.quorum <=
     (SELECT count(*) FROM member m WHERE m.active AND m.validator AND m.id <> :me
-        AND {_in_crew("validator", "m.id")}
-        AND {_none("author a WHERE a.item_id = i.id AND a.member_id = m.id")}))"""
+        AND {in_crew("m.id", "validator")}
+        AND {none_of("author a WHERE a.item_id = i.id AND a.member_id = m.id")}))"""
 _IN_STATE: Final = "FROM item i WHERE i.dataset_id = :dataset AND i.archived = false AND i.state = :state"
 _ORDER: Final = "ORDER BY i.sort_key, i.id"
 _SINCE: Final = sa.bindparam("since", type_=Moment())
 
 _DUPLICATE: Final = sa.text(
     f"""SELECT i.id {_IN_STATE} AND i.sort_key BETWEEN :low AND :high AND {_IN_SHARE}
-    AND CASE WHEN {_none(_OTHERS_DUPLICATE)} THEN {_UNSEEN} AND {_LEAVES_JUDGES} ELSE false END
+    AND CASE WHEN {none_of(_OTHERS_DUPLICATE)} THEN {_UNSEEN} AND {_LEAVES_JUDGES} ELSE false END
     {_ORDER} LIMIT 1"""
 ).bindparams(_SINCE)
 _EVERYWHERE: Final = {"low": "", "high": "\U0010ffff"}
@@ -61,7 +52,7 @@ _REACH: Final = {
     for bound, side in (("low", "< :key ORDER BY i.sort_key DESC"), ("high", "> :key ORDER BY i.sort_key"))
 }
 _TAKEN: Final = sa.text(
-    f"SELECT 1 FROM item i WHERE i.id = :item AND NOT ({_none(_OTHERS_DUPLICATE)})"
+    f"SELECT 1 FROM item i WHERE i.id = :item AND NOT ({none_of(_OTHERS_DUPLICATE)})"
 ).bindparams(_SINCE)
 _COUNT: Final = sa.text(f"SELECT count(*) {_IN_STATE}")
 _KEY: Final = sa.text(f"SELECT i.sort_key {_IN_STATE} {_ORDER} LIMIT 1 OFFSET :offset")

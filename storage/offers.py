@@ -12,12 +12,12 @@ Task: TypeAlias = Literal["draw", "review"]
 MOST_LEASES: Final = 8
 
 
-def _none(rows: str) -> str:
+def none_of(rows: str) -> str:
     return f"(SELECT 1 FROM {rows} LIMIT 1) IS NULL"
 
 
-def _in_crew(member_id: str, role: str) -> str:
-    return _none(
+def in_crew(member_id: str, role: str) -> str:
+    return none_of(
         f"barred b WHERE b.dataset_id = :dataset AND b.role = '{role}' AND b.member_id = {member_id}"
     )
 
@@ -28,21 +28,22 @@ def _may_judge(member_id: str) -> str:
     set_aside = f"""voiding o WHERE o.item_id = i.id AND (SELECT v.validator_id = {member_id}
         AND v.revision = i.head AND v.round = i.round FROM verdict v WHERE v.id = o.verdict_id)"""
     answered = "attempt t WHERE t.item_id = s.item_id AND t.member_id = s.member_id"
-    return f"""{_none(f"author a WHERE a.item_id = i.id AND a.member_id = {member_id}")}
-        AND {_none(f"serving s WHERE s.item_id = i.id AND s.member_id = {member_id} AND {_none(answered)}")}
-        AND {_none(verdicts)} AND {_none(set_aside)} AND {_in_crew(member_id, "validator")}
+    served = f"serving s WHERE s.item_id = i.id AND s.member_id = {member_id} AND {none_of(answered)}"
+    return f"""{none_of(f"author a WHERE a.item_id = i.id AND a.member_id = {member_id}")}
+        AND {none_of(served)}
+        AND {none_of(verdicts)} AND {none_of(set_aside)} AND {in_crew(member_id, "validator")}
         AND (SELECT m.active AND m.validator FROM member m WHERE m.id = {member_id})"""
 
 
 def _designs(member_id: str) -> str:
     return f"""((SELECT m.active AND m.designer FROM member m WHERE m.id = {member_id})
-        AND {_in_crew(member_id, "designer")})"""
+        AND {in_crew(member_id, "designer")})"""
 
 
 FREE: Final = "(i.lease_by IS NULL OR i.lease_by = :me OR i.lease_until < :now)"
 
-_FRESH: Final = _none("skip s WHERE s.item_id = i.id AND s.member_id = :me AND s.revision = i.head")
-_UNTOUCHED: Final = _none("begun b WHERE b.item_id = i.id AND b.member_id <> :me")
+_FRESH: Final = none_of("skip s WHERE s.item_id = i.id AND s.member_id = :me AND s.revision = i.head")
+_UNTOUCHED: Final = none_of("begun b WHERE b.item_id = i.id AND b.member_id <> :me")
 MINE: Final = "i.assigned_to = :me"
 # An assignment keeps an item from others only for what its holder can do with it. So what a designer
 # was assigned reaches the validators, and a validator's verdict passes it on to the next one.
@@ -53,8 +54,8 @@ _FOR_ME: Final = f"""(SELECT r.author_id = :me OR NOT {_designs("r.author_id")}
 # What was recalled waits for its author.
 _UNCLAIMED: Final = f"""(i.head = 0 OR (SELECT r.origin <> 'recalled' OR r.author_id = :me
     OR NOT {_designs("r.author_id")} FROM revision r WHERE r.item_id = i.id AND r.number = i.head))"""
-_UNPARKED: Final = _none("parked p WHERE p.item_id = i.id")
-_ADMITTED: Final[dict[Task, str]] = {"draw": _in_crew(":me", "designer"), "review": "true"}
+_UNPARKED: Final = none_of("parked p WHERE p.item_id = i.id")
+_ADMITTED: Final[dict[Task, str]] = {"draw": in_crew(":me", "designer"), "review": "true"}
 _AFTER: Final = "(i.sort_key, i.id) > (:key, :after)"
 BEFORE: Final = "(i.sort_key, i.id) < (:key, :after)"
 _RETURNED: Final = "i.state = 'returned'"

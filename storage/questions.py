@@ -7,6 +7,7 @@ from typing import Final, Literal
 import sqlalchemy as sa
 
 from storage.columns import Moment
+from storage.offers import none_of
 from storage.rules import works_blind
 from storage.store import Transaction
 from storage.tables import question
@@ -29,7 +30,7 @@ class Asked:
 
 def _since_answer(table: str, member: str) -> str:
     rows = f"{table} x WHERE x.item_id = q.item_id AND x.{member} = :me AND x.created_at >= a.created_at"
-    return f"(SELECT 1 FROM {rows} LIMIT 1) IS NULL"
+    return none_of(rows)
 
 
 _BLIND: Final = works_blind(":me", "q.item_id")
