@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from app.heap import share_one_heap
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
@@ -23,7 +25,9 @@ def open_window(location: str | None, member: str | None) -> int:
     if not problem:
         # Importing makes no garbage worth collecting. The window turns the collector on again.
         gc.disable()
+        share_one_heap()
         try:
+            _import_numpy_quietly()
             from app.desktop.start import run
         except ImportError as error:
             problem = f"Qt cannot be loaded ({error}). scripts/run installs or names what is missing."
@@ -39,6 +43,17 @@ def window_problem() -> str:
     if sys.platform.startswith("linux") and not any(map(os.environ.get, screens)):
         return "There is no display. `truthmark --help` lists the commands that work without one."
     return ""
+
+
+def _import_numpy_quietly() -> None:
+    """Its OpenBLAS threads would spin for 0.1 s on the other cores. Programs that we start are left alone."""
+    name = "OPENBLAS_THREAD_TIMEOUT"
+    if name not in os.environ:
+        os.environ[name] = "16"
+        try:
+            import numpy  # noqa: F401
+        finally:
+            del os.environ[name]
 
 
 def _is_plainly_a_path(argument: str) -> bool:

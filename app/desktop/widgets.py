@@ -1,7 +1,7 @@
 """Small building blocks. They all show their text as it is, never as markup."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
     QPushButton,
     QScrollArea,
@@ -19,7 +20,9 @@ from PySide6.QtWidgets import (
 
 from annotators.canvas.parts import Part, column, frame, label, row, styled, tip
 from app.desktop.icons import set_icon
+from resources import FOLDER
 
+Field = TypeVar("Field", bound=QLineEdit)
 Offer: TypeAlias = tuple[str, Callable[[], object]]
 
 
@@ -59,6 +62,14 @@ def check_box(text: str = "", *, checked: bool) -> QCheckBox:
     made = QCheckBox(text)
     made.setChecked(checked)
     return made
+
+
+def clearable(field: Field) -> Field:
+    """With our own icon: looking for the desktop's can take 30,000 system calls."""
+    icon = (FOLDER / "icons" / "clear.svg").as_posix()
+    field.setStyleSheet(f'QLineEdit {{ lineedit-clear-button-icon: url("{icon}"); }}')
+    field.setClearButtonEnabled(True)
+    return field
 
 
 def card(title: str, *parts: Part) -> QFrame:

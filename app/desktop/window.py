@@ -59,6 +59,7 @@ class MainWindow(QMainWindow):
             # The frame comes on top of this size, and must not push the status bar off a small screen.
             self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() - QSize(8, 40)))
         self._bind()
+        self.commands.keep_bound()
         self.start_page.show_recent(self.settings.recent)
 
     def resume(self, member: str | None = None) -> None:
@@ -126,6 +127,7 @@ class MainWindow(QMainWindow):
                     bar.shut_down()
                 view.desk.close()
             self.commands.clear_facts()
+            self.commands.unbind_workspace()
             self._stack.removeWidget(view)
             view.deleteLater()
             view.desk.deleteLater()

@@ -29,7 +29,7 @@ from app.desktop.bench.item_views import FOR_DUTY, VIEWS
 from app.desktop.bench.rows import RowList, paint_ground, paint_text
 from app.desktop.icons import glyph, set_icon
 from app.desktop.states import UNSENT, look_of
-from app.desktop.widgets import Choice, button
+from app.desktop.widgets import Choice, button, clearable
 from app.wording import counted
 from review.workflow import filters, queue, tags
 from review.workflow.filters import EVERYTHING, Criteria
@@ -49,7 +49,7 @@ class ItemList(QFrame):
         self._bench, self._desk, self._flow = bench, bench.desk, flow
         # What the filter asks beyond the chosen view and the search field.
         self._narrowing, self._followed = EVERYTHING, 0
-        self.search = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
+        self.search = clearable(QLineEdit(placeholderText="Search by name"))
         self.views = Choice()
         self.views.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.views.setMaxVisibleItems(len(VIEWS))

@@ -20,6 +20,7 @@ from app.desktop.bench.rows import RowList, paint_ground, paint_swatch, paint_te
 from app.desktop.commands import Commands
 from app.desktop.label_pictures import described, tile
 from app.desktop.theme import colour
+from app.desktop.widgets import clearable
 
 _ROW_PIXELS: Final = 26
 _PICTURE_ROW_PIXELS: Final = 36
@@ -35,7 +36,7 @@ class LabelsPanel(QWidget):
         self._bench, self._drawing, self._canvas = bench, drawing, canvas
         self._names = _Names()
         self._delegate = _LabelDelegate(bench, canvas, commands, self._names)
-        self.filter = _Filter(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter = clearable(_Filter(placeholderText="Filter"))
         self.filter.setAccessibleName("Filter the labels by name or tag")
         self.filter.textChanged.connect(self._refresh)
         self.filter.ended.connect(self._end_filter)

@@ -8,7 +8,7 @@ from annotators.canvas.parts import label, row, styled
 from app.desktop.command_table import MENUS
 from app.desktop.commands import Commands, key_name
 from app.desktop.dialogs.base import Dialog
-from app.desktop.widgets import button
+from app.desktop.widgets import button, clearable
 
 _MOUSE = (
     "Ctrl and the wheel zoom at the pointer. The middle button, "
@@ -20,7 +20,7 @@ class ShortcutsDialog(Dialog):
     def __init__(self, parent: QWidget, commands: Commands) -> None:
         super().__init__(parent, "Shortcuts")
         self._commands = commands
-        self.search = QLineEdit(placeholderText="Search by command or key", clearButtonEnabled=True)
+        self.search = clearable(QLineEdit(placeholderText="Search by command or key"))
         self.list = styled(QTreeWidget(), "boxed")
         self.search.setAccessibleName("Search by command or key")
         self.list.setAccessibleName("Commands")

@@ -25,7 +25,7 @@ from app.desktop.jobs import JobBar, show_report
 from app.desktop.pages.search_crops import Crop, crops_of
 from app.desktop.pages.search_grid import CropGrid
 from app.desktop.states import LOOKS
-from app.desktop.widgets import button, confirm
+from app.desktop.widgets import button, clearable, confirm
 from app.wording import counted, relabelling_summary
 from review.quality import marking, relabelling, search
 from review.workflow.batches import Batch
@@ -59,7 +59,7 @@ class SearchPage(QWidget):
         # The rest of the hits, with the report that their search writes to.
         self._rest: tuple[Iterator[Crop], Report] | None = None
         self.label, self.author, self.state, self.finding, self.new_label = (choice() for _ in range(5))
-        self.text = QLineEdit(placeholderText="Text", clearButtonEnabled=True)
+        self.text = clearable(QLineEdit(placeholderText="Text"))
         self.reason = choice(*((words, code) for code, words in QUICK_REASONS.items() if code != "missed"))
         self.reason.setCurrentIndex(self.reason.findData("label"))
         fields = {
