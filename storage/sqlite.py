@@ -1,11 +1,9 @@
 """A workspace in an SQLite file."""
 
-import os
-import secrets
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Final, Self
 
@@ -49,28 +47,25 @@ class FileStore(Store):
     @classmethod
     def built(cls, path: Path, build: Callable[[Transaction], None]) -> Self:
         """Builds the file under another name first, so that a failure leaves no half-made workspace."""
+        from storage import building
+
+        building.clear_abandoned(path.parent)
         if path.exists() and (path.is_dir() or path.stat().st_size):
             raise StorageError(f"{path}: This exists already. Open it, or choose another name.")
-        building = cls(path.with_name(f".{secrets.token_hex(4)}.building").resolve())
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            building.path.touch()
-            with building.writing() as tx:
-                build(tx)
-            building.close()
-            with sqlite3.connect(building.path) as connection:
-                connection.execute("PRAGMA journal_mode = WAL")
-            connection.close()
-            # SQLite would apply the log of a deleted workspace of this name to the new one.
-            for suffix in ("-wal", "-shm", "-journal"):
-                path.with_name(path.name + suffix).unlink(missing_ok=True)
-            building.path.replace(path)
+            with building.place_in(path.parent) as place:
+                new = place.resolve() / "new"
+                new.touch()
+                with closing(cls(new)) as store, store.writing() as tx:
+                    build(tx)
+                with closing(sqlite3.connect(new)) as connection:
+                    connection.execute("PRAGMA journal_mode = WAL")
+                # SQLite would apply the log of a deleted workspace of this name to the new one.
+                for suffix in ("-wal", "-shm", "-journal"):
+                    path.with_name(path.name + suffix).unlink(missing_ok=True)
+                new.replace(path)
         except OSError as error:
             raise StorageError(f"{path}: The workspace cannot be created ({error.strerror}).") from error
-        finally:
-            building.close()
-            if os.path.lexists(building.path):
-                building.path.unlink()
         return cls.opened(path)
 
     @contextmanager

@@ -6,22 +6,23 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from storage import building
 from storage.errors import StorageError
 from storage.store import SCHEMA_VERSION, Store, Transaction
 
 
 def write(out: Path, populate: Callable[[Transaction], object]) -> None:
+    building.clear_abandoned(out.parent)
     if out.exists():
         raise StorageError(f"{out}: This exists already, and a backup never overwrites. Choose another name.")
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".", suffix=".building", dir=out.parent) as scratch:
-            building = Path(scratch, out.name)
-            Store.create(building, populate).close()
+        with building.place_in(out.parent) as place:
+            new = place / out.name
+            Store.create(new, populate).close()
             # With a write-ahead log it could not be read from a read-only disk.
-            with closing(sqlite3.connect(building)) as connection:
+            with closing(sqlite3.connect(new)) as connection:
                 connection.execute("PRAGMA journal_mode = DELETE")
-            building.replace(out)
+            new.replace(out)
     except OSError as error:
         raise StorageError(f"{out}: The backup cannot be written ({error.strerror}).") from error
 
