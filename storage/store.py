@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Final, TypeAlias, TypeVar
 
@@ -85,6 +85,10 @@ class Store(ABC):
         """
         with self.writing() if writes else self.reading() as tx:
             return work(tx)
+
+    def in_bulk(self) -> AbstractContextManager[None]:
+        """As `bulk.expect_many_rows`, for the many small transactions that this thread makes meanwhile."""
+        return nullcontext()
 
     @abstractmethod
     def change_token(self) -> object:

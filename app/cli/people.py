@@ -129,7 +129,7 @@ def recall(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
         raise UsageError("Name at least one item.")
     with common.actor() as actor, followed() as report:
         find = partial(items.named, actor.workspace, datasets.named(actor.workspace, dataset))
-        batch = batches.run(list(dict.fromkeys(item)), find, partial(recalling.recall, actor), report)
+        batch = batches.run(actor, list(dict.fromkeys(item)), find, partial(recalling.recall, actor), report)
     status = common.finish(f"Recalled {counted(len(batch.done), 'item')}.", {"done": batch.done}, report)
     return REFUSED if batch.refused and not batch.failed else status
 

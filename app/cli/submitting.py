@@ -75,6 +75,6 @@ def _submit_named(
 ) -> Batch:
     submit_one = partial(batches.submit_one, actor, report=report)
     if where:
-        return batches.run(where.chosen(actor, dataset, names), lambda item: item, submit_one, report)
+        return batches.run(actor, where.chosen(actor, dataset, names), lambda item: item, submit_one, report)
     find = partial(items.named, actor.workspace, dataset)
-    return batches.run(list(dict.fromkeys(names)), find, submit_one, report)
+    return batches.run(actor, list(dict.fromkeys(names)), find, submit_one, report)

@@ -258,9 +258,11 @@ def _each(
             return act(actor, item, report)
 
         if where:
-            return batches.run(where.chosen(actor, found, names, *having), lambda item: item, do, report)
+            return batches.run(
+                actor, where.chosen(actor, found, names, *having), lambda item: item, do, report
+            )
         return batches.run(
-            list(dict.fromkeys(names)), partial(items.named, actor.workspace, found), do, report
+            actor, list(dict.fromkeys(names)), partial(items.named, actor.workspace, found), do, report
         )
 
     return _run(common, dataset, verb, batch)

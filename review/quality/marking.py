@@ -28,4 +28,4 @@ def send_back(
         elif not (view.own_verdict and view.own_verdict.decision == "reject"):
             verdicts.reject(actor, view.item, reason_from(comments.of_item(actor.workspace, seen)))
 
-    return batches.run(list(marked), lambda item: item, pin_and_reject, report)
+    return batches.run(actor, list(marked), lambda item: item, pin_and_reject, report)

@@ -96,7 +96,7 @@ def carry_out(actor: Actor, dataset: Dataset, planned: Plan, report: Report) -> 
                 notes=note,
             )
 
-    return batches.run(planned.targets, lambda target: target.item, revise, report)
+    return batches.run(actor, planned.targets, lambda target: target.item, revise, report)
 
 
 def _can_take(element: Element, label: str, dataset: Dataset) -> bool:

@@ -1,8 +1,9 @@
 """One action on many items. Each item is its own transaction, so a refusal stops only that item."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from annotators.core.errors import InputError
 from annotators.core.report import Report
@@ -15,6 +16,8 @@ from storage.listing import Filter
 from storage.records import Item
 
 T = TypeVar("T")
+# For fewer, planning the guards anew would cost more than it saves.
+_MANY: Final = 20
 
 
 @dataclass
@@ -26,22 +29,27 @@ class Batch:
 
 
 def run(
-    chosen: Sequence[T], find: Callable[[T], Item], act: Callable[[Item], object], report: Report
+    actor: Actor,
+    chosen: Sequence[T],
+    find: Callable[[T], Item],
+    act: Callable[[Item], object],
+    report: Report,
 ) -> Batch:
     batch = Batch()
     report.progress.begin("Working", len(chosen))
-    for one in chosen:
-        try:
-            item = find(one)
-            act(item)
-            batch.done.append(item.name)
-        except Refused as refusal:
-            batch.refused.append(refusal)
-            report.error(refusal.where, refusal.message)
-        except InputError as error:
-            batch.failed.append(error)
-            report.error(error.where, error.message)
-        report.progress.step()
+    with actor.workspace.store.in_bulk() if len(chosen) >= _MANY else nullcontext():
+        for one in chosen:
+            try:
+                item = find(one)
+                act(item)
+                batch.done.append(item.name)
+            except Refused as refusal:
+                batch.refused.append(refusal)
+                report.error(refusal.where, refusal.message)
+            except InputError as error:
+                batch.failed.append(error)
+                report.error(error.where, error.message)
+            report.progress.step()
     return batch
 
 
@@ -65,7 +73,7 @@ def submit_all(
         actor, replace(among, having=(*among.having, "unsent"), lacking=(*among.lacking, "parked"))
     )
     chosen = [one for one in unsent if one not in untouched]
-    batch = run(chosen, _finder(actor), lambda item: submit_one(actor, item, report), report)
+    batch = run(actor, chosen, _finder(actor), lambda item: submit_one(actor, item, report), report)
     batch.predictions_left = len(unsent) - len(chosen)
     return batch
 
@@ -87,7 +95,7 @@ def approve_all(actor: Actor, dataset: Dataset, report: Report, among: Filter | 
         why = items.view(actor, queue.page(actor, waiting, 0, 1)[0].item.id).why_no_verdict
         message = f"{count:,} in review, and you may judge none. {why or 'You have given your verdict.'}"
         raise Refused("not-in-review", dataset.name, message)
-    return run(judgeable, _finder(actor), lambda item: verdicts.approve(actor, item), report)
+    return run(actor, judgeable, _finder(actor), lambda item: verdicts.approve(actor, item), report)
 
 
 def _finder(actor: Actor) -> Callable[[int], Item]:

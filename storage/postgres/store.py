@@ -1,6 +1,7 @@
 """A workspace on a PostgreSQL server, as one login sees it."""
 
 import socket
+import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -56,6 +57,7 @@ class ServerStore(Store):
         if password:
             self.use_password(password)
         self._connections: weakref.WeakSet[psycopg.Connection[Any]] = weakref.WeakSet()
+        self._threads_in_bulk: set[int] = set()
         self._engine = sa.create_engine(
             "postgresql+psycopg://",
             creator=self._connect,
@@ -113,6 +115,14 @@ class ServerStore(Store):
         with self._connection() as connection:
             return work(connection)
 
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        self._threads_in_bulk.add(thread := threading.get_ident())
+        try:
+            yield
+        finally:
+            self._threads_in_bulk.discard(thread)
+
     def change_token(self) -> object:
         return self.at_once(lambda tx: tx.exec_driver_sql("SELECT pg_current_snapshot()::text").scalar())
 
@@ -152,6 +162,7 @@ class ServerStore(Store):
         try:
             with self._engine.connect() as connection:
                 try:
+                    _set_planner(connection, in_bulk=threading.get_ident() in self._threads_in_bulk)
                     yield connection
                 except psycopg.Error as error:
                     # From a cursor that was used directly, so the pool knows nothing of it yet.
@@ -240,6 +251,15 @@ class ServerStore(Store):
         ):
             if wrong:
                 raise StorageError(f"{self.location}: {message}")
+
+
+def _set_planner(connection: Transaction, *, in_bulk: bool) -> None:
+    """For the session, since a verdict is no transaction, and so that an item costs no further round trip."""
+    if connection.info.get("in_bulk", False) != in_bulk:
+        # The setting reaches only new plans.
+        change = "SET enable_seqscan = off; DISCARD PLANS" if in_bulk else "RESET enable_seqscan"
+        _driver(connection).execute(change, prepare=False)
+        connection.info["in_bulk"] = in_bulk
 
 
 def _driver(tx: Transaction) -> psycopg.Connection[Any]:
