@@ -10,19 +10,20 @@ from pathlib import Path
 from unittest.mock import patch
 
 from app.portal.application import create_app
-from app.portal.serving import portal_of
+from app.portal.serving import Server, portal_of
 from review.benchmark.portal.scorer import Scorer
 from review.benchmark.portal.site import Site
 from review.quality import figures
+from scripts.local_server import OWNER
 from tests.formats.making import folder
 from tests.portal.contest import grec
 from tests.released.storing import WORKSPACE, command, unpack
 from tests.released.surface import commands, keys_in
+from tests.workflow.fixtures import found_once
+from tests.workflow.team import password_of
 
 # Always the same one, so that the same keys appear.
 STORED = Path(__file__).with_name("schema-0004")
-# Other tests read their JSON: they need a server, do not end, or take long.
-NOT_ASKED = {"demo", "member password", "member reset", "portal-login", "serve"}
 _ANSWER = "import sys; open(sys.argv[-1], 'wb').write({!r})".format(grec({"a.png": "door"}))
 
 # In this order. Those that only read come first.
@@ -162,7 +163,18 @@ post set 1 --title Rounds
 post approve 2
 post decline 3 --reply No.
 post remove 1
+serve --port 0
+demo --no-window
 """.strip().splitlines()
+# With the login that gives each. Every password is the same.
+SERVER_LINES = (
+    ("lead", "member add recorded --password-stdin"),
+    ("recorded", "member password --password-stdin"),
+    ("lead", "member reset recorded --password-stdin"),
+    ("lead", "member reset recorded --first-password"),
+    ("lead", "member add handed --first-password"),
+    (OWNER, "portal-login recorded_portal --password-stdin"),
+)
 # They are there for what a failure prints.
 _FAILING = ("status missing", "verify out")
 
@@ -182,7 +194,11 @@ def of_commands():
     folder(Path("guesses"), {"annotations.json": guesses})
     homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "XDG_DATA_HOME"), str(Path.cwd()))
     # The forecast comes and goes with the day. No day before the last work counts as today.
-    with patch.dict(os.environ, homes), patch.object(figures, "_today", lambda: date(2000, 1, 1)):
+    with (
+        patch.dict(os.environ, homes),
+        patch.object(figures, "_today", lambda: date(2000, 1, 1)),
+        _without_long_work(),
+    ):
         for line in LINES:
             if "*" in (pattern := [*line.split(), ""][1]):
                 line = line.replace(pattern, next(Path().glob(pattern)).as_posix())
@@ -190,6 +206,34 @@ def of_commands():
             assert (status != 0) == (line in _FAILING), (line, status, value)
             protocol = f" {line.split()[-1]}" if line.startswith("score") else ""
             yield from keys_in(value, f"json {command_in(line)}{protocol} $")
+
+
+@contextlib.contextmanager
+def _without_long_work():
+    """The portal stops once it has spoken, and leaves this process as it was. Other tests build the demo."""
+    run = Server.run
+    with (
+        patch.object(Server, "run", lambda server: server.stop() or run(server)),
+        patch("signal.signal"),
+        patch("logging.basicConfig"),
+        patch("review.datasets.demo.create_demo", lambda _: Path(WORKSPACE)),
+    ):
+        yield
+
+
+def of_server(server):
+    found_once(server)
+    server.new_database("surface", "team")
+    for login, line in SERVER_LINES:
+        url = (
+            server.owner_url("surface")
+            if login == OWNER
+            else server.url("surface", login, password_of("lead"))
+        )
+        with patch("sys.stdin", io.TextIOWrapper(io.BytesIO(password_of("lead").encode()))):
+            status, value = command(f"{line} --db {url}")
+        assert status == 0, (line, value)
+        yield from keys_in(value, f"json {command_in(line)} $")
 
 
 def of_portal():

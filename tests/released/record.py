@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from app.cli import program
+from scripts.local_server import LocalServer
 from storage.store import SCHEMA_VERSION
 from tests.released import answers, storing, surface
 
@@ -20,9 +21,10 @@ HERE = Path(__file__).parent
 CURRENT = HERE / f"schema-{SCHEMA_VERSION}"
 
 
-def today():
+def today(server):
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        return {*surface.of_python(), *surface.of_commands(), *answers.of_commands(), *answers.of_portal()}
+        said = (*answers.of_commands(), *answers.of_server(server), *answers.of_portal())
+        return {*surface.of_python(), *surface.of_commands(), *said}
 
 
 def recorded():
@@ -32,7 +34,8 @@ def recorded():
 def main(afresh):
     if afresh or not CURRENT.exists():
         storing.write(CURRENT)
-    lines = today()
+    with tempfile.TemporaryDirectory(prefix="truthmark-") as folder, LocalServer(folder) as server:
+        lines = today(server)
     if not afresh and (gone := recorded() - lines):
         sys.exit("\n".join(["Nothing was recorded, because these are gone or changed:", *sorted(gone)]))
     surface.SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(lines)), "utf-8", newline="\n")

@@ -42,9 +42,9 @@ RELEASED = ("boxes", "flowchart", "ink", "symmetry", "words")
 
 
 def command(line):
-    """Gives the JSON. The lead acts, unless the line names another."""
+    """Gives the JSON. The lead acts, unless the line names another or a login."""
     words = shlex.split(line)
-    acting = [] if "--as" in words else ["--as", "lead"]
+    acting = [] if "--as" in words or "postgresql://" in line else ["--as", "lead"]
     place = [] if "--db" in words else ["--db", WORKSPACE]
     with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()):
         status = main([*place, *acting, "--json", *words])
