@@ -1,9 +1,10 @@
 """Kills, starves and locks out import, export and migration. Prints the table of docs/endurance.md.
 
-.venv/bin/python -m benchmarks.failures [--trials N] [--items N] [--disk FOLDER]
+.venv/bin/python -m benchmarks.failures [--trials N] [--items N] [--disk FOLDER | --server]
 
 It forks, so it is for Linux. FOLDER is a small, empty file system of its own, which is really filled.
 Without one, a limit on the size of files stands in for the full disk.
+With --server the jobs run on a throw-away PostgreSQL server, and either they or the server are killed.
 """
 
 import argparse
@@ -22,10 +23,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from app.cli import program
 from benchmarks.failures_jobs import Job, files_in, jobs
+
+if TYPE_CHECKING:
+    from scripts.local_server import LocalServer
 
 _NOBODY: Final = 65534
 _CRASHED: Final = 70
@@ -41,7 +45,9 @@ Condition = Callable[[Job, Path, float], Outcome]
 
 
 def _run(
-    arguments: list[str], prepare: Callable[[], object] = lambda: None, kill_after: float | None = None
+    arguments: list[str],
+    prepare: Callable[[], object] = lambda: None,
+    meanwhile: Callable[[int], object] = lambda child: None,
 ) -> Outcome:
     """The command line in a child. A fork has its modules already, so all its time goes into the job."""
     read, write = os.pipe()
@@ -56,16 +62,29 @@ def _run(
         finally:
             os._exit(_CRASHED)
     os.close(write)
-    if kill_after is not None:
-        time.sleep(kill_after)
-        os.kill(child, signal.SIGKILL)
+    meanwhile(child)
     with os.fdopen(read, encoding="utf-8") as pipe:
         said = pipe.read()
     return Outcome(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), said)
 
 
 def _killed(seconds: float, job: Job, folder: Path, share: float) -> Outcome:
-    return _run(job.arguments(folder), kill_after=seconds * share)
+    def kill(child: int) -> None:
+        time.sleep(seconds * share)
+        os.kill(child, signal.SIGKILL)
+
+    return _run(job.arguments(folder), meanwhile=kill)
+
+
+def _server_killed(server: "LocalServer", seconds: float, job: Job, folder: Path, share: float) -> Outcome:
+    def kill(child: int) -> None:
+        time.sleep(seconds * share)
+        server.kill()
+
+    try:
+        return _run(job.arguments(folder), meanwhile=kill)
+    finally:
+        server.start()
 
 
 def _full(job: Job, folder: Path, share: float) -> Outcome:
@@ -107,7 +126,7 @@ def _trial(job: Job, folder: Path, condition: Condition, share: float, counts: C
     before = files_in(folder)
     status, said = condition(job, folder, share)
     counts["stopped"] += status != 0
-    counts["midway"] += status != 0 and files_in(folder) != before
+    counts["midway"] += status != 0 and (files_in(folder) != before or job.has_begun())
     if status not in (0, 1, -signal.SIGKILL) or (status == 1 and not said.count("error: ")):
         yield f"It ended with {status}: {said}"
     if status == 1:
@@ -138,23 +157,38 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=12)
     parser.add_argument("--items", type=int, default=40)
-    parser.add_argument("--disk", type=Path)
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--disk", type=Path)
+    place.add_argument("--server", action="store_true")
     asked, faults, messages = parser.parse_args(), list[str](), set[str]()
-    print("| Job | Condition | Trials | Stopped | With files changed | Faults |\n|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as name:
+    print(
+        "| Job | Condition | Trials | Stopped | With something written | Faults |\n|---|---|---|---|---|---|"
+    )
+    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
         root = Path(name)
         root.chmod(0o755)
         os.environ["TRUTHMARK_HOME"] = str(root / "home")
-        for job in jobs(root, asked.items, _quietly):
+        chosen, server = jobs(root, asked.items, _quietly), None
+        if asked.server:
+            from benchmarks.failures_server import server_jobs
+            from scripts.local_server import LocalServer
+
+            os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+            server = stack.enter_context(LocalServer(root / "server"))
+            chosen = server_jobs(root, asked.items, _quietly, server)
+        for job in chosen:
             folder = (asked.disk or root) / "trial"
             job.set_up(folder)
             began = time.monotonic()
             _run(job.arguments(folder))
+            seconds = time.monotonic() - began
             conditions: list[tuple[str, Condition, int]] = [
-                ("kill", partial(_killed, time.monotonic() - began), asked.trials),
+                ("kill", partial(_killed, seconds), asked.trials),
                 ("full disk", _full, asked.trials) if asked.disk else ("size limit", _limited, asked.trials),
                 ("read-only", _read_only, min(2, asked.trials)),
             ]
+            if server:
+                conditions[1:] = [("server killed", partial(_server_killed, server, seconds), asked.trials)]
             shutil.rmtree(folder)
             for title, condition, trials in conditions:
                 chance, counts, found = random.Random(job.title + title), Counter[str](), list[str]()

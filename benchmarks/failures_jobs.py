@@ -39,7 +39,7 @@ class Job(ABC):
         run(self.arguments(self._model))
         self._files = files_in(self._model)
         sizes = [len(data or b"") for data in self._files.values()]
-        self.written_bytes, self.largest_bytes = sum(sizes), max(sizes)
+        self.written_bytes, self.largest_bytes = sum(sizes), max(sizes, default=0)
 
     def set_up(self, folder: Path) -> None:
         shutil.copytree(self._start, folder)
@@ -47,6 +47,10 @@ class Job(ABC):
     def is_stray(self, name: str) -> bool:
         # SQLite's log is part of the workspace.
         return name not in self._files and name not in (f"{_NAME}-wal", f"{_NAME}-shm")
+
+    def has_begun(self) -> bool:
+        """Whether it has stored anything that is no file."""
+        return False
 
     @abstractmethod
     def arguments(self, folder: Path) -> list[str]: ...
@@ -65,23 +69,25 @@ class _Import(Job):
         self._source = source
         super().__init__(start, run)
         self.workspace = self._model / _NAME
-        self._items = _items_in(self.workspace)
+        self._items = items_in(self.workspace)
 
     def arguments(self, folder: Path) -> list[str]:
         return ["import", "plans", str(self._source), "--submit", "--db", str(folder / _NAME)]
 
     def damage(self, folder: Path) -> Iterator[str]:
         yield from _audited(folder / _NAME)
-        for name, found in _items_in(folder / _NAME).items():
+        for name, found in items_in(folder / _NAME).items():
             if found != self._items.get(name):
                 yield f"{name} is not whole."
 
     def is_done(self, folder: Path) -> bool:
-        return _items_in(folder / _NAME) == self._items
+        return items_in(folder / _NAME) == self._items
 
 
-class _Export(Job):
-    def __init__(self, start: Path, run: Callable[[list[str]], None], workspace: Path, out: str) -> None:
+class Export(Job):
+    def __init__(
+        self, start: Path, run: Callable[[list[str]], None], workspace: Path | str, out: str
+    ) -> None:
         self.title, self._workspace, self._out = f"Export to {out}", workspace, out.replace(" ", "-")
         super().__init__(start, run)
 
@@ -121,7 +127,7 @@ class _Migration(Job):
             yield "The copy from before the upgrade is not whole."
         if self.is_done(folder):
             yield from _audited(folder / _NAME)
-            if _items_in(folder / _NAME) != _items_in(self._model / _NAME):
+            if items_in(folder / _NAME) != items_in(self._model / _NAME):
                 yield "The upgraded workspace holds other items."
         elif _dump(folder / _NAME) != old:
             yield "The workspace is neither the old one nor the new one."
@@ -136,16 +142,21 @@ def jobs(root: Path, item_count: int, run: Callable[[list[str]], None]) -> Itera
     for name in ("import", "folder", "zip", "empty/an-empty-folder", "migration"):
         (root / name).mkdir(parents=True)
     run(["init", "--as", "lead", "--db", str(root / "import" / _NAME)])
-    yield (imported := _Import(root / "import", run, _voc_files(root / "voc", item_count)))
+    yield (imported := _Import(root / "import", run, voc_files(root / "voc", item_count)))
     for start, out in (("folder", "a new folder"), ("zip", "a.zip"), ("empty", "an empty folder")):
         # Whoever reads a workspace must be able to make its log.
         imported.workspace.parent.chmod(0o777)
-        yield _Export(root / start, run, imported.workspace, out)
-    (root / "migration" / _NAME).write_bytes(gzip.decompress(_FIRST_SCHEMA.read_bytes()))
+        yield Export(root / start, run, imported.workspace, out)
+    first_schema_in(root / "migration")
     yield _Migration(root / "migration", run)
 
 
-def _voc_files(folder: Path, count: int) -> Path:
+def first_schema_in(folder: Path) -> Path:
+    (folder / _NAME).write_bytes(gzip.decompress(_FIRST_SCHEMA.read_bytes()))
+    return folder / _NAME
+
+
+def voc_files(folder: Path, count: int) -> Path:
     folder.mkdir()
     chance = random.Random(1)
     for number in range(count):
@@ -161,7 +172,7 @@ def _voc_files(folder: Path, count: int) -> Path:
     return folder
 
 
-def _items_in(path: Path) -> dict[str, object]:
+def items_in(path: Path | str) -> dict[str, object]:
     with Workspace.open(path) as workspace:
         everything = datasets.all_datasets(workspace)
         with workspace.store.reading() as tx:
@@ -177,6 +188,10 @@ def _audited(path: Path) -> Iterator[str]:
     with closing(sqlite3.connect(path)) as connection:
         if (verdict := connection.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
             yield verdict
+    yield from findings_of(path)
+
+
+def findings_of(path: Path | str) -> Iterator[str]:
     report = Report()
     with Workspace.open(path) as workspace:
         audit.audit(workspace, report)

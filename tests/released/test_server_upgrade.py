@@ -1,49 +1,22 @@
 """A server's workspace of the first schema, and a backup of it, under today's program."""
 
-import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime
 
 import pytest
-import sqlalchemy as sa
-from alembic import command
 
 from annotators.core.report import Report
+from benchmarks.failures_server import build_first_schema
 from review.datasets import backup, releases, splits_setting
 from review.quality import blind
 from review.workflow import comments, revisions, verdicts
 from review.workflow.drafts import Work
 from review.workflow.workspace import Workspace
-from storage import migrations, transfer
 from storage.errors import ConnectError
 from tests.released.test_released import DRAWN, first_schema
 from tests.workflow.fixtures import server_template
 from tests.workflow.team import Team, drawing, faults_in, password_of, refused
 
 __all__ = ["first_schema", "server_template"]
-
-
-def build_first_schema(url, file):
-    """The first migration alone, the released file's rows, and logins that the team's fixture has made."""
-    engine = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool)
-    with engine.begin() as tx, closing(sqlite3.connect(file)) as source:
-        tx.exec_driver_sql("CREATE SCHEMA truthmark; SET search_path = truthmark")
-        config = migrations.configuration()
-        config.attributes["connection"] = tx
-        command.upgrade(config, "0001")
-        (found := sa.MetaData()).reflect(tx)
-        for table in (one for one in found.sorted_tables if one.name != "alembic_version"):
-            for row in source.execute(f'SELECT {", ".join(table.c.keys())} FROM "{table.name}"'):
-                values = dict(zip(table.c.keys(), row, strict=True))
-                values["created_at"] = datetime.now(UTC)
-                tx.execute(sa.insert(table), {c.name: values[c.name] for c in table.c})
-            transfer._continue_numbering(tx, table)
-        tx.exec_driver_sql("""CREATE ROLE first_schema_members; GRANT USAGE ON SCHEMA truthmark TO
-            first_schema_members; GRANT SELECT ON alembic_version TO first_schema_members;
-            INSERT INTO private.team VALUES ('first_schema_members');
-            INSERT INTO private.login SELECT id, quote_ident(name)::regrole, false FROM member""")
-        for (name,) in source.execute("SELECT name FROM member"):
-            tx.exec_driver_sql(f'GRANT first_schema_members TO "{name}"')
 
 
 def use_what_is_new(location):
