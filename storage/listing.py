@@ -12,6 +12,7 @@ from storage.adjudication import is_disputed
 from storage.attempts import hidden_from
 from storage.errors import NoSuchItem
 from storage.flags import is_flagged
+from storage.id_sets import is_among
 from storage.leases import is_free_for
 from storage.records import Item, Listed, State, folded, sort_key
 from storage.rows import columns
@@ -188,7 +189,8 @@ def _ordered(chosen: Filter) -> sa.Select[int]:
     return sa.select(item.c.id).where(*_where(chosen)).order_by(item.c.sort_key, item.c.id)
 
 
-@lru_cache(maxsize=64)
+# Few, since each key typed into a search makes a filter, which may hold the ids of a whole dataset.
+@lru_cache(maxsize=4)
 def _page(chosen: Filter) -> sa.Select[Any]:
     # The ids come first, so that the rows passed over cost only a step in the index.
     onwards = _order() > sa.tuple_(
@@ -209,6 +211,7 @@ def _one(member_id: int) -> sa.Select[Any]:
     return _listed(member_id).where(item.c.id == sa.bindparam("item"))
 
 
+@lru_cache(maxsize=64)
 def _listed(member_id: int) -> sa.Select[Any]:
     holder = sa.select(member.c.name).where(member.c.id == item.c.lease_by, ~is_free_for(member_id))
     assignee = sa.select(member.c.name).where(member.c.id == item.c.assigned_to)
@@ -254,9 +257,7 @@ def _where(chosen: Filter) -> list[Condition]:
     conditions += [~_trait(trait, chosen.member_id, chosen.dataset_id) for trait in chosen.lacking]
     conditions += map(_is_tagged, chosen.tags)
     if chosen.among is not None:
-        # Written out, since there can be more of them than a statement may have parameters.
-        listed = ", ".join(f"{one:d}" for one in sorted(chosen.among)) or "0"
-        conditions.append(item.c.id.bool_op("IN")(sa.literal_column(f"({listed})")))
+        conditions.append(is_among(item.c.id, chosen.among))
     if chosen.label:
         conditions.append(_exists(summary, summary.c.kind == "label", summary.c.value.in_(chosen.label)))
     if chosen.finding:

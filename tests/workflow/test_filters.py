@@ -30,6 +30,7 @@ from review.workflow.batches import Batch
 from review.workflow.filters import Criteria, parse_tags
 from storage import predictions
 from storage import saved_filters as stored_filters
+from storage.statements import SHARED
 from tests.formats.making import box, picture
 from tests.workflow.team import drawing, refused
 
@@ -190,3 +191,19 @@ def test_reopening_a_list_does_what_its_preview_says(team, monkeypatch):
         reopening.carry_out(team.lead, reopening.plan(team.lead, everything, report), "Redo.", report, batch)
     assert (batch.done, team.item("p1").state, team.item("p2").state) == (["p1.png"], "returned", "validated")
     assert team.faults() == []
+
+
+def test_listing_other_items_makes_no_new_statement(team):
+    """Each would be kept, with all its ids."""
+    everything = chosen(team, Criteria())
+    ids = queue.matching(team.lead, everything)
+
+    def listed(among):
+        some = replace(everything, among=frozenset(among))
+        return [one.item.id for one in queue.page(team.lead, some, 0, 9)], queue.count(team.lead, some)
+
+    assert listed(ids[:1]) == (ids[:1], 1)
+    compiled = set(SHARED["compiled_cache"])
+    assert listed([]) == ([], 0)
+    assert listed([*ids[1:], *range(100, 70_000)]) == (ids[1:], len(ids) - 1)
+    assert set(SHARED["compiled_cache"]) <= compiled
