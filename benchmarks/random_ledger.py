@@ -42,6 +42,8 @@ class Ledger:
 
     def compare_with(self, path: Path) -> None:
         """With the closed workspace, which is audited too."""
+        # These would keep the closed workspace's pages alive.
+        self._editor, self._listener = None, lambda _: None
         with Workspace.open(path) as workspace:
             for member_id, item_id in self._entries:
                 actor = Actor(workspace, member_id)

@@ -1,9 +1,10 @@
-"""Random use of the real window in one domain. Prints the figures of docs/endurance.md, and fails on a fault.
+"""Random use of the real window in one domain. Prints the figures of docs/endurance.md.
 
-xvfb-run -a -s "-screen 0 1366x768x24" .venv/bin/python -m benchmarks.random_use boxes [STEPS [SEED]]
+xvfb-run -a -s "-screen 0 1366x768x24" .venv/bin/python -m benchmarks.random_use boxes [STEPS [SEED [VISIT]]]
+
+The workspace is reopened after every VISIT steps. The run fails on a fault, or if memory does not level off.
 """
 
-import gc
 import logging
 import os
 import random
@@ -12,12 +13,13 @@ import tempfile
 import time
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog
 
@@ -28,23 +30,16 @@ from annotators.domains import domain_named
 from app.desktop.background import explain
 from app.desktop.mishaps import catch_all
 from app.desktop.start import prepare
+from app.heap import share_one_heap
 from benchmarks.random_hands import Hands
 from benchmarks.random_ledger import Ledger
+from benchmarks.random_memory import Gauge, verdict
 from review.datasets.demo_predictions import stage_predictions
 from review.datasets.importing import ImportRequest, import_collection
 from review.workflow import datasets, members
 from review.workflow.workspace import Workspace
 
 _ITEMS: Final = 48
-_STEPS_A_VISIT: Final = 1000
-
-
-class Memory(NamedTuple):
-    step: int
-    resident_megabytes: int
-    python_objects: int
-    qt_objects: int
-    threads: int
 
 
 class Run(logging.Handler):
@@ -57,7 +52,6 @@ class Run(logging.Handler):
         self.ledger = Ledger(self._count_edit)
         self.faults = self.ledger.faults
         self.steps, self.used, self.edits = Counter[str](), Counter[str](), Counter[str]()
-        self.memory: list[Memory] = []
         self.window = prepare(None, None)
         self.window.setGeometry(0, 0, 1366, 768)
         QTest.qWaitForWindowExposed(self.window)
@@ -71,7 +65,7 @@ class Run(logging.Handler):
         self._closer.timeout.connect(_close_native_dialog)
         self._closer.start()
 
-    def visit(self, steps: int) -> None:
+    def visit(self, steps: int, after_step: Callable[[], object] = lambda: None) -> None:
         """Opens the workspace, works, closes it without saving first, and compares."""
         self.window.open_path(self._path, "lead")
         self.hands.settle()
@@ -92,23 +86,11 @@ class Run(logging.Handler):
             self.steps[kind] += 1
             if self._edited:
                 self.edits[self._command or (tool if kind in ("click", "drag") else kind)] += 1
+            after_step()
         self.hands.put_down()
         self.window.close_workspace()
         self.hands.settle()
         self.ledger.compare_with(self._path)
-
-    def measure(self) -> None:
-        gc.collect()
-        status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-        self.memory.append(
-            Memory(
-                self.steps.total(),
-                int(status["VmRSS"].split()[0]) // 1024,
-                len(gc.get_objects()),
-                len(self.window.findChildren(QObject)) + len(QApplication.topLevelWidgets()),
-                int(status["Threads"]),
-            )
-        )
 
     def end(self) -> None:
         self.window.close()
@@ -173,7 +155,8 @@ def _tell(run: Run) -> None:
     print(f"\nCPU: {time.process_time():.0f} s. Faults: {len(run.faults)}", *run.faults, sep="\n")
 
 
-def main(domain_key: str, steps: int = 10_000, seed: int = 1) -> int:
+def main(domain_key: str, steps: int = 10_000, seed: int = 1, steps_a_visit: int = 1000) -> int:
+    share_one_heap()
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     _application = QApplication(["truthmark"])
     with tempfile.TemporaryDirectory() as folder:
@@ -181,14 +164,14 @@ def main(domain_key: str, steps: int = 10_000, seed: int = 1) -> int:
         run = Run(Path(folder), domain_named(domain_key), seed)
         catch_all(run.window.notice)
         logging.getLogger("truthmark").addHandler(run)
-        print("| Step | Resident MB | Python objects | Qt objects | Threads |\n|---|---|---|---|---|")
+        gauge = Gauge(run.window)
         while left := steps - run.steps.total():
-            run.visit(min(left, _STEPS_A_VISIT))
-            run.measure()
-            print("|", " | ".join(f"{one:,}" for one in run.memory[-1]), "|", flush=True)
+            run.visit(min(left, steps_a_visit), gauge.count_step)
         run.end()
     _tell(run)
-    return bool(run.faults)
+    level, sentence = verdict(gauge.rows)
+    print(sentence)
+    return bool(run.faults) or not level
 
 
 if __name__ == "__main__":

@@ -52,6 +52,7 @@ class Commands(QObject):
     def unbind_workspace(self) -> None:
         """Its handlers would keep its image, its undo steps and its pages alive."""
         self._handlers = dict(self._lasting)
+        self.set_domain("")
 
     def attach_canvas(self, canvas: QWidget) -> None:
         canvas.addActions([self[command.id] for command in self.table.values() if command.on_canvas])
