@@ -177,16 +177,36 @@ def unpack(stored: bytes) -> bytes:
         return stored
 
 
-def add_revision(tx: Transaction, new: NewRevision, rows: Sequence[SummaryRow]) -> None:
-    values = {column.name: getattr(new, column.name) for column in fields(new)}
-    tx.execute(_ADD["revision"], values | {"document": pack(new.document)})
-    add_summary(tx, new.item_id, new.number, rows)
+def add_revisions(tx: Transaction, many: Sequence[tuple[NewRevision, Sequence[SummaryRow]]]) -> None:
+    """In two statements, which for an import's batch take half the time of two for each revision."""
+    if many:
+        columns = [column.name for column in fields(NewRevision)]
+        values = (
+            {name: getattr(new, name) for name in columns} | {"document": pack(new.document)}
+            for new, _ in many
+        )
+        tx.execute(_ADD["revision"], list(values))
+    if rows := [row for new, own in many for row in _summary_values(new.item_id, new.number, own)]:
+        tx.execute(_ADD["summary"], rows)
 
 
 def add_summary(tx: Transaction, item_id: int, number: int, rows: Sequence[SummaryRow]) -> None:
-    key = {"item_id": item_id, "revision": number}
     if rows:
-        tx.execute(_ADD["summary"], [key | {"position": at} | row._asdict() for at, row in enumerate(rows)])
+        tx.execute(_ADD["summary"], _summary_values(item_id, number, rows))
+
+
+def _summary_values(item_id: int, number: int, rows: Sequence[SummaryRow]) -> list[dict[str, object]]:
+    return [
+        {
+            "item_id": item_id,
+            "revision": number,
+            "position": at,
+            "kind": kind,
+            "value": value,
+            "amount": amount,
+        }
+        for at, (kind, value, amount) in enumerate(rows)
+    ]
 
 
 def add_authors(tx: Transaction, item_id: int, number: int, member_ids: Iterable[int], cause: str) -> None:

@@ -1,9 +1,11 @@
 """What a scoring protocol has to provide."""
 
 import math
+import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -118,6 +120,21 @@ class Side:
     def loaded(self, name: str, where: str, value: Any) -> Loaded:
         """An item whose value waits outside the memory."""
         return Loaded(name, where, None if value is None else shelve(self._spool, value))
+
+    def converted(self, items: Sequence[Loaded], convert: Callable[[Any], Any]) -> list[Loaded]:
+        """With other values, made on all cores. Both `convert` and what it gives must be fit for pickling."""
+        from annotators.core.workers import in_order
+
+        jobs = (item.held for item in items)
+        with closing(in_order(partial(_converted, convert), jobs, len(items), self.report.progress)) as made:
+            return [
+                Loaded(item.name, item.where, Shelved(self._spool, self._spool.add(data))) if data else item
+                for item, data in zip(items, made, strict=True)
+            ]
+
+
+def _converted(convert: Callable[[Any], Any], held: Any, _: Progress) -> bytes:
+    return b"" if held is None else pickle.dumps(convert(fetch(held)), pickle.HIGHEST_PROTOCOL)
 
 
 class Measure(NamedTuple):

@@ -34,8 +34,11 @@ _BATCH_SECONDS: Final = 0.05
 _MOST_IN_BATCH: Final = 1000
 # Jobs that turn out to be far larger than the earlier ones must not fill the memory with their results.
 _LONGEST_BATCH_SECONDS: Final = 0.5
-# A helper takes about half a second to start.
+# What a helper takes to start, and the work that makes up for that.
+_START_SECONDS: Final = 0.4
 _WORTH_A_HELPER_SECONDS: Final = 1.5
+# Where one stage of several is slow, the others will be too.
+_STAGES_PROMISE_SECONDS: Final = 1.1
 _CHECK_SECONDS: Final = 0.05
 _PROGRAM: Final = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
@@ -50,7 +53,7 @@ def keeping_helpers(most: int | None = None) -> Iterator[None]:
 
     No stage has more than `most` processes.
     """
-    crew = _Crew(most)
+    crew = _Crew(most, _STAGES_PROMISE_SECONDS)
     token = _CREW.set(crew)
     try:
         yield
@@ -152,11 +155,11 @@ class _Helper:
 
 
 class _Crew:
-    def __init__(self, most: int | None = None) -> None:
+    def __init__(self, most: int | None = None, seconds: float = 0) -> None:
         self.most = most
         self.idle: list[_Helper] = []
-        # What the earlier stages took.
-        self.seconds = 0.0
+        # The work of the other stages, as far as it is known.
+        self.seconds = seconds
         self._all: list[_Helper] = []
         # A program that embeds Python names itself here.
         self._may_grow = Path(sys.executable or "").name.lower().startswith("python")
@@ -210,9 +213,9 @@ class _Pool(Generic[J, R]):
         return min(int(_BATCH_SECONDS / each) + 1, self._most_in_batch) if each else 1
 
     def helpers_worth(self, jobs_left: int) -> int:
-        """Those that run already cost little. Slow stages before promise slow ones to come."""
+        """Those that run already are worth using for less."""
         left = self.seconds_each * jobs_left
-        new = int((left + self._crew.seconds) / _WORTH_A_HELPER_SECONDS)
+        new = int(min((left + self._crew.seconds) / _WORTH_A_HELPER_SECONDS, left / _START_SECONDS))
         return min(max(new, self.size + len(self._crew.idle)), int(left / (3 * _BATCH_SECONDS)))
 
     def grow_to(self, size: int) -> None:

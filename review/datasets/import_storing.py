@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from annotators.core.document import Document
@@ -20,6 +20,7 @@ from review.workflow.sources import CARRIED
 from review.workflow.workspace import Actor
 from storage import blobs, bulk, history, items, predictions
 from storage import tags as stored_tags
+from storage.history import NewRevision, SummaryRow
 from storage.items import NewItem
 from storage.predictions import PREDICTED, Prediction
 from storage.records import Item
@@ -33,9 +34,12 @@ class Writer:
     dataset: Dataset
     request: ImportRequest
     report: Report
+    # These wait, to be written together.
+    _revisions: list[tuple[NewRevision, list[SummaryRow]]] = field(default_factory=list)
+    _predictions: list[tuple[int, Prediction]] = field(default_factory=list)
 
     def write(self, steps: list[Step], credits: Mapping[str, Credit]) -> int:
-        """Returns how many items it submitted."""
+        """For one call. Returns how many items it submitted."""
         tx, dataset_id = self.tx, self.dataset.id
         bulk.expect_many_rows(tx)
         blobs.put(tx, {step.loaded.sha256: step.loaded.data for step in steps if step.brings_image})
@@ -57,6 +61,10 @@ class Writer:
                 submitted += self._annotate(
                     stored[step.name], self.dataset.labels.current(step.document), step
                 )
+        history.add_revisions(tx, self._revisions)
+        for number, prediction in self._predictions:
+            predictions.add(tx, dataset_id, number, self.actor.member_id, prediction)
+        for step in taken:
             if step.document and (credit := credits.get(step.name)):
                 item = stored[step.name]
                 history.add_authors(tx, item.id, item.head + step.changes, credit.members, "named")
@@ -87,7 +95,7 @@ class Writer:
         notes = f"The elements of revision {item.head}, scaled or turned to fit the new image."
         self._append(item, document, self._findings(item, document), PREDICTED if earlier else CARRIED, notes)
         if earlier:
-            predictions.add(self.tx, self.dataset.id, item.head + 1, self.actor.member_id, earlier)
+            self._predictions.append((item.head + 1, earlier))
 
     def _predict(self, item: Item, document: Document, step: Step) -> None:
         if not step.changes:
@@ -98,7 +106,7 @@ class Writer:
         self._append(item, document, findings, PREDICTED, _notes(step.sample))
         lowest = lowest_confidence(document.elements)
         new = Prediction(item.id, self.request.model, 1.0 if lowest is None else lowest)
-        predictions.add(self.tx, self.dataset.id, item.head + 1, self.actor.member_id, new)
+        self._predictions.append((item.head + 1, new))
 
     def _annotate(self, item: Item, document: Document, step: Step) -> bool:
         """Returns whether the item was submitted."""
@@ -131,12 +139,9 @@ class Writer:
         *,
         submitted: bool = False,
     ) -> None:
-        revisions.append(
-            *(self.tx, self.actor, self.dataset, item, item.head + 1, document, findings),
-            submitted=submitted,
-            origin=origin,
-            notes=notes,
-        )
+        about = (self.actor, self.dataset, item, item.head + 1, document)
+        new = revisions.revision_of(*about, submitted=submitted, origin=origin, notes=notes)
+        self._revisions.append((new, revisions.summary(document, findings)))
 
     def _awaits_submission(self, item: Item, document: Document) -> bool:
         waiting = self.request.submit and item.state == "open" and not item.archived

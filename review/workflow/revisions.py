@@ -138,7 +138,29 @@ def append(
     notes: str = "",
 ) -> None:
     """The guards refuse a stale number, and make the writer an author."""
-    new = NewRevision(
+    new = revision_of(
+        *(actor, dataset, item, number, document),
+        submitted=submitted,
+        origin=origin,
+        active_seconds=active_seconds,
+        notes=notes,
+    )
+    history.add_revisions(tx, [(new, summary(document, findings))])
+
+
+def revision_of(
+    actor: Actor,
+    dataset: Dataset,
+    item: Item,
+    number: int,
+    document: Document,
+    *,
+    submitted: bool,
+    origin: str,
+    active_seconds: float = 0.0,
+    notes: str,
+) -> NewRevision:
+    return NewRevision(
         item_id=item.id,
         number=number,
         author_id=actor.member_id,
@@ -153,7 +175,6 @@ def append(
         notes=clean_text("\n".join(filter(None, (notes, credit(document))))),
         document=dataset.rules.codec.encode_checked(document),
     )
-    history.add_revision(tx, new, summary(document, findings))
 
 
 def summary(document: Document, findings: Iterable[Finding]) -> list[SummaryRow]:

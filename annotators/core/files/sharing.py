@@ -11,32 +11,27 @@ from typing import Final, TypeVar
 
 from annotators.core.errors import InputError
 from annotators.core.files.contents import Contents, Place
-from annotators.core.files.tree import Tree
 from annotators.core.report import Notes, Progress, Report
-from annotators.core.workers import in_order
+from annotators.core.workers import Packing, in_order
 
 J = TypeVar("J")
 R = TypeVar("R")
+T = TypeVar("T", bound=Contents)
 
 # One process takes all the results in, and cannot keep more busy.
 _MOST_PROCESSES: Final = 8
 
 
 def shared(
-    tree: Tree, work: Callable[[J, Report], R], jobs: Iterable[tuple[J, tuple[str, ...]]], count: int
+    tree: Contents, work: Callable[[J, Report], R], jobs: Iterable[tuple[J, tuple[str, ...]]], count: int
 ) -> Generator[tuple[R, Notes | None]]:
     """Each job comes with the files that it reads, and each result with what was reported, if anything."""
-    return in_order(
-        partial(_noted, tree, work),
-        ((job, tree.places_of(files)) for job, files in jobs),
-        *(count, tree.progress),
-        most=_MOST_PROCESSES,
-        packing={Tree: Contents.packed},
-    )
+    placed = ((job, tree.places_of(files)) for job, files in jobs)
+    return _in_order(tree, partial(_noted, tree, work), placed, count)
 
 
 def each_file(
-    tree: Tree, files: Sequence[str], read: Callable[[Tree, str, Report], R], report: Report
+    tree: T, files: Sequence[str], read: Callable[[T, str, Report], R], report: Report
 ) -> Generator[tuple[str, R | None]]:
     """What `read` makes of each file. If it raises InputError, that is reported and the file gives None."""
     jobs = ((file, (file,)) for file in files)
@@ -48,6 +43,30 @@ def each_file(
             yield file, result
 
 
+def any_file(tree: T, files: Sequence[str], test: Callable[[T, str], bool]) -> bool:
+    with closing(looked_at(tree, files, test)) as verdicts:
+        return any(verdict for _, verdict in verdicts)
+
+
+def looked_at(tree: T, files: Sequence[str], look: Callable[[T, str], R]) -> Generator[tuple[str, R]]:
+    """For a `look` at the start of each file, which has nothing to report."""
+    jobs = ((file, tree.places_of((file,))) for file in files)
+    with closing(_in_order(tree, partial(_looked, tree, look), jobs, len(files))) as results:
+        yield from zip(files, results, strict=True)
+
+
+def _in_order(
+    tree: Contents, work: Callable[[J, Progress], R], jobs: Iterable[J], count: int
+) -> Generator[R]:
+    packing: Packing = {type(tree): Contents.packed}
+    return in_order(work, jobs, count, tree.progress, most=_MOST_PROCESSES, packing=packing)
+
+
+def _looked(tree: T, look: Callable[[T, str], R], job: tuple[str, dict[str, Place]], _: Progress) -> R:
+    tree.admit(job[1])
+    return look(tree, job[0])
+
+
 def _noted(
     contents: Contents, work: Callable[[J, Report], R], job: tuple[J, dict[str, Place]], progress: Progress
 ) -> tuple[R, Notes | None]:
@@ -57,7 +76,7 @@ def _noted(
     return result, notes if any(notes) else None
 
 
-def _tried(tree: Tree, read: Callable[[Tree, str, Report], R], file: str, report: Report) -> R | None:
+def _tried(tree: T, read: Callable[[T, str, Report], R], file: str, report: Report) -> R | None:
     try:
         return read(tree, file, report)
     except InputError as error:

@@ -1,6 +1,7 @@
 """What can be wrong with boxes. Only what makes a document meaningless is an error."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Final
 
 import numpy as np
@@ -14,6 +15,10 @@ from annotators.domains.boxes.text_checks import text_findings
 
 # Formats that round centre and size apart push edge boxes out by less than this.
 _ROUNDING_PIXELS: Final = 0.05
+# Of a shape's width and height.
+_NEAR: Final = 0.1
+# Up to so many, trying every pair is quicker than building a tree.
+_FEW_SHAPES: Final = 20
 _DUPLICATE_OVERLAP: Final = 0.9
 
 
@@ -65,21 +70,33 @@ def _crosses_itself(polygon: Polygon) -> bool:
 
 
 def _duplicates(shapes: list[Shape]) -> list[Shape]:
-    if len(shapes) < 2:
-        return []
-    import shapely
-
-    bounds = np.array([shape.bounds for shape in shapes], dtype=float)
-    # Near copies have near centres, which a tree finds without trying every pair.
-    centres, slack = (bounds[:, :2] + bounds[:, 2:]) / 2, (bounds[:, 2:] - bounds[:, :2]) * 0.1
-    windows = shapely.box(*(centres - slack).T, *(centres + slack).T)
-    pairs = shapely.STRtree(shapely.points(centres)).query(windows)
     copies: set[int] = set()
-    for first, second in pairs[:, pairs[0] < pairs[1]].T.tolist():
+    for first, second in _near_pairs(shapes):
         a, b = shapes[first], shapes[second]
         if second not in copies and (a.kind, a.label) == (b.kind, b.label) and _coincide(a, b):
             copies.add(second)
     return [shapes[at] for at in sorted(copies)]
+
+
+def _near_pairs(shapes: list[Shape]) -> list[tuple[int, int]]:
+    """Near copies have near centres. Gives their positions, the lower first."""
+    if len(shapes) <= _FEW_SHAPES:
+        boxes = (shape.bounds for shape in shapes)
+        spots = [
+            ((x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0) * _NEAR, (y1 - y0) * _NEAR) for x0, y0, x1, y1 in boxes
+        ]
+        return [
+            (first, second)
+            for (first, (x, y, across, down)), (second, other) in combinations(enumerate(spots), 2)
+            if x - across <= other[0] <= x + across and y - down <= other[1] <= y + down
+        ]
+    import shapely
+
+    bounds = np.array([shape.bounds for shape in shapes], dtype=float)
+    centres, slack = (bounds[:, :2] + bounds[:, 2:]) / 2, (bounds[:, 2:] - bounds[:, :2]) * _NEAR
+    windows = shapely.box(*(centres - slack).T, *(centres + slack).T)
+    pairs = shapely.STRtree(shapely.points(centres)).query(windows)
+    return [(first, second) for first, second in pairs[:, pairs[0] < pairs[1]].T.tolist()]
 
 
 def _coincide(a: Shape, b: Shape) -> bool:

@@ -10,6 +10,7 @@ from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import number, shortened
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, expected_image
+from annotators.core.files.sharing import looked_at
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.geometry import corners, enclose
@@ -59,15 +60,9 @@ def _files(tree: Tree, report: Report) -> tuple[list[str], bool]:
     texts = tree.with_suffix(".txt")
     named_otherwise = any(text_files.role_and_stem(f)[0] and not f.lower().endswith(".gt.txt") for f in texts)
     transcripts = named_otherwise and not text_files.gt_files_hold_boxes(tree)
-    for file in texts:
-        role = text_files.role_and_stem(file)[0]
-        if file == tree.only:
-            by_role[role].append(file)
-        elif not role:
-            lines = text_files.first_lines(tree, file)
-            by_role[role] += [file] if not lines or text_files.holds_boxes(lines) else []
-        elif not (transcripts if file.lower().endswith(".gt.txt") else text_files.is_word_list(tree, file)):
-            by_role[role].append(file)
+    for file, is_ours in looked_at(tree, texts, partial(_is_ours, transcripts)):
+        if is_ours or file == tree.only:
+            by_role[text_files.role_and_stem(file)[0]].append(file)
     if by_role["gt"]:
         tree.used.update(by_role["res"])
         for file in by_role["res"]:
@@ -75,6 +70,13 @@ def _files(tree: Tree, report: Report) -> tuple[list[str], bool]:
     files = by_role["gt"] or by_role["res"] or by_role[""]
     tree.used.update(files)
     return files, not by_role["gt"]
+
+
+def _is_ours(transcripts: bool, tree: Tree, file: str) -> bool:
+    if not text_files.role_and_stem(file)[0]:
+        lines = text_files.first_lines(tree, file)
+        return not lines or text_files.holds_boxes(lines)
+    return not (transcripts if file.lower().endswith(".gt.txt") else text_files.is_word_list(tree, file))
 
 
 def _lines(tree: Tree, file: str, report: Report) -> dict[int, str]:

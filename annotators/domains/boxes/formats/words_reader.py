@@ -10,6 +10,7 @@ from annotators.core.files.assembly import Entry, Samples
 from annotators.core.files.decoding import decode_text, filled_lines, has_more_lines, shortened
 from annotators.core.files.gathering import Gathering, check_name
 from annotators.core.files.lookup import ImageFinder, Match
+from annotators.core.files.sharing import any_file
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.labels import Label, LabelSet, colour_for
@@ -35,7 +36,7 @@ class _Row(NamedTuple):
 def detect(tree: Tree) -> bool:
     if tree.with_suffix(".gt.txt") and not text_files.gt_files_hold_boxes(tree):
         return True
-    return any(text_files.is_word_list(tree, file) for file in tree.with_suffix(".txt", ".tsv"))
+    return any_file(tree, tree.with_suffix(".txt", ".tsv"), text_files.is_word_list)
 
 
 def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:

@@ -12,6 +12,7 @@ from annotators.core.files.assembly import Entry, Samples, skim_entries
 from annotators.core.files.decoding import JsonFile, number, stated_size, whole_number
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, expected_image
+from annotators.core.files.sharing import any_file
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
 from annotators.core.geometry import Point, rounded
@@ -50,13 +51,17 @@ def _looks_like_labels(start: str) -> bool:
     return False
 
 
+def _starts_like_labels(tree: Tree, file: str) -> bool:
+    return _looks_like_labels(tree.start(file))
+
+
 def _in_labels_folder(file: str) -> bool:
     return "labels" in file.lower().split("/")[:-1]
 
 
 def detect(tree: Tree) -> bool:
     texts = tree.with_suffix(".txt")
-    if any(_looks_like_labels(tree.start(file)) for file in texts):
+    if any_file(tree, texts, _starts_like_labels):
         return True
     # A set may hold only empty or faulty label files.
     lists = class_files(tree) if texts else []
@@ -102,7 +107,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
             file == tree.only
             or finder.twins(file)
             or _in_labels_folder(file)
-            or _looks_like_labels(tree.start(file))
+            or _starts_like_labels(tree, file)
         )
     ]
     tree.used.update(files)

@@ -1,11 +1,13 @@
 """The text regions of one side, at the level that is scored."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.metrics import Loaded, Side
+from annotators.core.samples import Sample
 from annotators.domains.boxes.shapes import LEVELS, Level, Shape
 from annotators.domains.boxes.structure import ancestors, children_of, text_of
 
@@ -19,10 +21,12 @@ class Region(NamedTuple):
 def load(side: Side) -> list[Loaded]:
     items = side.samples(side.format_key)
     level = _level([item for item in items if item.usable], side)
-    return [
-        item.holding(regions_of(item.value.document, level, side.role)) if item.usable else item
-        for item in items
-    ]
+    return side.converted(items, partial(_regions_in, level, side.role))
+
+
+def _regions_in(level: Level, role: str, sample: Sample) -> list[Region]:
+    assert sample.document
+    return regions_of(sample.document, level, role)
 
 
 def _level(items: Sequence[Loaded], side: Side) -> Level:
