@@ -119,6 +119,10 @@ def _command_first(program: App, arguments: Sequence[str]) -> list[str]:
             raise UsageError(f"“{rest[0]}” is not a command{nor}.{hint}")
     if words and not rest and _commands(group):
         raise UsageError(f"“{words[-1]}” needs one of: {', '.join(_commands(group))}.")
+    if not {"--help", "-h"}.isdisjoint(rest[:1]):
+        # A command that is not loaded yet would be listed without its description.
+        for name in _commands(group):
+            _ = group[name]
     return [*words, *options, *rest]
 
 

@@ -91,6 +91,13 @@ def test_version_and_help(run):
     assert "--include-unvalidated" in run("export --help").out
 
 
+@pytest.mark.parametrize("group", ["", "member "])
+def test_help_describes_every_command_that_it_lists(run, group):
+    listed = dict(re.findall(r"^│ ([a-z][a-z-]*) +(.*?) *│$", run(f"{group}--help").out, re.MULTILINE))
+    assert {"import", "enrol"} & set(listed)
+    assert [name for name, description in listed.items() if not description] == []
+
+
 def test_the_manual_names_every_command():
     manual, program = (ROOT / "docs/command-line.md").read_text(encoding="utf-8"), build()
     names = [name for name in program if not name.startswith("-")]
