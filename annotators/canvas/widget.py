@@ -130,6 +130,12 @@ class Canvas(Display):
         return True
 
     @property
+    def takes_text(self) -> bool:
+        """A text that came with an import can be changed in any domain."""
+        able = self.domain is None or "text" in self.domain.abilities
+        return able or any(one.text for one in self.editor.selected)
+
+    @property
     def _movable(self) -> bool:
         return self.domain is None or "move" in self.domain.abilities
 

@@ -1,14 +1,17 @@
+import dataclasses
+
 import pytest
 from PIL import Image, ImageDraw
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QFont, QInputMethodEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from annotators.canvas.backdrop import Picture
 from annotators.canvas.lettering import missing_font
 from annotators.core.document import Document
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
+from annotators.domains.boxes.kept import Dots
 from annotators.domains.boxes.panel.crops import crop_of
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox
 from app.desktop.settings import Settings
@@ -238,3 +241,19 @@ def test_crops_are_upright_and_masked(qapp):
     corner = Polygon((((0, 0), (100, 0), (0, 100)),), id="b")
     crop = crop_of(corner, picture, QSize(100, 100), 1, None).toImage()
     assert (crop.pixelColor(10, 10).alpha(), crop.pixelColor(90, 90).alpha()) == (255, 0)
+
+
+def test_a_domain_without_text_offers_it_only_where_a_shape_has_some(alone):
+    ui = alone(document=Document((Dots(((300.0, 200.0),), id="bare", label="word"), page().get("two"))))
+    ui.canvas.set_domain(dataclasses.replace(ui.canvas.domain, abilities=frozenset()))
+    offered = []
+    for _ in ui.elements:
+        ui.keys("Tab")
+        told = "types text" in ui.page.status.hint.text()
+        described = [one.text() for one in ui.page.inspector.fields.findChildren(QLabel)]
+        ui.keys("Return")
+        offered.append(
+            (told, ui.page.drawing.inline.text_field.isVisible(), "Points at 300, 200" in described)
+        )
+        ui.keys("Return")
+    assert offered == [(False, False, True), (True, True, False)]

@@ -229,7 +229,8 @@ class Drawing(QObject):
         if self._editor.document.get(element_id).own_labels:
             self._type(at_text=True)
             return
-        self._canvas.next_step = f"{key('edit_label')}: another label    {key('edit_text')}: text"
+        text = f"    {key('edit_text')}: text" if self._canvas.takes_text else ""
+        self._canvas.next_step = f"{key('edit_label')}: another label{text}"
         labelled = (
             bool(self._editor.document.get(element_id).label) and not self._commands["ask_label"].isChecked()
         )

@@ -75,6 +75,8 @@ class FieldsPanel(QWidget):
         in_pixels = dataset and dataset.rules.source == "image"
         bounds = element.extent(self._bench.editor.document) if in_pixels else None
         where = f", spanning {bounds[2] - bounds[0]:.0f} × {bounds[3] - bounds[1]:.0f} px" if bounds else ""
+        if bounds and bounds[:2] == bounds[2:]:
+            where = f" at {bounds[0]:.0f}, {bounds[1]:.0f}"
         return element.kind.replace("-", " ").capitalize() + where
 
     def _attributes_of(self, selected: Sequence[Element]) -> list[Attribute]:

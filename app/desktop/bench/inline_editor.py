@@ -112,7 +112,8 @@ class InlineEditor(QFrame):
             self._element_id = None
             return
         self.text_field.setText(element.text)
-        self.text_field.setEnabled(len(self._canvas.editor.selection) == 1)
+        self.text_field.setEnabled(self._canvas.takes_text and len(self._canvas.editor.selection) == 1)
+        self.text_field.setVisible(self._canvas.takes_text)
         if self._own and self._follow not in self._canvas.editor.listeners:
             self._canvas.editor.listeners.append(self._follow)
         self._place()

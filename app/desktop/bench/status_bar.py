@@ -70,10 +70,8 @@ class StatusBar(QFrame):
         elif self._extras.advice:
             hint = self._extras.advice
         elif bench.editor.selection:
-            hint = (
-                f"{self._canvas.hint} For the selection: digits or {key('edit_label')} label it, "
-                f"{key('edit_text')} types text."
-            )
+            text = f", {key('edit_text')} types text" if self._canvas.takes_text else ""
+            hint = f"{self._canvas.hint} For the selection: digits or {key('edit_label')} label it{text}."
         elif bench.editor.document.answer:
             hint = f"Answered. {key('submit')} sends it on."
         else:
