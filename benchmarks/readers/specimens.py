@@ -28,7 +28,7 @@ from annotators.domains.boxes.kept import Circle, Dots, Line, Mask, run_lengths
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, WholeImage
 from annotators.domains.symmetry.lattice import Lattice, Vertex
 from review.benchmark import series
-from review.benchmark.protocols import parameters_of, protocol_named
+from review.benchmark.protocols import all_protocols, parameters_of, protocol_named
 from review.benchmark.scoring import ScoreRequest, score
 from review.datasets import guideline_files, label_files, splits_files
 from review.datasets.files import ReadRequest, formats_of, reading, write_collection
@@ -281,6 +281,11 @@ def _results() -> dict[str, Specimen]:
         "crohme": result("crohme", _written("ink", "lg", "ink")),
         **{key: result(key, symmetry) for key in ("reflection", "rotation", "lattice")},
     }
+    # Any other is given its domain's example, in the first format that can carry it.
+    for key, (domain, _) in all_protocols().items():
+        if key not in found:
+            own = [one.key for one in domain_named(domain).formats() if one.read and one.write]
+            found[key] = result(key, _written(domain, [*own, "xml"][0], domain))
     return {f"score {name}": specimen for name, specimen in found.items()}
 
 

@@ -1,8 +1,12 @@
 """The elements, tools and actions of any domain."""
 
+import json
 import math
 from contextlib import suppress
 from dataclasses import replace
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,6 +18,7 @@ from annotators.core.report import Progress
 from annotators.core.selecting import SELECT
 from annotators.core.tools import Context, Key, Pointer
 from annotators.core.walking import walk
+from app.desktop.command_table import MENUS
 from review.quality import flags
 from review.workflow import revisions
 from tests.core.versions import example
@@ -65,6 +70,28 @@ def test_a_quick_action_gives_a_storable_document_or_says_why_not(key):
                 edit = action.run(document, context, Progress())
                 assert domain.codec.decode(domain.codec.encode(edit.document)) == edit.document, action.name
                 assert edit.selection <= set(edit.document.positions), action.name
+
+
+def test_its_tools_have_icons_and_names_of_their_own(key, domain):
+    fonts = Path(find_spec("qtawesome").origin).parent / "fonts"
+    icons = json.loads(next(fonts.glob("materialdesignicons6-*.json")).read_bytes())
+    assert [tool.icon for tool in domain.tools if tool.icon not in icons] == []
+    names = [SELECT.name, *(tool.name for one in DOMAINS.values() for tool in one.tools)]
+    assert [tool.name for tool in domain.tools if names.count(tool.name) > 1] == []
+
+
+def test_its_keys_are_not_the_windows_nor_given_twice(key, domain):
+    own = {f"tool.{tool.name}": tool.shortcuts for tool in domain.tools}
+    own |= {f"{key}.{action.name}": action.shortcuts for action in domain.actions}
+    taken = {
+        shortcut.lower(): command.title
+        for command in filter(None, chain(*MENUS.values()))
+        if command.id not in own and command.mode != "review" and key in (command.domains or (key,))
+        for shortcut in command.keys
+    }
+    for name, shortcuts in own.items():
+        for shortcut in shortcuts:
+            assert taken.setdefault(shortcut.lower(), name) == name, f"{shortcut} is taken."
 
 
 def test_four_quarter_turns_bring_a_document_back(key):

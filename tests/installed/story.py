@@ -86,7 +86,7 @@ def demo():
 
     with package.open("demo.truthmark") as workspace:
         shown = {dataset.domain for dataset in workspace.datasets if dataset.counts()["validated"]}
-    assert shown == {"boxes", "flowchart", "ink", "symmetry"}, shown
+    assert shown == {one.parent.name for one in CHECKOUT.glob("annotators/domains/*/__init__.py")}, shown
 
 
 def portal():
