@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import stat
 import unicodedata
 import zipfile
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from typing import IO, Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.archives import READ_ERRORS, open_member, open_zip, stated_name
+from annotators.core.files.archives import READ_ERRORS, cause, files_in, open_member, open_zip, stated_name
 from annotators.core.limits import MAX_FILES
 from annotators.core.report import Progress
 
@@ -110,14 +109,11 @@ def _links_to_file_in(root: Path, link: str) -> bool:
 
 
 def _list_archive(archive: zipfile.ZipFile, present: Present) -> None:
-    for member in archive.infolist():
-        present.progress.check()
-        stated = stated_name(member)
-        if stated.endswith(("/", "\\")):
-            continue
-        name = names.inside("", stated)
-        if name is None or stat.S_ISLNK(member.external_attr >> 16):
-            present.odd[key_of(stated)] = "This entry is a link or leads out of the zip, and was not read."
+    for name, member in files_in(archive, present.progress):
+        if name is None:
+            present.odd[key_of(stated_name(member))] = (
+                "This entry is a link or leads out of the zip, and was not read."
+            )
         else:
             present.add(name, member)
 
@@ -127,5 +123,4 @@ def _explained(where: str) -> Iterator[None]:
     try:
         yield
     except READ_ERRORS as error:
-        cause = (error.strerror if isinstance(error, OSError) else None) or str(error) or "it ends too early"
-        raise InputError(f"This cannot be read ({cause}).", where) from error
+        raise InputError(f"This cannot be read ({cause(error)}).", where) from error

@@ -5,6 +5,7 @@ import copy
 import io
 import lzma
 import os
+import stat
 import struct
 import weakref
 import zipfile
@@ -15,7 +16,9 @@ from pathlib import Path
 from typing import IO, Any, Final, cast
 
 from annotators.core.errors import InputError
+from annotators.core.files import names
 from annotators.core.limits import MAX_FILES
+from annotators.core.report import Progress
 
 # What a damaged file, in a zip or not, can raise.
 READ_ERRORS: Final = (
@@ -33,6 +36,11 @@ _UTF8_FLAG: Final = 0x800
 _END_RECORD: Final = struct.Struct("<4s28xQ16x4s")
 _END_BYTES: Final = 66_000
 _EMPTY_ZIP: Final = b"PK\5\6" + bytes(18)
+
+
+def cause(error: Exception) -> str:
+    """Of one of READ_ERRORS, in a few words."""
+    return (error.strerror if isinstance(error, OSError) else None) or str(error) or "it ends too early"
 
 
 def open_zip(path: Path) -> zipfile.ZipFile:
@@ -69,6 +77,14 @@ def reopened(path: str, identity: tuple[int, ...]) -> zipfile.ZipFile:
     if identity_of(archive)[1] != identity:
         raise zipfile.BadZipFile("it has been replaced")
     return archive
+
+
+def files_in(archive: zipfile.ZipFile, progress: Progress) -> Iterator[tuple[str | None, zipfile.ZipInfo]]:
+    """Each with its name, which is None if it is a link or leads out of the zip."""
+    for member in archive.infolist():
+        progress.check()
+        if not (stated := stated_name(member)).endswith(("/", "\\")):
+            yield None if stat.S_ISLNK(member.external_attr >> 16) else names.inside("", stated), member
 
 
 def stated_name(member: zipfile.ZipInfo) -> str:

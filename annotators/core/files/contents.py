@@ -10,9 +10,8 @@ from typing import IO, Any, Final, TypeAlias
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.archives import READ_ERRORS, identity_of, open_member, reopened
+from annotators.core.files.archives import READ_ERRORS, cause, identity_of, open_member, reopened
 from annotators.core.files.decoding import NO_MEMORY, decode_start
-from annotators.core.files.listing import cause
 from annotators.core.limits import (
     MAX_DRAWING_BYTES,
     MAX_FILE_BYTES,

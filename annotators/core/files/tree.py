@@ -13,17 +13,11 @@ from typing import Final
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.archives import READ_ERRORS, open_zip
+from annotators.core.files.archives import READ_ERRORS, cause, open_zip
+from annotators.core.files.companions import LATTICE_FILES, around, with_image_beside
 from annotators.core.files.contents import IMAGE_START, Contents, Place
 from annotators.core.files.decoding import json_keys, root_tag
-from annotators.core.files.listing import (
-    LATTICE_FILES,
-    around,
-    cause,
-    list_archive,
-    list_folder,
-    with_image_beside,
-)
+from annotators.core.files.listing import list_archive, list_folder
 from annotators.core.images import IMAGE_SUFFIXES, VECTOR_SUFFIXES, vector_kind
 from annotators.core.report import Report
 

@@ -6,6 +6,7 @@ from typing import Final
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry
+from annotators.core.files.companions import LATTICE_FILES
 from annotators.core.files.decoding import decode_text, number, shortened
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import Match
@@ -17,7 +18,6 @@ from annotators.domains.symmetry.formats import values
 from annotators.domains.symmetry.formats.listing import Images, collected
 from annotators.domains.symmetry.lattice import Lattice, Vertex
 
-_MATRICES: Final = ("pts_x.csv", "pts_y.csv", "is_good.csv")
 # The detector's first proposal, which the vertices supersede.
 _PROPOSAL: Final = ("t1.csv", "t2.csv")
 _BORDER: Final = 100
@@ -26,13 +26,13 @@ _MAX_BYTES: Final = 20_000_000
 
 def _folders(tree: Tree) -> dict[str, str]:
     """Each with one of its matrices."""
-    files = (file for file in tree.with_suffix(".csv") if names.base_of(file).lower() in _MATRICES)
+    files = (file for file in tree.with_suffix(".csv") if names.base_of(file).lower() in LATTICE_FILES)
     return {names.folder_of(file): file for file in files}
 
 
 def detect(tree: Tree) -> bool:
     return any(
-        sum(tree.find(names.under(folder, name)) is not None for name in _MATRICES) > 1
+        sum(tree.find(names.under(folder, name)) is not None for name in LATTICE_FILES) > 1
         for folder in _folders(tree)
     )
 
@@ -43,14 +43,14 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 
 def _entries(images: Images, file: str) -> list[Entry]:
     tree, folder = images.tree, names.folder_of(file)
-    present = {name: tree.find(names.under(folder, name)) for name in (*_MATRICES, *_PROPOSAL)}
+    present = {name: tree.find(names.under(folder, name)) for name in (*LATTICE_FILES, *_PROPOSAL)}
     tree.used.update(filter(None, present.values()))
-    if missing := [name for name in _MATRICES if not present[name]]:
+    if missing := [name for name in LATTICE_FILES if not present[name]]:
         raise InputError(f"The lattice cannot be read without {' and '.join(missing)}.", folder or tree.title)
     image, name = images.named(folder, names.base_of(folder) or tree.title)
     if not folder and image is None and len(tree.images) == 1:
         image = Match(tree.images[0], sure=False)
-    files = [present[name] or name for name in _MATRICES]
+    files = [present[name] or name for name in LATTICE_FILES]
     return [Entry(files[0], image, name, partial(_read_folder, tree, files), companions=tuple(files))]
 
 
@@ -76,7 +76,7 @@ def _read_folder(tree: Tree, files: list[str], found: Gathering) -> None:
     xs, ys, good = (_matrix(tree, file, found.report) for file in files)
     shapes = [f"{len(rows)} × {len(rows[0][1])}" for rows in (xs, ys, good)]
     if len(set(shapes)) > 1:
-        sizes = ", ".join(f"{name} is {shape}" for name, shape in zip(_MATRICES, shapes, strict=True))
+        sizes = ", ".join(f"{name} is {shape}" for name, shape in zip(LATTICE_FILES, shapes, strict=True))
         raise InputError(f"The matrices must have one size, but {sizes}.")
     vertices = []
     for row, (line, flags) in enumerate(good):
