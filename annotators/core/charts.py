@@ -1,12 +1,11 @@
 """Line charts of rates as SVG."""
 
-import html
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Final, NamedTuple
 
+from annotators.core.files.encoding import escaped
 from annotators.core.geometry import Point
 
 CHART_SIZE: Final = (400, 320)
@@ -22,7 +21,6 @@ _MARKERS: Final = (
 )
 _LEGEND_ROW: Final = 17
 _LONGEST_NAME: Final = 44
-_NOT_XML: Final = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Line(NamedTuple):
@@ -188,8 +186,3 @@ def _cut(text: str, most: int) -> str:
 
 def _text(text: str, x: float, y: float, anchor: str, more: str = "") -> str:
     return f'<text x="{x:g}" y="{y:g}" text-anchor="{anchor}"{more}>{escaped(text)}</text>'
-
-
-def escaped(text: str) -> str:
-    """For XML and HTML."""
-    return html.escape(_NOT_XML.sub(" ", text))

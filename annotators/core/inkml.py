@@ -8,9 +8,10 @@ from typing import Final
 from lxml import etree
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, decode_markup, parse_xml_text, shortened, xml_bytes
+from annotators.core.files.decoding import Node, decode_markup, parse_xml_text, shortened, tag_of
+from annotators.core.files.encoding import numbers_text, writable, xml_bytes
 from annotators.core.ink import Ink, Stroke
-from annotators.core.inkml_traces import id_of, points_of, tag_of, traces_of
+from annotators.core.inkml_traces import id_of, points_of, traces_of
 from annotators.core.limits import MAX_INK_BYTES, MAX_INK_NESTING, MAX_STROKES
 from annotators.core.report import Report
 
@@ -26,7 +27,6 @@ _MARKUP: Final = re.compile(
     re.DOTALL,
 )
 _BARE_AMPERSAND: Final = re.compile(r"&(?!#?\w{1,12};)")
-_UNWRITABLE: Final = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -139,10 +139,6 @@ def add_node(parent: Node, tag: str, text: str | None = None, /, **attributes: s
     return node
 
 
-def writable(text: str) -> str:
-    return _UNWRITABLE.sub("\ufffd", text)
-
-
 def inkml_bytes(root: Node) -> bytes:
     etree.indent(root, "\t")
     return xml_bytes(root)
@@ -157,10 +153,6 @@ def write_ink(ink: Ink) -> bytes:
     for kind, text in {**({"truth": f"${ink.latex}$"} if ink.latex else {}), **ink.notes}.items():
         add_node(root, "annotation", text, **({"type": kind} if kind else {}))
     for stroke in ink.strokes:
-        points = ", ".join(f"{_number(x)} {_number(y)}" for x, y in stroke.points)
+        points = ", ".join(numbers_text(x, y) for x, y in stroke.points)
         add_node(root, "trace", points, id=stroke.id)
     return inkml_bytes(root)
-
-
-def _number(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")

@@ -3,9 +3,9 @@
 import re
 from typing import Final
 
-from annotators.core.files.decoding import Node
+from annotators.core.files.decoding import Node, tag_of
 from annotators.core.inkml import LATEX_NOTES, inkml_bytes, parse_inkml, text_of
-from annotators.core.inkml_traces import XML_ID, tag_of
+from annotators.core.inkml_traces import XML_ID
 from annotators.core.report import Report
 
 # The LaTeX that a file had before an export replaced it.

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Final, NamedTuple
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, shortened
+from annotators.core.files.decoding import Node, shortened, tag_of
 from annotators.core.geometry import Point
 from annotators.core.limits import MAX_COORDINATE
 
@@ -28,10 +28,6 @@ class Channels(NamedTuple):
     # -1 for an axis that the file declares to run the other way.
     x_sign: int = 1
     y_sign: int = 1
-
-
-def tag_of(node: Node) -> str:
-    return str(node.tag).rpartition("}")[2]
 
 
 def id_of(node: Node) -> str:

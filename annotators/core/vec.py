@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 
 from annotators.core.errors import InputError
 from annotators.core.files.decoding import decode_text, filled_lines, has_more_lines, number, shortened
+from annotators.core.files.encoding import NOT_IN_A_LINE, numbers_text
 from annotators.core.limits import MAX_DRAWING_BYTES, MAX_DRAWING_PARTS
 from annotators.core.report import Report
 
@@ -18,7 +19,6 @@ _FIELDS: Final = {
     "T": ("x1", "y1", "x2", "y2", "orientation", "height", "width factor", "stroke width"),
 }
 _LINE_END: Final = re.compile("[\r\n]")
-_NOT_IN_XML: Final = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,10 +150,12 @@ def _part(line: str) -> VecLine | VecArc | VecCircle | VecText:
 
 
 def write_vec(drawing: VecDrawing) -> bytes:
-    rows = [f"%VEC-1.0 {_numbers(*drawing.size, *([] if drawing.dpi is None else [drawing.dpi]))}"]
+    rows = [f"%VEC-1.0 {numbers_text(*drawing.size, *([] if drawing.dpi is None else [drawing.dpi]))}"]
     for kind, parts in (("L", drawing.lines), ("A", drawing.arcs), ("C", drawing.circles)):
-        rows += [f"{kind} {'D' if part.dashed else 'C'} {_numbers(*astuple(part)[:-1])}" for part in parts]
-    rows += [f"T {_numbers(*astuple(t)[:-1])} %{_LINE_END.sub(' ', t.text)}" for t in drawing.texts]
+        rows += [
+            f"{kind} {'D' if part.dashed else 'C'} {numbers_text(*astuple(part)[:-1])}" for part in parts
+        ]
+    rows += [f"T {numbers_text(*astuple(t)[:-1])} %{_LINE_END.sub(' ', t.text)}" for t in drawing.texts]
     return "\n".join([*rows, ""]).encode(errors="replace")
 
 
@@ -182,7 +184,7 @@ def svg_of(drawing: VecDrawing) -> bytes:
 
 def _path(arc: VecArc) -> str:
     """In two halves, since SVG cannot draw an arc that ends where it starts."""
-    start, middle, end = (_numbers(*arc.point(arc.start + arc.sweep * share)) for share in (0, 0.5, 1))
+    start, middle, end = (numbers_text(*arc.point(arc.start + arc.sweep * share)) for share in (0, 0.5, 1))
     turn = f"A {arc.radius} {arc.radius} 0 0 1"
     return f"M {start} {turn} {middle} {turn} {end}"
 
@@ -196,9 +198,5 @@ def _text(text: VecText) -> str:
     return (
         f'<text transform="translate({text.x1} {text.y1}) rotate({text.orientation})" x="{min(along, 0)}" '
         f'y="{max(down, 0)}" font-family="sans-serif" font-size="{size}">'
-        f"{escape(_NOT_IN_XML.sub(' ', text.text))}</text>"
+        f"{escape(NOT_IN_A_LINE.sub(' ', text.text))}</text>"
     )
-
-
-def _numbers(*values: float) -> str:
-    return " ".join(repr(float(value)).removesuffix(".0") for value in values)

@@ -7,8 +7,8 @@ from typing import Final
 import msgspec
 from lxml import etree
 
-from annotators.core.files.decoding import Node, xml_bytes
-from annotators.core.inkml import writable
+from annotators.core.files.decoding import Node
+from annotators.core.files.encoding import writable, xml_bytes
 from annotators.core.labels import Tag
 from annotators.degrade.recipe import Recipe, recipe_json
 

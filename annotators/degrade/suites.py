@@ -9,7 +9,8 @@ from typing import Final
 from lxml import etree
 from msgspec.structs import asdict
 
-from annotators.core.files.decoding import Node, json_bytes, xml_bytes
+from annotators.core.files.decoding import Node
+from annotators.core.files.encoding import json_bytes, xml_bytes
 from annotators.core.files.output import Output, open_output
 from annotators.core.labels import Tag
 from annotators.core.report import Report

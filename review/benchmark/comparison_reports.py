@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Final
 
 from annotators.core.charts import Chart, chart_svg
-from annotators.core.files.decoding import json_bytes
+from annotators.core.files.encoding import json_bytes
 from annotators.core.files.output import open_output
 from annotators.core.geometry import enclose
 from annotators.core.metrics import Json, figure, percent

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from annotators.core.charts import Chart, chart_svg, escaped
+from annotators.core.charts import Chart, chart_svg
+from annotators.core.files.encoding import escaped
 from annotators.core.files.names import natural_key
 from annotators.core.metrics import percent
 from annotators.core.remarks import ERRORS, NOTHING

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, NamedTuple
 
 from annotators.core import images
-from annotators.core.charts import escaped
 from annotators.core.document import Mark
 from annotators.core.errors import InputError
+from annotators.core.files.encoding import escaped
 from annotators.core.files.placing import file_and_page, load_source
 from annotators.core.geometry import Bounds, Point, enclose
 from annotators.core.ink import Ink

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from annotators.core.document import Element
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import json_bytes
+from annotators.core.files.encoding import json_bytes
 from annotators.core.files.names import REPORT_FILE, TAGS_FILE, natural_key
 from annotators.core.files.output import Output, check_free, open_output
 from annotators.core.files.placing import load_source

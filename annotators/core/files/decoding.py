@@ -146,6 +146,19 @@ def parse_xml(data: bytes, where: str, report: Report) -> Node:
     return parse_xml_text(decode_markup(data, where, report), where)
 
 
+def with_plain_tags(root: Node) -> Node:
+    """Changes them to lower case without namespaces, of which every version of a format has its own."""
+    for node in root.iter():
+        if "}" in (tag := node.tag) or not tag.islower():
+            with suppress(ValueError):
+                node.tag = tag_of(node).lower()
+    return root
+
+
+def tag_of(node: Node) -> str:
+    return str(node.tag).rpartition("}")[2]
+
+
 def check_tag_count(text: str, where: str) -> None:
     if text.count("<") - text.count("</") + text.count("=") > MAX_TAGS_AND_ATTRIBUTES:
         message = f"The file has more than {MAX_TAGS_AND_ATTRIBUTES:,} tags and attributes"
@@ -199,11 +212,6 @@ def _is_deeper(root: Node, nesting: int) -> bool:
         if depth > nesting:
             return True
     return False
-
-
-def xml_bytes(root: Node) -> bytes:
-    body = etree.tostring(root, encoding="utf-8", pretty_print=True)
-    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + body
 
 
 def _check_value_count(text: str, where: str) -> None:
@@ -268,10 +276,6 @@ class JsonFile:
                 at = skip(decode(text, at)[1])
             at = skip(at + 1)
         return lines
-
-
-def json_bytes(value: object, *, indent: int | None = 2, ascii_only: bool = False) -> bytes:
-    return json.dumps(value, ensure_ascii=ascii_only, indent=indent).encode(errors="replace")
 
 
 def number(value: object, what: str) -> float:

@@ -10,7 +10,7 @@ from annotators.core.files.output import Output
 from annotators.core.formats import WriteOptions
 from annotators.core.images import Page, probe, upright_png, vector_kind
 from annotators.core.report import Report
-from annotators.core.samples import Sample
+from annotators.core.samples import Collection, Sample
 
 _PAGE: Final = re.compile(r"(.+)#([1-9][0-9]{0,5})", re.DOTALL)
 _COMMON_ENCODINGS: Final = frozenset({"JPEG", "PNG", "BMP", "TIFF", "WEBP"})
@@ -38,6 +38,19 @@ def flat_name(sample: Sample) -> str:
     """A file name of the item's own, which a page does not have otherwise."""
     file, page = file_and_page(sample)
     return names.portable(f"{names.without_suffix(file)}-page{page}.png" if page else file)
+
+
+def flat_names(collection: Collection) -> dict[str, str]:
+    """For a `Placer` that keeps each image under its item's name."""
+    return {sample.name: flat_name(sample) for sample in collection.samples}
+
+
+def leave_out_if_bare(sample: Sample, output: Output, options: WriteOptions) -> bool:
+    """Whether nothing at all would be written of it, which the export's report then says."""
+    if sample.document is not None or (options.images and sample.source):
+        return False
+    output.left_out.append((sample.name, "it has no annotations, and its image is not written."))
+    return True
 
 
 def load_source(sample: Sample) -> bytes | None:

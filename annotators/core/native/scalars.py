@@ -9,6 +9,7 @@ from typing import Any, Final
 
 from annotators.core.errors import InputError
 from annotators.core.files.decoding import shortened
+from annotators.core.files.encoding import numbers_text
 from annotators.core.limits import MAX_COORDINATE
 
 # XML cannot hold most control characters at all. They are spelt _x001B_, as in office documents.
@@ -41,11 +42,6 @@ def unescape(text: str) -> str:
     return _SPELT.sub(lambda match: chr(int(match[1], 16)), text)
 
 
-def _float_text(value: float) -> str:
-    # repr gives the shortest digits that read back as the same float.
-    return repr(float(value)).removesuffix(".0")
-
-
 def _float(text: str, limit: float = math.inf) -> float:
     value = float(text)
     if not math.isfinite(value) or abs(value) > limit or "_" in text:
@@ -65,10 +61,10 @@ BOOLEAN: Final = Scalar(
     "boolean", lambda value: str(value).lower(), lambda text: _TRUTH[text.strip().lower()], "true or false"
 )
 INTEGER: Final = Scalar("integer", str, _integer, "a whole number")
-DOUBLE: Final = Scalar("double", _float_text, _float, "a number")
+DOUBLE: Final = Scalar("double", numbers_text, _float, "a number")
 COORDINATE: Final = Scalar(
     "double",
-    _float_text,
+    numbers_text,
     lambda text: _float(text, MAX_COORDINATE),
     f"a number within ±{MAX_COORDINATE:,.0f}",
 )

@@ -6,7 +6,8 @@ from typing import Final
 from lxml import etree
 
 from annotators.core.domain import Domain
-from annotators.core.files.decoding import Node, xml_bytes
+from annotators.core.files.decoding import Node
+from annotators.core.files.encoding import xml_bytes
 from annotators.core.native.layout import ROOT, VERSION, Dataset, Item
 from annotators.core.native.notation import XS, record_of, xs
 

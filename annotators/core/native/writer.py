@@ -8,7 +8,8 @@ from lxml import etree
 
 from annotators.core.domain import Domain
 from annotators.core.files import names
-from annotators.core.files.decoding import Node, xml_bytes
+from annotators.core.files.decoding import Node
+from annotators.core.files.encoding import xml_bytes
 from annotators.core.files.output import Output
 from annotators.core.files.placing import file_and_page, flat_name, load_source
 from annotators.core.formats import WriteOptions

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Final, NamedTuple, TypeAlias
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, parse_xml
+from annotators.core.files.decoding import Node, parse_xml, tag_of
 from annotators.core.report import Report
 
 MAX_GRAMMAR_CHARACTERS: Final = 1_000_000
@@ -84,7 +84,7 @@ def read_grammar(text: str) -> Grammar:
 
 
 def _tag(node: Node) -> str:
-    return str(node.tag).rpartition("}")[2].lower()
+    return tag_of(node).lower()
 
 
 def _fault(node: Node, problem: str) -> InputError:

@@ -127,9 +127,9 @@ def read(tree: "Tree", options: ReadOptions, report: Report) -> Collection:
 
 
 def write(collection: Collection, output: "Output", options: WriteOptions, report: Report) -> None:
-    from annotators.core.files.placing import Placer, flat_name
+    from annotators.core.files.placing import Placer, flat_names
 
-    placer = Placer({one.name: flat_name(one) for one in collection.samples}, output, options, report)
+    placer = Placer(flat_names(collection), output, options, report)
     for sample in collection.samples:
         stem = placer.place(sample).stem
         if sample.document is None:

@@ -14,10 +14,9 @@ from lxml import etree
 
 from annotators.core.errors import InputError
 from annotators.core.files import names
-from annotators.core.files.decoding import xml_bytes
+from annotators.core.files.encoding import writable, xml_bytes
 from annotators.core.files.output import Output, open_output
 from annotators.core.formats import Format, WriteOptions
-from annotators.core.inkml import writable
 from annotators.core.labels import LabelSet
 from annotators.core.report import Report
 from annotators.core.samples import Collection

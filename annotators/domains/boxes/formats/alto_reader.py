@@ -6,7 +6,7 @@ from functools import partial
 from typing import Final
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, number, shortened, stated_size
+from annotators.core.files.decoding import Node, number, parse_xml, shortened, stated_size, with_plain_tags
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
@@ -18,7 +18,6 @@ from annotators.domains.boxes.formats.layout_files import (
     Sheet,
     claim_xml,
     holds_xml,
-    parse_plain,
     ranked,
     read_sheets,
 )
@@ -60,7 +59,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 
 
 def _sheets(data: bytes, where: str, report: Report) -> list[Sheet]:
-    root = parse_plain(data, where, report)
+    root = with_plain_tags(parse_xml(data, where, report))
     if root.tag != "alto":
         raise InputError("This is not ALTO, which starts with <alto>.", where)
     unit = (root.findtext("description/measurementunit") or "").strip().lower()

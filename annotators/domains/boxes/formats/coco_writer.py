@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 
 from annotators.core.files import names
-from annotators.core.files.decoding import json_bytes
+from annotators.core.files.encoding import json_bytes
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name
+from annotators.core.files.placing import Placer, flat_names
 from annotators.core.formats import WriteOptions
 from annotators.core.geometry import ring_area
 from annotators.core.report import Report
@@ -33,8 +33,7 @@ from annotators.domains.boxes.shapes import Box, Polygon, Shape
 
 
 def write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
-    wanted = {sample.name: flat_name(sample) for sample in collection.samples}
-    placer = Placer(wanted, output, options, report, by_stem=False)
+    placer = Placer(flat_names(collection), output, options, report, by_stem=False)
     files = defaultdict[str, tuple[Spool, Spool]](lambda: (Spool(), Spool()))
     written = 0
     # Ids start at 1, because pycocotools takes a match with id 0 for no match.

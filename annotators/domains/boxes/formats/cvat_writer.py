@@ -9,7 +9,8 @@ from typing import Final
 from lxml import etree
 
 from annotators.core.document import Value
-from annotators.core.files.decoding import Node, xml_bytes
+from annotators.core.files.decoding import Node
+from annotators.core.files.encoding import NOT_XML, writable, xml_bytes
 from annotators.core.files.output import Output
 from annotators.core.files.placing import Placer, flat_name
 from annotators.core.formats import WriteOptions
@@ -21,7 +22,7 @@ from annotators.core.samples import Collection, Sample
 from annotators.domains.boxes.formats import masks
 from annotators.domains.boxes.formats.conversions import OF_DOCUMENTS, report_lost
 from annotators.domains.boxes.formats.cvat_reader import BARE, CONTINUES, TEXT, TRACK
-from annotators.domains.boxes.formats.fields import NOT_XML, UNVALIDATED, unvalidated_mark
+from annotators.domains.boxes.formats.fields import UNVALIDATED, unvalidated_mark
 from annotators.domains.boxes.kept import Circle, Dots, Line, Mask, run_lengths
 from annotators.domains.boxes.shapes import Box, Polygon, RotatedBox, Shape, Thing
 
@@ -91,7 +92,7 @@ def _is_video(samples: Iterable[Sample]) -> bool:
 
 
 def _text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else NOT_XML.sub("\ufffd", str(value))
+    return str(value).lower() if isinstance(value, bool) else writable(str(value))
 
 
 def _put(

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from typing import Any, Final, get_args, get_type_hints
 
 from annotators.core.document import Value
@@ -15,7 +14,6 @@ from annotators.domains.boxes.shapes import Shape
 
 # The key or tag that holds the state of an item that is not validated.
 UNVALIDATED: Final = "truthmark_unvalidated"
-NOT_XML: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 _STATES: Final = set(get_args(get_type_hints(Provenance)["state"])) - {"validated"}
 _KEPT: Final = {Circle: "A circle", Line: "A line", Dots: "A set of points", Mask: "A mask"}

@@ -8,9 +8,10 @@ from typing import Final
 from lxml import etree
 
 from annotators.core.files import names
-from annotators.core.files.decoding import Node, xml_bytes
+from annotators.core.files.decoding import Node
+from annotators.core.files.encoding import NOT_IN_A_LINE, numbers_text, xml_bytes
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name, opens_anywhere
+from annotators.core.files.placing import Placer, flat_names, opens_anywhere
 from annotators.core.formats import WriteOptions
 from annotators.core.images import Page
 from annotators.core.labels import LabelSet, Tag
@@ -24,7 +25,6 @@ from annotators.domains.boxes.shapes import Box, Shape, Thing
 _MODELS: Final = "models"
 _PARTICIPANT: Final = "truthmark"
 _DOMAINS: Final = ("architecture", "electronic")
-_NOT_IN_A_LINE: Final = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _LOST: Final[Mapping[str, Callable[[Thing], bool]]] = {
     "text": lambda thing: bool(thing.text),
     "nesting": lambda thing: thing.parent is not None,
@@ -38,7 +38,7 @@ _LOST: Final[Mapping[str, Callable[[Thing], bool]]] = {
 
 def write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
     test = names.portable(re.sub(r"[/\[\]]", "_", collection.name.strip()) or "test")
-    wanted = {sample.name: flat_name(sample) for sample in collection.samples}
+    wanted = flat_names(collection)
     folder = posixpath.commonpath([names.folder_of(name) for name in wanted.values()])
     if not folder or names.folded(folder).split("/")[0] == _MODELS or folder.endswith("]"):
         folder, wanted = "images", {item: f"images/{name}" for item, name in wanted.items()}
@@ -103,7 +103,7 @@ def _write_models(labels: LabelSet, output: Output, options: WriteOptions, repor
     """The model's file name for each label."""
     models, written, carried = {}, set(), Tag("domain", _domain(labels))
     for label in labels:
-        stem = _NOT_IN_A_LINE.sub("\ufffd", label.name).strip()
+        stem = NOT_IN_A_LINE.sub("\ufffd", label.name).strip()
         if stem != label.name:
             report.tally(stem, "A label lost its control characters, or the spaces around it.")
         stem = names.without_suffix(stem) if names.suffix_of(stem) == ".vec" else stem
@@ -156,8 +156,8 @@ def _extras(thing: Thing) -> dict[str, str | float]:
 
 def _spelt(value: str | float) -> str:
     if isinstance(value, str):
-        return _NOT_IN_A_LINE.sub("\ufffd", value)
-    return repr(float(value)).removesuffix(".0")
+        return NOT_IN_A_LINE.sub("\ufffd", value)
+    return numbers_text(value)
 
 
 def _put(parent: Node, tag: str, value: str | float | None = None) -> Node:

@@ -10,7 +10,7 @@ import regex
 
 from annotators.core.files import names
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name
+from annotators.core.files.placing import Placer, flat_names, leave_out_if_bare
 from annotators.core.formats import WriteOptions
 from annotators.core.geometry import signed_area
 from annotators.core.report import Report
@@ -42,10 +42,9 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     choice = one_level.choose_level(collection.samples, options.level, report)
     elements = (e for s in collection.samples if s.document for e in s.document.elements)
     variant = options.to_variant or ("mlt" if any(SCRIPT in e.attributes for e in elements) else "2015")
-    placer = Placer({s.name: flat_name(s) for s in collection.samples}, output, options, report)
+    placer = Placer(flat_names(collection), output, options, report)
     for sample in collection.samples:
-        if sample.document is None and not (options.images and sample.source):
-            output.left_out.append((sample.name, "it has no annotations, and its image is not written."))
+        if leave_out_if_bare(sample, output, options):
             continue
         things = one_level.at_level(sample, choice, report)
         shapes = conversions.shapes_of(sample, things)

@@ -13,12 +13,13 @@ from annotators.core.document import Value
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples, skim_entries
-from annotators.core.files.decoding import json_bytes, number, shortened, stated_size
+from annotators.core.files.decoding import number, shortened, stated_size
+from annotators.core.files.encoding import json_bytes
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.labelme import embedded, is_labelme, parse
 from annotators.core.files.lookup import ImageFinder, expected_image
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name
+from annotators.core.files.placing import Placer, flat_names, leave_out_if_bare
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions, WriteOptions
 from annotators.core.geometry import Point, enclose
@@ -189,11 +190,9 @@ def _opens(page: Page, suffix: str) -> bool:
 
 
 def write(collection: Collection, output: Output, options: WriteOptions, report: Report) -> None:
-    wanted = {sample.name: flat_name(sample) for sample in collection.samples}
-    placer = Placer(wanted, output, options, report, opens=_opens)
+    placer = Placer(flat_names(collection), output, options, report, opens=_opens)
     for sample in collection.samples:
-        if sample.document is None and not (options.images and sample.source):
-            output.left_out.append((sample.name, "it has no annotations, and its image is not written."))
+        if leave_out_if_bare(sample, output, options):
             continue
         placed, shapes = placer.place(sample), shapes_of(sample)
         if sample.document:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Final, NamedTuple, TypeAlias
@@ -11,7 +10,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples, skim_entries
-from annotators.core.files.decoding import Node, parse_xml, root_tag
+from annotators.core.files.decoding import Node, root_tag
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, Match, expected_image
 from annotators.core.files.tree import Tree
@@ -57,15 +56,6 @@ def holds_xml(tree: Tree, root: str, suffix: str) -> bool:
 def claim_xml(tree: Tree, root: str, suffix: str) -> list[str]:
     tree.used.update(tree.with_suffix(suffix))
     return [*tree.claim(".xml", lambda signs: root in signs), *tree.with_suffix(suffix)]
-
-
-def parse_plain(data: bytes, file: str, report: Report) -> Node:
-    """With tags in lower case and without namespaces, of which every version has its own."""
-    root = parse_xml(data, file, report)
-    for node in root.iter():
-        with suppress(ValueError):
-            node.tag = node.tag.rpartition("}")[2].lower()
-    return root
 
 
 def ranked(nodes: Iterable[Node], ranks: Mapping[str, int], id_key: str) -> list[Node]:

@@ -9,15 +9,16 @@ from typing import Final
 
 from annotators.core.document import Document
 from annotators.core.files import names
-from annotators.core.files.decoding import Node, xml_bytes
+from annotators.core.files.decoding import Node
+from annotators.core.files.encoding import NOT_XML, writable, xml_bytes
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name
+from annotators.core.files.placing import Placer, flat_names, leave_out_if_bare
 from annotators.core.formats import WriteOptions
 from annotators.core.geometry import Point, corners, enclose
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.boxes.formats.conversions import clipped_ring, joined_rings, named, rings_of
-from annotators.domains.boxes.formats.fields import NOT_XML, unvalidated_mark
+from annotators.domains.boxes.formats.fields import unvalidated_mark
 from annotators.domains.boxes.formats.layout_notes import (
     ATTRIBUTES,
     MADE_UP,
@@ -67,7 +68,7 @@ class Layout:
     def clean(self, text: str) -> str:
         if NOT_XML.search(text):
             self.say("A control character, which XML cannot hold, was replaced.")
-        return NOT_XML.sub("\ufffd", text)
+        return writable(text)
 
     @property
     def page_notes(self) -> str:
@@ -121,9 +122,7 @@ class Layout:
             tier = "block" if has_parts else "line"
         name = thing.id if _LEGAL_ID.fullmatch(thing.id) else self.new_id("id")
         self.things[name] = thing
-        part = Part(
-            tier, "", name, NOT_XML.sub("\ufffd", thing.label).strip(), self.clean(thing.text), outline
-        )
+        part = Part(tier, "", name, writable(thing.label).strip(), self.clean(thing.text), outline)
         if isinstance(thing, Shape) and thing.baseline:
             if tier == "line" and len(thing.baseline) > 1:
                 part.baseline = self._rounded([self._inside(point) for point in thing.baseline])
@@ -231,12 +230,9 @@ def write_layouts(
     *,
     whole_pixels: bool,
 ) -> None:
-    placer = Placer(
-        {sample.name: flat_name(sample) for sample in collection.samples}, output, options, report
-    )
+    placer = Placer(flat_names(collection), output, options, report)
     for sample in collection.samples:
-        if sample.document is None and not (options.images and sample.source):
-            output.left_out.append((sample.name, "it has no annotations, and its image is not written."))
+        if leave_out_if_bare(sample, output, options):
             continue
         placed, written = placer.place(sample), 0
         if sample.document:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Final
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, number, stated_size
+from annotators.core.files.decoding import Node, number, parse_xml, stated_size, with_plain_tags
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions
@@ -18,7 +18,6 @@ from annotators.domains.boxes.formats.layout_files import (
     Sheet,
     claim_xml,
     holds_xml,
-    parse_plain,
     ranked,
     read_sheets,
 )
@@ -60,7 +59,7 @@ def read(tree: Tree, options: ReadOptions, report: Report) -> Collection:
 
 
 def _sheets(data: bytes, file: str, report: Report) -> list[Sheet]:
-    root = parse_plain(data, file, report)
+    root = with_plain_tags(parse_xml(data, file, report))
     if root.tag != "pcgts":
         raise InputError("This is not PAGE XML, which starts with <PcGts>.", file)
     return [

@@ -14,11 +14,12 @@ from annotators.core.document import Value
 from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, Samples, skim_entries
-from annotators.core.files.decoding import Node, number, parse_xml, stated_size, xml_bytes
+from annotators.core.files.decoding import Node, number, parse_xml, stated_size, with_plain_tags
+from annotators.core.files.encoding import NOT_XML, writable, xml_bytes
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder, expected_image
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name
+from annotators.core.files.placing import Placer, flat_name, leave_out_if_bare
 from annotators.core.files.tree import Tree
 from annotators.core.formats import ReadOptions, WriteOptions
 from annotators.core.limits import MAX_ELEMENTS
@@ -31,7 +32,7 @@ from annotators.domains.boxes.formats.conversions import (
     report_whole_images,
     shapes_of,
 )
-from annotators.domains.boxes.formats.fields import NOT_XML, UNVALIDATED, a_flag, read_mark, unvalidated_mark
+from annotators.domains.boxes.formats.fields import UNVALIDATED, a_flag, read_mark, unvalidated_mark
 from annotators.domains.boxes.shapes import Box, RotatedBox, Shape
 
 _IMAGES: Final = "JPEGImages"
@@ -131,11 +132,7 @@ def _parse(tree: Tree, file: str, report: Report) -> Node:
     root = parse_xml(tree.read(file), file, report)
     if len(root) > MAX_ELEMENTS:
         Gathering(file, report, 0, 0).expect(len(root.findall("object")))
-    for node in root.iter():
-        if "}" in (tag := node.tag) or not tag.islower():
-            with suppress(ValueError):
-                node.tag = tag.rpartition("}")[2].lower()
-    if root.tag != "annotation":
+    if with_plain_tags(root).tag != "annotation":
         raise InputError("This is not Pascal VOC, which starts with <annotation>.", file)
     return root
 
@@ -236,8 +233,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     placer = Placer(wanted, output, options, report)
     listed: dict[str, list[str]] = {}
     for sample in collection.samples:
-        if sample.document is None and not (options.images and sample.source):
-            output.left_out.append((sample.name, "it has no annotations, and its image is not written."))
+        if leave_out_if_bare(sample, output, options):
             continue
         placed = placer.place(sample)
         stem, count = placed.stem.removeprefix(f"{_IMAGES}/"), 0
@@ -255,7 +251,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
 
 def _put(parent: Node, tag: str, value: object = None) -> Node:
     node = etree.SubElement(parent, tag)
-    node.text = None if value is None else NOT_XML.sub("\ufffd", str(value))
+    node.text = None if value is None else writable(str(value))
     return node
 
 

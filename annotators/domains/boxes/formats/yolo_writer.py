@@ -6,10 +6,10 @@ from typing import Final
 
 import yaml
 
-from annotators.core.files.decoding import json_bytes
+from annotators.core.files.encoding import json_bytes
 from annotators.core.files.names import REPORT_FILE
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name
+from annotators.core.files.placing import Placer, flat_name, leave_out_if_bare
 from annotators.core.formats import WriteOptions
 from annotators.core.geometry import Point, clamp, corners, enclose, overshoot
 from annotators.core.report import Report
@@ -37,9 +37,9 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     unvalidated = 0
     for sample in collection.samples:
         report.progress.check()
-        if sample.document is None and not (options.images and sample.source):
-            output.left_out.append((sample.name, "it has no annotations, and its image is not written."))
-        elif not (sample.width and sample.height):
+        if leave_out_if_bare(sample, output, options):
+            continue
+        if not (sample.width and sample.height):
             report.error(sample.name, "Not written: YOLO needs the image's size, which is unknown.")
             output.left_out.append((sample.name, "the image's size is unknown."))
         else:

@@ -1,22 +1,19 @@
 """What the writers share: a file beside each image, and saying what is lost."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Final
 
 from msgspec.structs import replace
 
 from annotators.core.document import Document
+from annotators.core.files.encoding import NOT_XML
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name
+from annotators.core.files.placing import Placer, flat_names
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.flowchart.arranging import without_made_up_bends
 from annotators.domains.flowchart.elements import META_NODES, TITLE, Edge, Node
-
-_UNPRINTABLE: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,7 @@ class Chart:
         self.lacks_bends()
 
     def printable(self, text: str) -> str:
-        text, count = _UNPRINTABLE.subn("\ufffd", text)
+        text, count = NOT_XML.subn("\ufffd", text)
         self.note("A control character, which this format cannot hold, was written as U+FFFD.", count)
         return text
 
@@ -76,9 +73,7 @@ def write_charts(
     options: WriteOptions,
     report: Report,
 ) -> None:
-    placer = Placer(
-        {sample.name: flat_name(sample) for sample in collection.samples}, output, options, report
-    )
+    placer = Placer(flat_names(collection), output, options, report)
     for sample in collection.samples:
         placed, count = placer.place(sample), 0
         if sample.document:

@@ -10,7 +10,15 @@ from annotators.core.errors import InputError
 from annotators.core.files import names
 from annotators.core.files.assembly import Entry, skim_entries
 from annotators.core.files.decoding import Node as Tag
-from annotators.core.files.decoding import number, parse_xml, root_tag, shortened, stated_size, whole_number
+from annotators.core.files.decoding import (
+    number,
+    parse_xml,
+    root_tag,
+    shortened,
+    stated_size,
+    tag_of,
+    whole_number,
+)
 from annotators.core.files.gathering import Gathering
 from annotators.core.files.lookup import ImageFinder
 from annotators.core.files.tree import Tree
@@ -60,7 +68,7 @@ class _File:
     def __init__(self, tree: Tree, file: str, report: Report) -> None:
         root = parse_xml(importing.content(tree, file), file, report)
         self.graphs = root.findall("{*}graph")
-        if root.tag.rpartition("}")[2] != "graphml" or not self.graphs:
+        if tag_of(root) != "graphml" or not self.graphs:
             raise InputError("This is not GraphML: it has no <graphml> with a <graph> in it.", file)
         self._names: dict[str | None, str] = {}
         self._defaults: dict[str, dict[str, str]] = {"graph": {}, "node": {}, "edge": {}}

@@ -7,7 +7,7 @@ from lxml import etree
 from annotators.core.document import Value
 from annotators.core.files import names
 from annotators.core.files.decoding import Node as Tag
-from annotators.core.files.decoding import xml_bytes
+from annotators.core.files.encoding import xml_bytes
 from annotators.core.formats import WriteOptions
 from annotators.domains.flowchart.elements import META_NODES, TITLE, Edge, Node
 from annotators.domains.flowchart.formats.exporting import Chart

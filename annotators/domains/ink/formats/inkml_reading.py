@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from annotators.core.document import Document
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import Node, shortened
+from annotators.core.files.decoding import Node, shortened, tag_of
 from annotators.core.inkml import InkFile, text_of
-from annotators.core.inkml_traces import id_of, tag_of
+from annotators.core.inkml_traces import id_of
 from annotators.core.report import Report
 from annotators.domains.ink.classes import ALIASES, CLASSES
 from annotators.domains.ink.elements import KEPT_LAYOUT, RELATIONS, Relation, Symbol, with_strokes

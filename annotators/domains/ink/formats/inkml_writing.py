@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from annotators.core.document import Document
 from annotators.core.files.decoding import Node, parse_xml_text
-from annotators.core.inkml import InkFile, add_node, inkml_bytes, writable
+from annotators.core.files.encoding import writable
+from annotators.core.inkml import InkFile, add_node, inkml_bytes
 from annotators.core.inkml_anonymous import FORMER_TRUTH
 from annotators.core.inkml_traces import XML_ID, id_of
 from annotators.core.limits import MAX_INK_NESTING

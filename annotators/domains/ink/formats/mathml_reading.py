@@ -4,8 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Final, NamedTuple
 
-from annotators.core.files.decoding import Node, shortened
-from annotators.core.inkml_traces import tag_of
+from annotators.core.files.decoding import Node, shortened, tag_of
 
 _TOKENS: Final = frozenset({"mi", "mn", "mo", "mtext", "ms"})
 _ROWS: Final = frozenset({"math", "mrow", "mstyle", "mpadded", "mspace", "none"})

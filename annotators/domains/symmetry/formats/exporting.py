@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from annotators.core.files.output import Output
-from annotators.core.files.placing import Placer, flat_name
+from annotators.core.files.placing import Placer, flat_names
 from annotators.core.formats import WriteOptions
 from annotators.core.geometry import Point
 from annotators.core.report import Report
@@ -16,8 +16,7 @@ def placed(
     collection: Collection, output: Output, options: WriteOptions, report: Report
 ) -> Iterator[tuple[str, Sample, list[Symmetry]]]:
     """Writes each image, and gives its name in the export and its symmetries."""
-    wanted = {sample.name: flat_name(sample) for sample in collection.samples}
-    placer = Placer(wanted, output, options, report, by_stem=False)
+    placer = Placer(flat_names(collection), output, options, report, by_stem=False)
     for sample in collection.samples:
         document = sample.document
         elements = document.of_kind(Symmetry) if document else []

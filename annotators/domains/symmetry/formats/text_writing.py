@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
+from annotators.core.files.encoding import numbers_text
 from annotators.core.files.output import Output
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
@@ -48,33 +49,28 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     output.write(FILE, "\n".join([*lines, ""]).encode())
 
 
-def _numbers(*values: float) -> str:
-    return " ".join(repr(float(value)).removesuffix(".0") for value in values)
-
-
 def _lines(element: Symmetry) -> Iterator[str]:
-    tail = "" if element.confidence is None else f" {_numbers(element.confidence)}"
+    tail = "" if element.confidence is None else f" {numbers_text(element.confidence)}"
     tail += " ambiguous" * element.ambiguous
     if isinstance(element, Axis):
-        yield f"axis {_numbers(*element.start, *element.end)}{tail}"
+        yield f"axis {numbers_text(*element.start, *element.end)}{tail}"
     elif isinstance(element, Ellipse):
         yield _ellipse(element, tail)
     elif isinstance(element, Lattice):
         origin, t1, t2, columns, rows = summary(element)
         counts = (columns,) if isinstance(element, Frieze) else (columns, rows)
-        numbers = _numbers(*origin, *(round(value, 4) for value in (*t1, *t2)), *counts)
+        numbers = numbers_text(*origin, *(round(value, 4) for value in (*t1, *t2)), *counts)
         yield f"{element.kind} {numbers}{tail} vertices={len(element.vertices)}"
         for one in element.vertices:
-            yield f"vertex {_numbers(one.row, one.column, one.x, one.y)}{' pinned' * one.pinned}"
+            yield f"vertex {numbers_text(one.row, one.column, one.x, one.y)}{' pinned' * one.pinned}"
         yield from (f"erased {row} {column}" for row, column in element.erased)
 
 
 def _ellipse(ellipse: Ellipse, tail: str) -> str:
     if ellipse.middle != ellipse.centre:
-        tail += f" middle={_numbers(*ellipse.middle).replace(' ', ',')}"
+        tail += f" middle={numbers_text(*ellipse.middle).replace(' ', ',')}"
     elif not any(ellipse.semi_axes) and not ellipse.angle_degrees:
         fold = "" if ellipse.fold == UNKNOWN_FOLD else f" fold={ellipse.fold}"
-        return f"centre {_numbers(*ellipse.centre)}{tail}{fold}"
-    return (
-        f"ellipse {_numbers(*ellipse.centre, *ellipse.semi_axes, ellipse.angle_degrees, ellipse.fold)}{tail}"
-    )
+        return f"centre {numbers_text(*ellipse.centre)}{tail}{fold}"
+    numbers = numbers_text(*ellipse.centre, *ellipse.semi_axes, ellipse.angle_degrees, ellipse.fold)
+    return f"ellipse {numbers}{tail}"
