@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from annotators.core.document import Document
+from annotators.core.document import Document, E
 from annotators.core.labels import LabelSet
+
+State: TypeAlias = Literal["open", "in-review", "returned", "validated", "draft", "generated"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class VerdictNote(Struct, frozen=True):
 class Provenance(Struct, frozen=True):
     """Who made a document and who judged it, as a workspace recorded it."""
 
-    state: Literal["open", "in-review", "returned", "validated", "draft", "generated"]
+    state: State
     revision: int = 0
     quorum: int = 0
     authors: tuple[str, ...] = ()
@@ -66,6 +68,14 @@ class Sample:
     withheld: bool = False
     # Names and values, such as its writer, in the order of the names. The split is not among them.
     tags: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def unvalidated(self) -> str:
+        """The state that a file has to warn of; empty if it is validated, or from no workspace."""
+        return self.provenance.state if self.provenance and not self.provenance.validated else ""
+
+    def of_kind(self, kind: type[E]) -> list[E]:
+        return self.document.of_kind(kind) if self.document else []
 
 
 @dataclass(frozen=True, slots=True)

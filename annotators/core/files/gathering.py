@@ -1,6 +1,7 @@
 """The annotations of one image while they are being read."""
 
 from dataclasses import dataclass, field
+from typing import Any, Final, get_args
 
 from msgspec.structs import replace
 
@@ -9,7 +10,9 @@ from annotators.core.errors import InputError
 from annotators.core.inkml import InkFile
 from annotators.core.limits import MAX_ELEMENTS, MAX_NESTING
 from annotators.core.report import Report
-from annotators.core.samples import Provenance
+from annotators.core.samples import Provenance, State
+
+_UNVALIDATED: Final = tuple(one for one in get_args(State) if one != "validated")
 
 
 @dataclass
@@ -64,6 +67,12 @@ class Gathering:
 
     def note(self, message: str, count: int = 1) -> None:
         self.report.tally(self.where, message, count)
+
+    def mark_unvalidated(self, state: Any) -> None:
+        """From what a file says of `Sample.unvalidated`. It lives on through a conversion."""
+        if state in _UNVALIDATED:
+            self.provenance = Provenance(state)
+            self.note("The item was not validated when it was exported.")
 
     def document(self) -> Document | None:
         # A file of which nothing could be read does not say that nothing is there.

@@ -13,7 +13,7 @@ from annotators.core.formats import ReadOptions
 from annotators.core.geometry import Matrix, Point, corners, enclose
 from annotators.core.report import Report
 from annotators.core.samples import Collection
-from annotators.domains.boxes.formats.fields import UNVALIDATED, read_mark
+from annotators.domains.boxes.formats.fields import UNVALIDATED
 from annotators.domains.boxes.formats.layout_files import (
     Sheet,
     claim_xml,
@@ -90,7 +90,7 @@ def _sheets(data: bytes, where: str, report: Report) -> list[Sheet]:
 def _read_page(node: Node, file: _File, found: Gathering) -> None:
     found.expect(sum(1 for _ in node.iter(*_TIERS)))
     notes = file.notes.get(node.get("ID", ""), {})
-    read_mark(found, notes.get(OWN, {}).get(UNVALIDATED))
+    found.mark_unvalidated(notes.get(OWN, {}).get(UNVALIDATED))
     found.properties = values_in(notes)
     if node.find(".//alternative") is not None or node.find(".//*[@SUBS_CONTENT]") is not None:
         found.note("Not read: other readings of a word, and the whole form of a hyphenated one.")

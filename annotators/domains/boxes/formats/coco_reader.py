@@ -174,7 +174,7 @@ def read_image(
 ) -> None:
     found.expect(len(image.annotations))
     about = {} if image.position is None else parsed.entries("images")[image.position]
-    fields.read_mark(found, about.get(fields.UNVALIDATED))
+    found.mark_unvalidated(about.get(fields.UNVALIDATED))
     found.properties = fields.values_of(about.get("properties"), "properties")
     # A file that only lists images, as those of test sets do, does not say that they are empty.
     listed = parsed.value.get("annotations") is not None and about.get("annotated") is not False

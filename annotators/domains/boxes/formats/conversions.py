@@ -38,14 +38,10 @@ OF_DOCUMENTS: Final = (
 )
 
 
-def _things_of(sample: Sample) -> list[Thing]:
-    return sample.document.of_kind(Thing) if sample.document else []
-
-
 def shapes_of(sample: Sample, things: Sequence[Thing] | None = None) -> list[Shape]:
     """What belongs to the whole image becomes a box over it, if its size is known."""
     shapes = []
-    for thing in _things_of(sample) if things is None else things:
+    for thing in sample.of_kind(Thing) if things is None else things:
         if isinstance(thing, Shape):
             shapes.append(thing)
         elif sample.width and sample.height:
@@ -56,7 +52,7 @@ def shapes_of(sample: Sample, things: Sequence[Thing] | None = None) -> list[Sha
 
 def report_whole_images(sample: Sample, report: Report, things: Sequence[Thing] | None = None) -> None:
     """Says what `shapes_of` did with them."""
-    count = sum(not isinstance(one, Shape) for one in (_things_of(sample) if things is None else things))
+    count = sum(not isinstance(one, Shape) for one in (sample.of_kind(Thing) if things is None else things))
     if count and sample.width and sample.height:
         report.tally(sample.name, "A label or text of the whole image was written as a box over it.", count)
     elif count:
@@ -71,7 +67,7 @@ def report_lost(
     sample: Sample, title: str, extras: Sequence[str], report: Report, things: Sequence[Thing] | None = None
 ) -> None:
     """`things` are those that are written, if not all are."""
-    written = _things_of(sample) if things is None else things
+    written = sample.of_kind(Thing) if things is None else things
     for extra in extras:
         if extra == "item properties":
             count = len(sample.document.properties) if sample.document else 0

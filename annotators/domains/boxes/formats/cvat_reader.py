@@ -155,7 +155,7 @@ def _frames(root: Node, file: str, report: Report) -> Iterator[_Item]:
 def _read_item(image: Node | None, nodes: list[Node], labels: LabelSet, found: Gathering) -> None:
     found.expect(len(nodes))
     if image is not None:
-        fields.read_mark(found, image.get(fields.UNVALIDATED))
+        found.mark_unvalidated(image.get(fields.UNVALIDATED))
         found.annotated = bool(nodes) or image.get(BARE) is None
     for node in nodes:
         try:
@@ -188,7 +188,7 @@ def _shared(node: Node, track: Node | None, labels: LabelSet, found: Gathering) 
         attributes["z_order"] = layer
     if track is not None:
         attributes[TRACK] = whole_number(track.get("id"), "The track's id")
-        fields.read_mark(found, None if found.provenance else node.get(fields.UNVALIDATED))
+        found.mark_unvalidated(None if found.provenance else node.get(fields.UNVALIDATED))
     group = fields.a_group(owner.get("group_id")) or None
     return {"id": found.next_id, "label": label, "text": text, "attributes": attributes, "group": group}
 

@@ -47,7 +47,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
         if sample.document is None:
             image.set(BARE, "true")
             report.tally(sample.name, "The image has no annotations yet. CVAT will take it to show nothing.")
-        things = sample.document.of_kind(Thing) if sample.document else []
+        things = sample.of_kind(Thing)
         report_lost(sample, "CVAT", _LOST, report)
         with_text.update(thing.label for thing in things if thing.text)
         # To CVAT, the group 0 is none.

@@ -2,34 +2,24 @@
 
 import json
 import math
-from typing import Any, Final, get_args, get_type_hints
+from typing import Any, Final
 
 from annotators.core.document import Value
 from annotators.core.errors import InputError
 from annotators.core.files.decoding import number, shortened, whole_number
 from annotators.core.files.gathering import Gathering, check_name, check_text
-from annotators.core.samples import Provenance, Sample
+from annotators.core.samples import Sample
 from annotators.domains.boxes.kept import Circle, Dots, Line, Mask
 from annotators.domains.boxes.shapes import Shape
 
 # The key or tag that holds the state of an item that is not validated.
 UNVALIDATED: Final = "truthmark_unvalidated"
 
-_STATES: Final = set(get_args(get_type_hints(Provenance)["state"])) - {"validated"}
 _KEPT: Final = {Circle: "A circle", Line: "A line", Dots: "A set of points", Mask: "A mask"}
 
 
 def unvalidated_mark(sample: Sample) -> dict[str, str]:
-    provenance = sample.provenance
-    return {UNVALIDATED: provenance.state} if provenance and not provenance.validated else {}
-
-
-def read_mark(found: Gathering, state: Any) -> None:
-    """The mark lives on through a conversion, but is no part of the document."""
-    if isinstance(state, str) and state in _STATES:
-        stated: Any = state
-        found.provenance = Provenance(stated)
-        found.note("The item was not validated when it was exported.")
+    return {UNVALIDATED: sample.unvalidated} if sample.unvalidated else {}
 
 
 def add_shape(found: Gathering, shape: Shape) -> None:

@@ -20,7 +20,7 @@ from annotators.core.label_models import by_stem, model_label, possible_models, 
 from annotators.core.labels import Label, LabelSet, Tag, colour_for
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Provenance
-from annotators.domains.boxes.formats.fields import UNVALIDATED, read_mark
+from annotators.domains.boxes.formats.fields import UNVALIDATED
 from annotators.domains.boxes.formats.grec_files import (
     CANDIDATES,
     DESCRIPTION_SUFFIX,
@@ -171,7 +171,7 @@ def _read_image(owner: ContestFile, node: Node | None, found: Gathering) -> None
         return
     if owner.generated:
         found.provenance = Provenance("generated")
-    read_mark(found, node.get(UNVALIDATED))
+    found.mark_unvalidated(node.get(UNVALIDATED))
     if owner.kind == "result":
         found.properties[TEST] = owner.test
     symbols = list(node.iter("refmodel", "symbol"))

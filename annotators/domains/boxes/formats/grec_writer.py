@@ -125,7 +125,7 @@ def _write_models(labels: LabelSet, output: Output, options: WriteOptions, repor
 def _things(sample: Sample, as_result: bool, report: Report) -> list[Thing]:
     if sample.document is None:
         return []
-    every = [element for element in sample.document.elements if isinstance(element, Thing)]
+    every = sample.of_kind(Thing)
     things = [thing for thing in every if not thing.dont_care]
     lost = {what: sum(map(has, things)) for what, has in _LOST.items()}
     lost["“don't care” regions"] = len(every) - len(things)

@@ -101,7 +101,7 @@ def _read_file(tree: Tree, found: Gathering) -> None:
     parsed = parse(tree, found.where, Report())
     content, shapes = parsed.value, parsed.entries("shapes")
     found.expect(len(shapes))
-    fields.read_mark(found, content.get(fields.UNVALIDATED))
+    found.mark_unvalidated(content.get(fields.UNVALIDATED))
     found.properties = {
         **fields.values_of({"description": content.get("description") or None}, "description"),
         **fields.values_of(content.get("properties"), "properties"),

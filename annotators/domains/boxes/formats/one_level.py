@@ -32,7 +32,7 @@ def choose_level(samples: Iterable[Sample], asked: Level | None, report: Report)
     with_text: set[Level] = set()
     for sample in samples:
         report.progress.check()
-        for thing in sample.document.of_kind(Thing) if sample.document else ():
+        for thing in sample.of_kind(Thing):
             present.add(thing.tier)
             with_text.update([thing.tier] if thing.text else [])
     if "glyph" in with_text:

@@ -13,7 +13,7 @@ from annotators.core.formats import ReadOptions
 from annotators.core.geometry import Point
 from annotators.core.report import Report
 from annotators.core.samples import Collection
-from annotators.domains.boxes.formats.fields import UNVALIDATED, read_mark
+from annotators.domains.boxes.formats.fields import UNVALIDATED
 from annotators.domains.boxes.formats.layout_files import (
     Sheet,
     claim_xml,
@@ -75,7 +75,7 @@ def _sheets(data: bytes, file: str, report: Report) -> list[Sheet]:
 def _read_page(node: Node, found: Gathering) -> None:
     found.expect(sum(map(_is_part, node.iter())))
     notes = parse_notes(node.get("custom", ""))
-    read_mark(found, notes.get(OWN, {}).get(UNVALIDATED))
+    found.mark_unvalidated(notes.get(OWN, {}).get(UNVALIDATED))
     found.properties = values_in(notes)
     for what in dict.fromkeys(_UNREAD[one.tag] for one in node.iter(*_UNREAD)):
         found.note(f"Not read: {what}.")

@@ -32,7 +32,7 @@ from annotators.domains.boxes.formats.conversions import (
     report_whole_images,
     shapes_of,
 )
-from annotators.domains.boxes.formats.fields import UNVALIDATED, a_flag, read_mark, unvalidated_mark
+from annotators.domains.boxes.formats.fields import UNVALIDATED, a_flag, unvalidated_mark
 from annotators.domains.boxes.shapes import Box, RotatedBox, Shape
 
 _IMAGES: Final = "JPEGImages"
@@ -154,7 +154,7 @@ def _edges_in(box: Node, of: str) -> list[float]:
 def _read_file(tree: Tree, counting: _Counting, found: Gathering) -> None:
     # The first pass over the file has reported on its encoding.
     root = _parse(tree, found.where, Report())
-    read_mark(found, _text(root, UNVALIDATED))
+    found.mark_unvalidated(_text(root, UNVALIDATED))
     objects = list(root.iter("object", "part"))
     found.expect(len(objects))
     ids: dict[Node | None, str] = {}

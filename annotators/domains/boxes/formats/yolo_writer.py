@@ -16,7 +16,6 @@ from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.boxes.formats import conversions
 from annotators.domains.boxes.formats.conversions import named, rings_of, shapes_of
-from annotators.domains.boxes.formats.fields import unvalidated_mark
 from annotators.domains.boxes.formats.yolo_classes import SIZES_FILE
 from annotators.domains.boxes.formats.yolo_layout import Layout, lay_out
 from annotators.domains.boxes.kept import Circle, Dots, Line, Mask
@@ -47,7 +46,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
             if sample.split is not None:
                 splits[sample.name] = sample.split
             needs.update(map(_need, shapes_of(sample)))
-            unvalidated += bool(unvalidated_mark(sample))
+            unvalidated += bool(sample.unvalidated)
     task = options.yolo_task or _task(needs)
     if options.yolo_task is None and task != "detect" and "detect" in needs:
         report.warn(

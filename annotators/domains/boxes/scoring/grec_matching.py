@@ -44,8 +44,7 @@ def load(side: Side) -> list[Loaded]:
 
 
 def things_of(sample: Sample | None) -> list[Thing]:
-    elements = sample.document.elements if sample and sample.document else ()
-    return [element for element in elements if isinstance(element, Thing)]
+    return sample.of_kind(Thing) if sample else []
 
 
 def check_counts(truths: int, results: int) -> None:

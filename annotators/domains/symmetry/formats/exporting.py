@@ -19,7 +19,7 @@ def placed(
     placer = Placer(flat_names(collection), output, options, report, by_stem=False)
     for sample in collection.samples:
         document = sample.document
-        elements = document.of_kind(Symmetry) if document else []
+        elements = sample.of_kind(Symmetry)
         if document and document.properties:
             report.tally(sample.name, "This format has no place for an item's properties.")
         if lost := sum(
@@ -38,7 +38,3 @@ def summary(lattice: Lattice) -> tuple[Point, Point, Point, int, int]:
         return (0.0, 0.0), (0.0, 0.0), (0.0, 0.0), 0, 0
     rows, columns = zip(*lattice.tiles, strict=True)
     return *basis, max(columns) - min(columns) + 1, max(rows) - min(rows) + 1
-
-
-def unvalidated_state(sample: Sample) -> str:
-    return sample.provenance.state if sample.provenance and not sample.provenance.validated else ""

@@ -20,7 +20,7 @@ from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
 from annotators.domains.symmetry.elements import Axis, Ellipse, Symmetry
 from annotators.domains.symmetry.formats import mat_v5, values
-from annotators.domains.symmetry.formats.exporting import placed, summary, unvalidated_state
+from annotators.domains.symmetry.formats.exporting import placed, summary
 from annotators.domains.symmetry.formats.listing import Images, Listing
 from annotators.domains.symmetry.formats.mat_arrays import Array, Budget
 from annotators.domains.symmetry.formats.mat_layouts import matrix, name_of, structs
@@ -105,7 +105,7 @@ def _item(image: str, sample: Sample, elements: list[Symmetry]) -> tuple[object,
             vertices = _rows([(v.row, v.column, v.x, v.y, v.pinned) for v in one.vertices], 5)
             lattices.append((one.kind, *basis, vertices, _rows(one.erased, 2), *tail))
     annotated = bool(elements or (sample.document and sample.document.answer))
-    about = (image, _rows([(sample.width, sample.height)], 2), annotated, unvalidated_state(sample))
+    about = (image, _rows([(sample.width, sample.height)], 2), annotated, sample.unvalidated)
     return (*about, _rows(axes, 7), _rows(ellipses, 11), _struct_array(lattices, _LATTICE_FIELDS))
 
 
@@ -146,7 +146,7 @@ def _read_records(records: list[tuple[int, Record]], found: Gathering) -> None:
             except InputError as error:
                 found.skip(found.where, InputError(f"In {what}: {error.message}"))
         if isinstance(state := record.get("unvalidated"), str):
-            values.mark_unvalidated(found, state)
+            found.mark_unvalidated(state)
     for _, element in sorted(ordered, key=lambda pair: pair[0]):
         found.add(replace(element, id=found.next_id))
     found.annotated = bool(ordered) or any(_scalar(record, "annotated", 1) for _, record in records)

@@ -67,7 +67,7 @@ def fields_of(line: Line) -> tuple[list[str], dict[str, str]]:
 def read_lines(lines: list[Line], found: Gathering) -> None:
     for line in lines:
         if line.kind == "size":
-            values.mark_unvalidated(found, fields_of(line)[1].get("unvalidated"))
+            found.mark_unvalidated(fields_of(line)[1].get("unvalidated"))
     lines = [line for line in lines if line.kind != "size"]
     found.annotated = bool(lines)
     found.partial = any(not line.kind for line in lines)

@@ -10,7 +10,7 @@ from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection
 from annotators.domains.symmetry.elements import UNKNOWN_FOLD, Axis, Ellipse, Symmetry
-from annotators.domains.symmetry.formats.exporting import placed, summary, unvalidated_state
+from annotators.domains.symmetry.formats.exporting import placed, summary
 from annotators.domains.symmetry.formats.text_reading import SIGNATURE, VERSION
 from annotators.domains.symmetry.lattice import Frieze, Lattice
 
@@ -41,7 +41,7 @@ def write(collection: Collection, output: Output, options: WriteOptions, report:
     lines = [_HEADER]
     for image, sample, elements in placed(collection, output, options, report):
         name = image if _PLAIN_NAME.fullmatch(image) else '"{}"'.format(image.replace('"', '""'))
-        mark = f" unvalidated={state}" if (state := unvalidated_state(sample)) else ""
+        mark = f" unvalidated={sample.unvalidated}" if sample.unvalidated else ""
         lines.append(f"{name} size {sample.width} {sample.height}{mark}")
         if sample.document and sample.document.answer == "nothing" and not elements:
             lines.append(f"{name} nothing")

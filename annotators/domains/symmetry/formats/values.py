@@ -1,13 +1,11 @@
 """Elements from the numbers of a file, whatever its format."""
 
 from collections.abc import Sequence
-from typing import Any, Final
+from typing import Final
 
 from annotators.core.errors import InputError
 from annotators.core.files.decoding import number, whole_number
-from annotators.core.files.gathering import Gathering
 from annotators.core.geometry import Point
-from annotators.core.samples import Provenance
 from annotators.domains.symmetry.elements import MAX_FOLD, Axis
 from annotators.domains.symmetry.lattice import MAX_VERTICES, Vertex
 
@@ -48,13 +46,6 @@ def fold(value: object) -> int:
 def vertex(row: Sequence[object], *, pinned: bool) -> Vertex:
     place = whole_number(row[0], "The row"), whole_number(row[1], "The column")
     return Vertex(*place, *point(row[2], row[3], "the vertex"), pinned)
-
-
-def mark_unvalidated(found: Gathering, state: Any) -> None:
-    """The mark lives on through a conversion, but is no part of the document."""
-    if state in ("open", "in-review", "returned", "draft", "generated"):
-        found.provenance = Provenance(state)
-        found.note("The item was not validated when it was exported.")
 
 
 def check_vertex_count(count: int) -> None:

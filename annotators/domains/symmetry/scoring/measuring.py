@@ -95,7 +95,7 @@ def stated_size(parameters: Parameters) -> tuple[int, int] | None:
 
 
 def _elements(sample: Sample | None, kind: type[S]) -> list[S]:
-    return sample.document.of_kind(kind) if sample and sample.document else []
+    return sample.of_kind(kind) if sample else []
 
 
 def _measure(
