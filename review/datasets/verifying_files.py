@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import pickle
 import unicodedata
 import zipfile
 from collections.abc import Iterator
@@ -15,8 +16,10 @@ from annotators.core.files import names
 from annotators.core.files.archives import READ_ERRORS, cause, files_in, open_member, open_zip, stated_name
 from annotators.core.limits import MAX_FILES
 from annotators.core.report import Progress
+from annotators.core.spool import Spool
 
 _CHUNK: Final = 1 << 20
+_MEMBER_FIELDS: Final[tuple[str, ...]] = vars(zipfile.ZipInfo)["__slots__"]
 
 
 def key_of(name: str) -> str:
@@ -28,18 +31,34 @@ def key_of(name: str) -> str:
 class Present:
     progress: Progress
     archive: zipfile.ZipFile | None = None
-    files: dict[str, str | zipfile.ZipInfo] = field(default_factory=dict)
+    # Each one's path, or its position among the members.
+    files: dict[str, str | int] = field(default_factory=dict)
     # What is there but no plain file of the export, each with the reason.
     odd: dict[str, str] = field(default_factory=dict)
+    # In memory, a zip's directory would take as much as the manifest does.
+    _members: Spool = field(default_factory=Spool)
 
     def add(self, name: str, file: str | zipfile.ZipInfo) -> None:
         if len(self.files) >= MAX_FILES:
             raise InputError(f"There are more than {MAX_FILES:,} files, which is the limit.")
-        if self.files.setdefault(key_of(name), file) is not file:
-            self.odd[key_of(name)] = "Two files have this name."
+        if (key := key_of(name)) in self.files:
+            self.odd[key] = "Two files have this name."
+        elif isinstance(file, str):
+            self.files[key] = file
+        else:
+            values = [getattr(file, one, None) for one in _MEMBER_FIELDS]
+            self.files[key] = self._members.add(pickle.dumps(values))
+
+    def _place(self, name: str) -> str | zipfile.ZipInfo:
+        if isinstance(file := self.files[name], str):
+            return file
+        member = zipfile.ZipInfo.__new__(zipfile.ZipInfo)
+        for one, value in zip(_MEMBER_FIELDS, pickle.loads(self._members[file]), strict=True):
+            setattr(member, one, value)
+        return member
 
     def size(self, name: str) -> int:
-        file = self.files[name]
+        file = self._place(name)
         with _explained(name):
             return Path(file).stat().st_size if isinstance(file, str) else file.file_size
 
@@ -56,7 +75,7 @@ class Present:
         return digest.hexdigest()
 
     def _open(self, name: str) -> AbstractContextManager[IO[bytes]]:
-        file = self.files[name]
+        file = self._place(name)
         if isinstance(file, str):
             return Path(file).open("rb")
         if file.flag_bits & 1:
@@ -116,6 +135,8 @@ def _list_archive(archive: zipfile.ZipFile, present: Present) -> None:
             )
         else:
             present.add(name, member)
+    archive.filelist.clear()
+    archive.NameToInfo.clear()
 
 
 @contextmanager

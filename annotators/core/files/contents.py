@@ -36,8 +36,14 @@ _START_BYTES: Final = 16_384
 
 class Contents:
     def __init__(
-        self, files: Mapping[str, Place], progress: Progress, archive: zipfile.ZipFile | None = None
+        self,
+        files: Mapping[str, Place],
+        progress: Progress,
+        archive: zipfile.ZipFile | None,
+        only: str | None,
     ) -> None:
+        # The one file that was asked for; the others are then only its companions.
+        self.only = only
         self.progress = progress
         self._files, self._archive = dict(files), archive
 
@@ -49,7 +55,7 @@ class Contents:
 
     def packed(self) -> tuple[Any, ...]:
         """For pickling. The copy has no files until they are admitted, since all would be too many."""
-        return _unpacked, (self._archive and identity_of(self._archive),)
+        return _unpacked, (self._archive and identity_of(self._archive), self.only)
 
     def read(self, name: str, most: int | None = None) -> bytes:
         """`most` is a format's own limit, where that is lower than the one on every file."""
@@ -112,5 +118,5 @@ class Contents:
             raise InputError(NO_MEMORY, name) from error
 
 
-def _unpacked(archive: tuple[str, tuple[int, ...]] | None) -> Contents:
-    return Contents({}, Progress(), reopened(*archive) if archive else None)
+def _unpacked(archive: tuple[str, tuple[int, ...]] | None, only: str | None) -> Contents:
+    return Contents({}, Progress(), reopened(*archive) if archive else None, only)

@@ -5,7 +5,7 @@ import stat
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
@@ -18,6 +18,7 @@ from annotators.core.files.companions import LATTICE_FILES, around, with_image_b
 from annotators.core.files.contents import IMAGE_START, Contents, Place
 from annotators.core.files.decoding import json_keys, root_tag
 from annotators.core.files.listing import list_archive, list_folder
+from annotators.core.files.sharing import looked_at
 from annotators.core.images import IMAGE_SUFFIXES, VECTOR_SUFFIXES, vector_kind
 from annotators.core.report import Report
 
@@ -40,10 +41,8 @@ class Tree(Contents):
         root: Path | None = None,
         only: str | None = None,
     ) -> None:
-        super().__init__(files, report.progress, archive)
+        super().__init__(files, report.progress, archive, only)
         self.title = title
-        # The one file that was asked for; the others are then only its companions.
-        self.only = only
         self.names = sorted(filterfalse(names.is_about_export, files), key=names.natural_key)
         # A release's manifest and split lists, which no format's reader is to see.
         self.about_export = sorted(filter(names.is_about_export, files))
@@ -97,17 +96,27 @@ class Tree(Contents):
     def signs(self, name: str) -> frozenset[str]:
         """What tells formats apart: an XML file's root tag, or the first keys of a JSON file."""
         if name not in self._signs:
-            start = self.start(name)
-            is_xml = names.suffix_of(name) == ".xml"
-            signs = frozenset({root_tag(start)} - {""}) if is_xml else json_keys(start)
-            self._signs[name] = self._distinct_signs.setdefault(signs, signs)
+            self._note_signs(name, _signs_in(self, name))
         return self._signs[name]
 
+    def _note_signs(self, name: str, signs: frozenset[str]) -> None:
+        self._signs[name] = self._distinct_signs.setdefault(signs, signs)
+
     def holds(self, suffix: str, test: Callable[[frozenset[str]], bool]) -> bool:
-        return any(test(self.signs(name)) for name in self.with_suffix(suffix))
+        files = self.with_suffix(suffix)
+        if any(test(self._signs[name]) for name in files if name in self._signs):
+            return True
+        with closing(looked_at(self, [name for name in files if name not in self._signs], _signs_in)) as new:
+            for name, signs in new:
+                self._note_signs(name, signs)
+                if test(signs):
+                    return True
+        return False
 
     def claim(self, suffix: str, test: Callable[[frozenset[str]], bool]) -> list[str]:
         """A format's files, and those too damaged to be anyone's, so that they get a proper error."""
+        # This looks at them all, on all cores.
+        self.holds(suffix, lambda _: False)
         own = [
             name
             for name in self.with_suffix(suffix)
@@ -139,6 +148,11 @@ class Tree(Contents):
         if suffix in IMAGE_SUFFIXES or suffix in _TEXT_SUFFIXES:
             return suffix in IMAGE_SUFFIXES
         return bool(IMAGE_START.match(self.first_bytes(name, 16)))
+
+
+def _signs_in(contents: Contents, name: str) -> frozenset[str]:
+    start = contents.start(name)
+    return frozenset({root_tag(start)} - {""}) if names.suffix_of(name) == ".xml" else json_keys(start)
 
 
 @contextmanager
