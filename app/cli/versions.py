@@ -10,12 +10,11 @@ from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
-from annotators.core.samples import Collection
 from app import wording_differences as wording
 from app.cli.common import NO_OPTIONS, Common
 from app.cli.options import known_format
 from app.wording import written_summary
-from review.datasets.files import write_collection
+from review.datasets.one_revision import write_revision
 from review.quality.differences import Comparison, Difference, compare
 from review.workflow import datasets, items, revisions, versions
 from review.workflow.versions import Version
@@ -122,11 +121,7 @@ def export_revision(
         one, asker = items.named(workspace, found, item), common.known_member(workspace)
         view = items.view(Actor(workspace, asker), one.id) if asker else None
         recorded = view.history if view else versions.history_of(workspace, one)
-        sample = versions.as_sample(workspace, found, recorded, one, revision)
-        collection = Collection(
-            found.domain, [sample], found.labels, found.name, licence=found.licence, size=1
-        )
-        write_collection(collection, out, key, WriteOptions(), report)
+        write_revision(workspace, found, recorded, one, revision, out, key, WriteOptions(), report)
     replaced = versions.source_of(recorded, one, revision) != one.source
     value = {"out": str(out), "item": one.name, "revision": revision, "source_replaced": replaced}
     return common.finish(written_summary(report, out), value, report)
