@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Sequence
-from typing import TypeAlias, TypeVar
+from typing import Final, TypeAlias, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -21,6 +21,8 @@ Part: TypeAlias = QWidget | QLayout | int | None
 Margins: TypeAlias = int | tuple[int, int, int, int]
 W = TypeVar("W", bound=QWidget)
 L = TypeVar("L", bound=QBoxLayout)
+# A property of a control that Tab reaches, but that never gets the keyboard because another went away.
+TAB_ONLY: Final = "tab_only"
 
 
 def styled(widget: W, role: str) -> W:

@@ -148,8 +148,8 @@ MENUS: Final[dict[str, list[Command | None]]] = {
     "&View": [
         Command("page.annotate", "Annotate", ("Ctrl+1",), "workspace"),
         Command("page.review", "Review", ("Ctrl+2",), "team"),
-        Command("page.search", "Search and crops", ("Ctrl+5",), "workspace"),
         Command("page.team", "Team", ("Ctrl+3",), "workspace"),
+        Command("page.search", "Search and crops", ("Ctrl+5",), "workspace"),
         Command("page.score", "Score systems, and the portal", ("Ctrl+6",), "workspace"),
         None,
         Command("fit", "Fit the image", ("Ctrl+F", "F"), "item"),

@@ -1,12 +1,14 @@
 """The fields for choosing files and formats, which import, export and convert share."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QStandardPaths, Signal
+from PySide6.QtCore import QStandardPaths, Qt, Signal
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QCheckBox,
     QComboBox,
     QFileDialog,
@@ -39,6 +41,10 @@ def add_row(layout: QFormLayout, title: str, field: Any) -> None:
     name = label(title)
     name.setFixedWidth(92)
     name.setMinimumHeight(28 if title else 0)
+    # Beside a tall field, it stays by the first line.
+    if isinstance(field, QAbstractScrollArea):
+        name.setAlignment(Qt.AlignmentFlag.AlignTop)
+        name.setContentsMargins(0, 8, 0, 0)
     if isinstance(field, QWidget) and title:
         field.setAccessibleName(title)
         field.setMinimumHeight(28)
@@ -68,11 +74,24 @@ def typed_path(field: QLineEdit) -> Path | None:
 
 
 def ask_folder(field: QLineEdit, title: str = "Choose a folder") -> None:
-    field.setText(QFileDialog.getExistingDirectory(field.window(), title) or field.text())
+    take_path(field, QFileDialog.getExistingDirectory(field.window(), title, _nearest_folder(field)))
 
 
-def ask_file(field: QLineEdit, title: str = "Choose a zip or a file") -> None:
-    field.setText(QFileDialog.getOpenFileName(field.window(), title)[0] or field.text())
+def ask_file(field: QLineEdit, title: str = "Choose a zip or a file", kinds: str = "") -> None:
+    take_path(field, QFileDialog.getOpenFileName(field.window(), title, _nearest_folder(field), kinds)[0])
+
+
+def _nearest_folder(field: QLineEdit) -> str:
+    path = typed_path(field)
+    # Path.is_dir raises for a name that is too long, or a folder that may not be read.
+    return next((str(one) for one in (path, *path.parents) if os.path.isdir(one)), "") if path else ""  # noqa: PTH112
+
+
+def take_path(field: QLineEdit, chosen: str) -> None:
+    if chosen:
+        field.setText(chosen)
+        # Or Enter would ask again, in place of going ahead.
+        field.setFocus()
 
 
 def path_buttons(field: QLineEdit) -> tuple[QPushButton, QPushButton]:
@@ -288,3 +307,4 @@ class TargetFields(QWidget):
             self._folder = Path(folder)
             self.out.clear()
             self.suggest()
+            self.out.setFocus()

@@ -1,7 +1,6 @@
 """A message that floats at the foot of the window and stops nobody's hands."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Final
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
@@ -9,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 from shiboken6 import isValid
 
-from annotators.canvas.parts import label, row, set_tone, styled
+from annotators.canvas.parts import TAB_ONLY, label, row, set_tone, styled
 from app.desktop.icons import set_icon
 from app.desktop.widgets import Offer, Offers, button
 
@@ -32,7 +31,6 @@ class Notice(QFrame):
         self._timer = QTimer(self, singleShot=True, interval=_SHOWN_MILLISECONDS)
         self._timer.timeout.connect(self.hide)
         self._had_keyboard: QWidget | None = None
-        # Tab does not lead here, or the keyboard could fall to a button that Space would then press.
         entering = QShortcut(QKeySequence("Shift+F6"), self)
         entering.activated.connect(self._take_keyboard)
         entering.activatedAmbiguously.connect(self._take_keyboard)
@@ -40,7 +38,7 @@ class Notice(QFrame):
         self.hide()
 
     def tell(self, text: str, offers: Sequence[Offer] = ()) -> None:
-        self._present(text, offers, "check-circle-outline" if offers else "information-outline", "info")
+        self._present(text, offers, "information-outline", "info")
         self._timer.start(max(_SHOWN_MILLISECONDS, _MILLISECONDS_A_LETTER * len(text)))
 
     def complain(self, text: str, offers: Sequence[Offer] = ()) -> None:
@@ -55,6 +53,12 @@ class Notice(QFrame):
     def shows(self, text: str, offers: Sequence[Offer]) -> bool:
         return not self.isHidden() and (text, bool(offers)) == (self.text.text(), not self._offers.isHidden())
 
+    def await_keyboard(self) -> None:
+        """It then stays, and gives the keyboard back when it goes."""
+        self._timer.stop()
+        if not self.isAncestorOf(focused := self.window().focusWidget()):
+            self._had_keyboard = focused
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._place()
@@ -67,25 +71,23 @@ class Notice(QFrame):
             super().keyPressEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        before, self._had_keyboard = self._had_keyboard, None
-        if before and isValid(before) and self.isAncestorOf(self.window().focusWidget()):
-            before.setFocus()
+        self._give_keyboard_back()
         super().hideEvent(event)
 
     def _take_keyboard(self) -> None:
-        self._timer.stop()
-        self._had_keyboard = self._had_keyboard or self.window().focusWidget()
-        buttons = sorted(
-            (one for one in self.findChildren(QPushButton) if one.isVisible()),
-            key=lambda one: one.mapTo(self, one.rect().center()).x(),
-        )
-        for one in buttons:
-            one.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for one, following in pairwise(buttons):
-            QWidget.setTabOrder(one, following)
-        buttons[0].setFocus(Qt.FocusReason.TabFocusReason)
+        self.await_keyboard()
+        shown = (one for one in self.findChildren(QPushButton) if one.isVisible())
+        first = min(shown, key=lambda one: one.mapTo(self, one.rect().center()).x())
+        first.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _give_keyboard_back(self) -> None:
+        before, self._had_keyboard = self._had_keyboard, None
+        if before and isValid(before) and self.isAncestorOf(self.window().focusWidget()):
+            before.setFocus()
 
     def _present(self, text: str, offers: Sequence[Offer], icon: str, tone: str) -> None:
+        # A key that was meant for the last message must not answer this one.
+        self._give_keyboard_back()
         set_icon(self._icon, icon, tone)
         set_tone(self, tone)
         self.text.setText(text)
@@ -93,6 +95,7 @@ class Notice(QFrame):
         self._offers.set_offers(offers)
         for one in self.findChildren(QPushButton):
             one.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            one.setProperty(TAB_ONLY, True)
         self.show()
         self.raise_()
         self._place()

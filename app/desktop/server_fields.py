@@ -2,10 +2,10 @@
 
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotators.canvas.parts import label, row
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.file_fields import add_row, ask_file, choice, form
 from app.desktop.widgets import button
 
 _TLS = (
@@ -88,5 +88,4 @@ class ServerFields(QWidget):
         self.tls.setCurrentIndex(self.tls.findData(mode))
 
     def _ask_certificate(self) -> None:
-        chosen = QFileDialog.getOpenFileName(self, "The certificate authority’s file")[0]
-        self.certificate.setText(chosen or self.certificate.text())
+        ask_file(self.certificate, "The certificate authority’s file")

@@ -17,7 +17,7 @@ from app.desktop.widgets import Choice, button, caption, empty
 from review.workflow.members import in_order
 from storage.records import Member
 
-PAGES: Final = ("annotate", "review", "search", "team", "export", "score")
+PAGES: Final = ("annotate", "review", "team", "export", "search", "score")
 _MOST_FACES: Final = 5
 _FACE_PIXELS: Final = 24
 _MORE_PIXELS: Final = 46

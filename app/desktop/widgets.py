@@ -6,17 +6,19 @@ from typing import TypeAlias, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractItemView,
     QCheckBox,
     QComboBox,
+    QDialog,
     QFrame,
     QLabel,
     QLayout,
     QLineEdit,
-    QMessageBox,
     QPushButton,
     QScrollArea,
     QWidget,
 )
+from shiboken6 import isValid
 
 from annotators.canvas.parts import Part, column, frame, label, row, styled, tip
 from app.desktop.icons import set_icon
@@ -97,14 +99,46 @@ def empty(layout: QLayout) -> None:
 
 
 def confirm(parent: QWidget, question: str, detail: str, yes: str, then: Callable[[], object]) -> None:
-    box = QMessageBox(parent)
-    box.setWindowTitle("Truthmark")
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{question}\n\n{detail}")
-    box.addButton(caption(yes), QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
-    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
+    asking = Confirmation(parent, question, detail, yes)
+    asking.accepted.connect(lambda: then())
+    asking.open()
+
+
+def explain_empty(view: QAbstractItemView, text: str) -> None:
+    """Shows the text while the view, which has its model already, has no rows."""
+    note, model = label(text, "muted", wrap=True), view.model()
+    note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    view.viewport().setLayout(column(note, margins=8))
+
+    def follow() -> None:
+        # A list clears itself as it is destroyed.
+        if isValid(note) and isValid(model):
+            note.setHidden(model.rowCount() > 0)
+
+    for signal in (model.modelReset, model.rowsInserted, model.rowsRemoved):
+        signal.connect(follow)
+    follow()
+
+
+class Confirmation(QDialog):
+    """The keyboard begins on Cancel, so that Enter out of habit does no harm."""
+
+    def __init__(self, parent: QWidget, question: str, detail: str, yes: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Truthmark")
+        self.setAccessibleDescription(f"{question}\n\n{detail}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        buttons = (button("Cancel", self.reject), button(yes, self.accept, role="primary"))
+        texts = (label(question, "title", wrap=True), label(detail, wrap=True))
+        self.setLayout(column(*texts, row(None, *buttons), margins=20, spacing=12))
+        self.resize(520, self.heightForWidth(520))
+        for one in buttons:
+            one.setAutoDefault(True)
+        buttons[0].setFocus()
+
+    def text(self) -> str:
+        return self.accessibleDescription()
 
 
 class Choice(QComboBox):

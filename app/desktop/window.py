@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QSize
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
 from annotators.core.errors import InputError
@@ -16,6 +16,7 @@ from app.desktop.commands import Commands
 from app.desktop.desk import Desk, Overview, open_as_member, overview_of
 from app.desktop.icons import recolour_icons
 from app.desktop.jobs import JobBar, show_report
+from app.desktop.keyboard import follow_tab, press_with_enter
 from app.desktop.notice import Notice
 from app.desktop.pages.start import StartPage
 from app.desktop.settings import Settings
@@ -212,7 +213,7 @@ class MainWindow(QMainWindow):
         view = self.view = WorkspaceView(desk, self.commands, self.notice, self.settings)
         self._stack.addWidget(view)
         self._stack.setCurrentWidget(view)
-        view.bench_page.canvas.setFocus()
+        view.take_keyboard()
         self.start_page.set_busy(False)
         self.setWindowTitle(f"{workspace.title} – Truthmark")
         self.settings.resume = True
@@ -350,6 +351,13 @@ class MainWindow(QMainWindow):
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.view:
             self.view.desk.reload()
         super().changeEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not press_with_enter(self, event):
+            super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return follow_tab(self, forward) or super().focusNextPrevChild(forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -87,9 +87,16 @@ class WorkspaceView(QWidget):
         self.top_bar.show_page(page)
         on_bench = page in ("annotate", "review")
         self.bench_page.set_task(("review" if page == "review" else "draw") if on_bench else None)
-        self.pages.setCurrentWidget(self.bench_page if on_bench else self._page(page))
-        if on_bench:
+        shown = self.bench_page if on_bench else self._page(page)
+        self.pages.setCurrentWidget(shown)
+        if on_bench or not shown.isAncestorOf(self.window().focusWidget()):
+            self.take_keyboard()
+
+    def take_keyboard(self) -> None:
+        if (page := self.pages.currentWidget()) is self.bench_page:
             self.bench_page.take_keyboard()
+        elif page:
+            page.setFocus()
 
     def show_series(self, folder: str) -> None:
         self.show_page("score")
@@ -232,7 +239,7 @@ class WorkspaceView(QWidget):
         BlindWorkDialog(self, self.desk, self.desk.place.dataset_id).open()
 
     def _export_unannotated(self) -> None:
-        from app.desktop.dialogs.unannotated import UnannotatedDialog
+        from app.desktop.dialogs.writing_out import UnannotatedDialog
 
         if self.desk.dataset:
             UnannotatedDialog(self, self.desk, self.desk.dataset).open()

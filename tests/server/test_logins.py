@@ -3,11 +3,9 @@
 import io
 import json
 
-import keyring
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from keyring.backend import KeyringBackend
 
 import truthmark
 from annotators.core.errors import InputError
@@ -19,6 +17,7 @@ from storage.errors import ConnectError, StorageError
 from storage.portal.tables import metadata as of_portal
 from storage.store import Store
 from storage.tables import metadata
+from tests.keyrings import own_keyring
 from tests.workflow.team import faults_in, password_of, refused
 
 
@@ -112,29 +111,10 @@ def test_founding_is_all_or_nothing_and_says_what_it_needs(server, server_templa
         Workspace.create(url, "founder")
 
 
-class MemoryKeyring(KeyringBackend):
-    priority = 0
-
-    def __init__(self):
-        super().__init__()
-        self.kept = {}
-
-    def get_password(self, service, username):
-        return self.kept.get((service, username))
-
-    def set_password(self, service, username, password):
-        self.kept[service, username] = password
-
-    def delete_password(self, service, username):
-        del self.kept[service, username]
-
-
 @pytest.fixture
 def ring():
-    before = keyring.get_keyring()
-    keyring.set_keyring(MemoryKeyring())
-    yield keyring.get_keyring()
-    keyring.set_keyring(before)
+    with own_keyring() as made:
+        yield made
 
 
 def test_a_password_comes_from_argument_url_libpq_or_keyring(server, database, own_home, ring, monkeypatch):

@@ -123,7 +123,8 @@ def _tab_faults(top, controls):
 
 
 def _style(widget):
-    return type(widget), widget.property("role"), widget.property("checked"), widget.property("count") == 0
+    role, checked, count, text = map(widget.property, ("role", "checked", "count", "text"))
+    return type(widget), role, checked, count == 0, text == ""
 
 
 def _picture(widget):

@@ -43,6 +43,21 @@ def energy(writing):
     return ui
 
 
+def test_tab_passes_through_the_class_field_until_it_is_used(writing):
+    ui = writing(ENERGY)
+    field = panel(ui).naming.field
+    field.setFocus(Qt.FocusReason.BacktabFocusReason)
+    ui.keys("Tab")
+    assert not field.hasFocus()
+    ui.keys("Shift+Tab")
+    ui.type("E")
+    before = proposal(ui)
+    ui.keys("Tab")
+    assert field.hasFocus()
+    assert [one[0] for one in named(ui)] == ["E"]
+    assert min(proposal(ui)) > max(before)
+
+
 def relations(ui):
     get = ui.editor.document.get
     return [(get(r.start).label, r.label, get(r.end).label) for r in ui.editor.document.of_kind(Relation)]

@@ -14,6 +14,7 @@ from review.workflow import audit, datasets, drafts, items, members, revisions, 
 from review.workflow.passwords import without_password
 from review.workflow.workspace import Workspace
 from storage.addresses import with_login
+from tests.keyrings import own_keyring
 from tests.window.scenes import LABELS, boxes_in, write_images
 
 PASSWORD = "correct horse battery"
@@ -172,6 +173,25 @@ def test_the_dialog_says_what_is_wrong_and_no_password_is_stored(lab, launch, ow
     assert "no keyring" in ui.notice
     ui.window.close()
     assert not [path for path in own_home.rglob("*") if path.is_file() and b"horse" in path.read_bytes()]
+
+
+def test_a_remembered_password_opens_at_once_until_it_is_forgotten(lab):
+    with own_keyring() as ring:
+        ui, address = lab.window("designer"), lab.address("designer")
+        assert list(ring.kept.values()) == [PASSWORD]
+        ui.window.open_workspace(address)
+        ui.settle()
+        assert (ui.dialog, ui.window.view.desk.me.name) == (None, lab.name("designer"))
+
+        ui.window.commands["connect"].trigger()
+        ui.settle()
+        ui.fill(ui.dialog.server.host, address)
+        ui.click(ui.dialog.remember)
+        ui.click("Connect")
+        assert (ui.dialog, ring.kept) == (None, {})
+        ui.window.open_workspace(address)
+        ui.settle()
+        assert ui.dialog.server.password.hasFocus()
 
 
 def test_work_done_offline_survives_closing_and_a_stale_one_is_kept(lab):

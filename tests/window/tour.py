@@ -25,6 +25,7 @@ from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.handing_out import HandOutDialog
 from app.desktop.dialogs.password import PasswordDialog
 from app.desktop.dialogs.releasing import WithdrawDialog
+from app.desktop.dialogs.writing_out import RevisionDialog
 from app.desktop.tasks.small_dialogs import LoginDialog
 from app.desktop.top_bar import PAGES
 from review.datasets import releases
@@ -48,6 +49,9 @@ class Tour:
 
     def everything(self):
         self.commands()
+        self.ui.window.notice.complain("A message stays until it is dismissed.", [("Offer", print)])
+        self.look("message", self.ui.window)
+        self.ui.window.notice.hide()
         for page in PAGES:
             self.page(page)
 
@@ -60,6 +64,9 @@ class Tour:
     def page(self, page, name=""):
         self.ui.window.view.show_page(page)
         self.ui.settle()
+        if page == "export":
+            # The preview comes after a pause, and may turn the button off.
+            self.ui.until(lambda: self.ui.shown_page.report.whole_text != "Looking…")
         self.explore(name or page, self.ui.window)
 
     def follow(self, name, opener):
@@ -153,6 +160,7 @@ def _less_travelled(tour):
     tour.open("Lead", "Floor plans")
     release = releases.all_of(desk.workspace, desk.dataset)[-1]
     for make in (
+        lambda: RevisionDialog(view, desk, ui.bench.item.view, 1),
         lambda: WithdrawDialog(view, desk, release),
         lambda: PasswordDialog(view, desk, "Change my password", print),
         lambda: HandOutDialog(view, desk, desk.me, "a first password"),

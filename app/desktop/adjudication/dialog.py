@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 from shiboken6 import isValid
 
 from annotators.canvas.content import Colours
-from annotators.canvas.parts import column, frame, label, row, set_tone, tip
+from annotators.canvas.parts import column, frame, label, row, set_tone, styled, tip
 from annotators.core.document import Document
 from annotators.core.merging import PICKS, Pick, merged
 from annotators.core.report import Finding
@@ -101,12 +101,13 @@ class AdjudicationDialog(Dialog):
         jottings.keep(self._actor, self._case.view.item.id, "choices", choices)
 
     def _list(self) -> QTreeWidget:
-        rows = QTreeWidget()
+        rows = styled(QTreeWidget(), "boxed")
         rows.setRootIsDecorated(False)
         rows.setUniformRowHeights(True)
         rows.setAccessibleName("Disagreements")
         rows.setHeaderLabels(["First", "Second", "Taken"])
-        rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        # A click leaves the keyboard on the picture, where Space pans.
+        rows.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         rows.header().setStretchLastSection(False)
         rows.setColumnWidth(2, 72)
         for at in (0, 1):

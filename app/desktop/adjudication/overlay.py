@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Final
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFocusEvent, QMouseEvent, QPainter
 
 from annotators.canvas import strokes
 from annotators.canvas.scene import Figure, Scene
@@ -12,6 +12,7 @@ from annotators.canvas.viewer import Viewer
 from annotators.core.document import Document, Element, Look
 from annotators.core.geometry import Bounds, smallest_at, touches, union
 from annotators.core.merging import Pick
+from app.desktop.theme import colour
 from review.quality.adjudication import Case
 
 # They differ in lightness too, and hold on scans, photographs and dark paper.
@@ -104,6 +105,10 @@ class Overlay(Viewer):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._takes_release()
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.update()
+
     def _paint_over(self, painter: QPainter) -> None:
         painter.save()
         painter.setTransform(self.view.transform, True)
@@ -116,6 +121,9 @@ class Overlay(Viewer):
         painter.restore()
         if self._at >= 0 and (bounds := self._figures.bounds[self._at]):
             self._paint_tags(painter, self.view.on_screen(bounds))
+        painter.setPen(colour("accent" if self.hasFocus() else "border"))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
 
     def _paint_dispute(self, painter: QPainter, at: int) -> None:
         current, pick = at == self._at, self._picks.get(at)

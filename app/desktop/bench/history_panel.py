@@ -86,7 +86,7 @@ class HistoryPanel(QTextBrowser):
             links["Compare…"] = f"compare:{number}"
         if old_revisions.offers_restoring(self._bench, number):
             links["Restore"] = f"restore:{number}"
-        return links
+        return links | {"Export…": f"export:{number}"}
 
     def _ask_with_which(self, number: int) -> None:
         others = old_revisions.comparable(self._bench.item) if self._bench.item else []
@@ -97,9 +97,17 @@ class HistoryPanel(QTextBrowser):
             menu.addAction(f"With {old_revisions.title(other)}", act)
         menu.popup(QCursor.pos() if self.underMouse() else self.mapToGlobal(self.rect().center()))
 
+    def _export(self, number: int) -> None:
+        from app.desktop.dialogs.writing_out import RevisionDialog
+
+        if item := self._bench.item:
+            RevisionDialog(self.window(), self._bench.desk, item.view, number).open()
+
     def _open(self, url: QUrl) -> None:
         if url.scheme() == "compare":
             self._ask_with_which(int(url.path()))
+        elif url.scheme() == "export":
+            self._export(int(url.path()))
         elif url.scheme() == "restore":
             old_revisions.restore(self._bench, int(url.path()))
         elif url.scheme() == "revision":
@@ -110,7 +118,7 @@ class HistoryPanel(QTextBrowser):
 
 def _entry(summary: str, tone: str, member: str, time: datetime, detail: str, links: dict[str, str]) -> str:
     accent = colour("accent").name()
-    offered = " &nbsp;".join(
+    offered = "&nbsp; ".join(
         f"<a href='{to}' style='color: {accent}'>{text}</a>" for text, to in links.items()
     )
     lines = [

@@ -14,6 +14,7 @@ from app.desktop.benchmarks.sheet_view import SheetView
 from app.desktop.dialogs.scoring_views import Role
 from app.desktop.file_fields import choice
 from app.desktop.theme import colour
+from app.desktop.widgets import explain_empty
 from review.benchmark.comparing import Analysis
 from review.benchmark.comparison_reports import CONFUSION_COLUMNS, confusion_rows
 from review.benchmark.html_report import labels_of
@@ -138,6 +139,7 @@ class ConfusionsView(QWidget):
         self.table.setShowGrid(False)
         self.table.setAlternatingRowColors(True)
         self.table.setStyleSheet("QTableCornerButton::section { background: transparent; border: none }")
+        explain_empty(self.commonest, "This system confuses none of them.")
         self.commonest.setFixedWidth(420)
         parts = (row(self.system, self.kind, None), row(self.table, self.commonest), self.about)
         self.setLayout(column(*parts, margins=(0, 10, 0, 0)))

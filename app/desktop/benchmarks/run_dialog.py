@@ -63,7 +63,7 @@ class RunDialog(Dialog):
         add_row(
             fields,
             "Results",
-            row(self.out, button("Folder…", partial(ask_folder, self.out, "Choose an empty folder"))),
+            row(self.out, button("Choose…", partial(ask_folder, self.out, "Choose an empty folder"))),
         )
         more = (label("Calls at once"), self.jobs, 12, label("Output extension"), self.suffix)
         add_row(fields, "Time limit", row(self.limit, label("for each item"), 12, *more, None))

@@ -19,6 +19,7 @@ _WORDS: Final = Role.UserRole
 _PADDING: Final = 7
 _WIDEST: Final = 240
 _FEW_COLUMNS: Final = 6
+_SHORT_TITLE: Final = 8
 _NARROWEST_TEXT: Final = 100
 
 
@@ -50,7 +51,7 @@ class _Cells(QAbstractTableModel):
         """In a crowded table, a title takes two lines."""
         title = self.sheet.columns[section].title
         spaces = [at for at, letter in enumerate(title) if letter == " "]
-        if not (self.is_crowded and spaces):
+        if not (self.is_crowded and spaces and len(title) > _SHORT_TITLE):
             return title
         middle = min(spaces, key=lambda at: abs(2 * at - len(title)))
         return f"{title[:middle]}\n{title[middle + 1 :]}"

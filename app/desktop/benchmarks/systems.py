@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
 from annotators.canvas.parts import column, label, row, styled, tip
-from app.desktop.widgets import button
+from app.desktop.widgets import button, explain_empty
 from review.benchmark.comparing import Results, name_for, unused_name
 
 
@@ -19,6 +19,7 @@ class SystemList(QWidget):
         self.results: list[Results] = []
         self.rows = styled(QListWidget(), "boxed")
         self.rows.setAccessibleName(title)
+        explain_empty(self.rows, "None yet. Add a system’s results.")
         self.rows.setFixedHeight(104)
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._rename = button("", self._edit, icon="pencil-outline", role="flat", about="Rename")

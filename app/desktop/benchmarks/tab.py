@@ -171,7 +171,7 @@ class ScoringTab(QWidget):
         domain, metric = all_protocols()[self.protocol.currentData()]
         if metric is not self.options.offered:
             self.protocol.setToolTip(metric.about)
-            self.options.offer(metric, self.protocol)
+            self.options.offer(metric)
             self.format.clear()
             self.format.addItem("Detect their format", (None, None))
             for known in (known for known in formats_of(domain) if known.read):

@@ -41,6 +41,7 @@ class AssignDialog(Dialog):
             fields, label(note, "muted", wrap=True), buttons=[button("Assign", self._assign, role="primary")]
         )
         self.setMinimumWidth(500)
+        self.count.selectAll()
 
     def _assign(self) -> None:
         actor, find, told = self._desk.actor, self._find, self._told

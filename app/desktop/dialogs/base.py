@@ -8,6 +8,7 @@ from shiboken6 import isValid
 from annotators.canvas.parts import Part, column, label, row, set_tone
 from app.desktop.background import explain
 from app.desktop.jobs import JobBar
+from app.desktop.keyboard import follow_tab, press_with_enter
 from app.desktop.widgets import button
 
 
@@ -34,12 +35,11 @@ class Dialog(QDialog):
             self.problem.setText(explain(error))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        # Qt would press the main button, even with the keyboard on Cancel.
-        focused = self.focusWidget()
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QPushButton):
-            focused.click()
-        else:
+        if not press_with_enter(self, event):
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return follow_tab(self, forward) or super().focusNextPrevChild(forward)
 
     def reject(self) -> None:
         # A dialog is disabled while it saves, and the answer still needs it.

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Final
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from annotators.canvas.parts import column, frame, row, styled, tip
 from annotators.core.errors import Cancelled
@@ -13,7 +13,7 @@ from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.handing_out import Destination, copy_secret, forget_copied
-from app.desktop.file_fields import add_row, choice, form, typed_path
+from app.desktop.file_fields import add_row, ask_file, choice, form, typed_path
 from app.desktop.icons import icon
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button, confirm
@@ -94,10 +94,7 @@ class EnrolDialog(Dialog):
         super().done(result)
 
     def _ask_file(self) -> None:
-        kinds = "Tables (*.csv *.tsv *.txt);;All files (*)"
-        self.file.setText(
-            QFileDialog.getOpenFileName(self, "Choose a list", filter=kinds)[0] or self.file.text()
-        )
+        ask_file(self.file, "Choose a list", "Tables (*.csv *.tsv *.txt);;All files (*)")
 
     def _outdate(self) -> None:
         self.job.cancel()

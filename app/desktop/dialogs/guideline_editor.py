@@ -43,6 +43,7 @@ class GuidelineEditor(QWidget):
         self.text.setTabChangesFocus(True)
         self.text.setPlainText(dataset.guideline if dataset else "")
         self.preview = styled(GuidelineView("Preview"), "boxed")
+        self.preview.setPlaceholderText("How it will look.")
         self._buttons = (
             button(
                 "Add a picture…",

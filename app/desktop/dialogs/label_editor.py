@@ -25,7 +25,7 @@ from app.desktop.dialogs.label_merging import MergeDialog
 from app.desktop.dialogs.label_rows import SUGGESTED_TAGS, AttributeRow, TagRow
 from app.desktop.file_fields import add_row, form
 from app.desktop.label_pictures import tile
-from app.desktop.widgets import button, empty, scrolling
+from app.desktop.widgets import button, empty, explain_empty, scrolling
 
 _PREVIEW: Final = 56
 
@@ -41,9 +41,10 @@ class LabelEditor(QWidget):
         self._read_only = False
         self.list = styled(QListWidget(), "boxed")
         self.list.setAccessibleName("Labels")
+        explain_empty(self.list, "None yet. Add them here, or type their names as you draw.")
         self.list.setFixedWidth(220)
         self.list.setIconSize(QSize(28, 28))
-        self.name, self.colour = QLineEdit(), button("Colour…", self._ask_colour)
+        self.name, self.colour = QLineEdit(), button(" Colour…", self._ask_colour)
         self.name.setAccessibleName("Name")
         self.has_text = QCheckBox("Ask for text after drawing")
         self.retired = QCheckBox("Retired: no longer offered, keeps its class number")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from annotators.canvas.parts import label, row
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, documents_folder, form, typed_path
+from app.desktop.file_fields import add_row, documents_folder, form, take_path, typed_path
 from app.desktop.widgets import button
 from review.home import SUFFIX, unused_path
 
@@ -36,7 +36,7 @@ class NewWorkspaceDialog(Dialog):
         chosen = QFileDialog.getSaveFileName(
             self, "New workspace", self.path.text(), f"Workspaces (*{SUFFIX})"
         )[0]
-        self.path.setText(chosen or self.path.text())
+        take_path(self.path, chosen)
 
     def _finish(self) -> None:
         path = typed_path(self.path)

@@ -11,7 +11,7 @@ from annotators.canvas.parts import label, row, styled
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.file_fields import add_row, form
-from app.desktop.widgets import button
+from app.desktop.widgets import button, explain_empty
 from review.workflow import saved_filters
 from review.workflow.datasets import Dataset
 from review.workflow.filters import Criteria
@@ -30,6 +30,7 @@ class SavedFiltersDialog(Dialog):
         self.list = styled(QListWidget(), "boxed")
         self.list.setAccessibleName("Saved filters")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        explain_empty(self.list, "None yet.")
         fields, words = (
             form(),
             criteria.words or "all items. Narrow the list first, or there is nothing to save.",

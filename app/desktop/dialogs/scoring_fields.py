@@ -1,7 +1,7 @@
 """What to score and how. The fields for a protocol's options follow from its declaration."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QHBoxLayout, QLineEdit, QSizePolicy, QWidget
 
 from annotators.canvas.parts import label, row, tip
 from annotators.core.errors import InputError
@@ -81,7 +81,7 @@ class ScoreFields(QWidget):
         self._about.setText(metric.about)
         for side in (self.truth, self.result):
             side.offer_formats(domain)
-        self._options.offer(metric, self.protocol)
+        self._options.offer(metric)
         self._change()
 
 
@@ -97,23 +97,15 @@ class OptionFields(QWidget):
         self._grid.setHorizontalSpacing(20)
         self._grid.setColumnStretch(columns, columns > 1)
 
-    def offer(self, metric: Metric, before: QWidget) -> None:
-        """The fields follow `before` in the order of the Tab key."""
+    def offer(self, metric: Metric) -> None:
         empty(self._grid)
         self.offered, self.fields = metric, {option.name: self._field(option) for option in metric.options}
         for at, option in enumerate(metric.options):
             field = self.fields[option.name]
             field.setAccessibleName(option.title)
             field.setToolTip(tip(option.help))
-            titled = (field, None) if self._columns > 1 else (None, field)
-            cell = (
-                row(field)
-                if option.type is bool
-                else row(label(option.title, wrap=self._columns == 1), *titled)
-            )
+            cell = row(field) if option.type is bool else self._titled(option, field)
             self._grid.addLayout(cell, *divmod(at, self._columns))
-            QWidget.setTabOrder(before, field)
-            before = field
 
     def parameters(self) -> Parameters:
         """Raises InputError if a field is wrong."""
@@ -121,6 +113,17 @@ class OptionFields(QWidget):
         titles = {option.name: f"“{option.title}”" for option in self.offered.options}
         given = {name: _value(field) for name, field in self.fields.items()}
         return parameters_of(self.offered, given, titles.__getitem__)
+
+    def _titled(self, option: Option, field: QWidget) -> QHBoxLayout:
+        title = label(option.title, wrap=self._columns == 1)
+        if self._columns > 1:
+            if isinstance(field, QLineEdit):
+                field.setFixedWidth(130 if option.type is str else 80)
+            return row(title, field, None)
+        # Under each other, the fields line up.
+        title.setFixedWidth(92)
+        field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        return row(title, field)
 
     def _field(self, option: Option) -> QCheckBox | QComboBox | QLineEdit:
         if option.type is bool:
@@ -134,7 +137,6 @@ class OptionFields(QWidget):
             menu.currentIndexChanged.connect(self.changed)
             return menu
         line = QLineEdit(str(option.default))
-        line.setFixedWidth(130 if option.type is str else 80)
         line.textChanged.connect(self.changed)
         return line
 

@@ -11,6 +11,7 @@ from annotators.core.files.names import natural_key
 from annotators.core.metrics import Table, figure
 from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.theme import colour
+from app.desktop.widgets import explain_empty
 from review.benchmark import reports
 from review.benchmark.scoring import Scores
 
@@ -42,7 +43,7 @@ class SummaryView(QTextBrowser):
 
     def present(self, scores: Scores, whose: str = "") -> None:
         self._shown = scores, whose
-        tables = reports.summary_tables(scores)
+        tables = [table for table in reports.summary_tables(scores) if table.rows]
         columns = max((len(table.head) for table in tables), default=1)
         rows = "".join(_table_rows(table, columns) for table in tables)
         self.setHtml(
@@ -123,6 +124,7 @@ class ItemTable(QTreeView):
         styled(self, "boxed").setAccessibleName("Items")
         self._items = _Items()
         self.setModel(self._items)
+        explain_empty(self, "Each item’s figures come here.")
         self.setSortingEnabled(True)
         self.header().setStretchLastSection(False)
         self.header().setMinimumSectionSize(84)

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from PySide6.QtCore import QStringListModel
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListView, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListView, QSpinBox, QWidget
 
 from annotators.canvas.parts import label, row, styled
 from annotators.core.errors import InputError
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, form, typed_path
+from app.desktop.file_fields import add_row, ask_file, ask_folder, choice, form, typed_path
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button
 from app.wording import counted
@@ -79,7 +79,9 @@ class SplitsDialog(Dialog):
         listed.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         listed.setAccessibleName("Each item’s split and tags")
         self.start_button = button("Draw", self._start, role="primary")
-        by_hand = label("To set splits by hand, right-click items in the list on the Annotate page.", "muted")
+        by_hand = label(
+            "To set splits by hand, go to Annotate and choose “Split or tag” in the Dataset menu.", "muted"
+        )
         self.lay_out(
             self._form,
             row(self.report, listed),
@@ -109,10 +111,9 @@ class SplitsDialog(Dialog):
 
     def _ask(self) -> None:
         if self.job.currentData() == "lists":
-            chosen = QFileDialog.getExistingDirectory(self, "Choose a folder")
+            ask_folder(self.path)
         else:
-            chosen = QFileDialog.getOpenFileName(self, "Choose a CSV file")[0]
-        self.path.setText(chosen or self.path.text())
+            ask_file(self.path, "Choose a CSV file")
 
     def _start(self) -> None:
         job, actor, dataset_id = self.job.currentData(), self._desk.actor, self._dataset.id

@@ -12,7 +12,7 @@ from annotators.core.errors import InputError
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, documents_folder, form, typed_path
+from app.desktop.file_fields import add_row, choice, documents_folder, form, take_path, typed_path
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.server_fields import password_field
 from app.desktop.widgets import button, confirm
@@ -113,7 +113,7 @@ class UpkeepDialog(Dialog):
         ask = (
             QFileDialog.getSaveFileName if self.job.currentData() == "backup" else QFileDialog.getOpenFileName
         )
-        self.file.setText(ask(self, "Backup file", self.file.text())[0] or self.file.text())
+        take_path(self.file, ask(self, "Backup file", self.file.text())[0])
 
     def _start(self) -> None:
         job = self.job.currentData()

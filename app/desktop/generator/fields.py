@@ -48,6 +48,7 @@ class RecipeFields(QWidget):
         levels = ((f"Level {at + 1}", at + 1) for at in range(len(NOISE_LEVELS)))
         self.noise = choice(("None", 0), *levels, ("Other", _OWN))
         self.own_noise = named_line("Kanungo parameters", text="1, 2, 1, 2, 0, 1")
+        self.own_noise.setPlaceholderText("Kanungo parameters")
         levels = ((f"Level {at + 1}", at + 1) for at in range(len(DISTORTION_LEVELS)))
         self.distortion = choice(("None", 0), *levels, ("Other", _OWN))
         self.own_distortion = _spin(

@@ -94,7 +94,7 @@ class TruthDialog(Saving):
         add_row(
             fields,
             "To",
-            row(self.out, button("Folder…", partial(ask_folder, self.out, "Choose an empty folder"))),
+            row(self.out, button("Choose…", partial(ask_folder, self.out, "Choose an empty folder"))),
         )
         about = "The test items with their truth, under the names that entrants see. Keep it from entrants."
         exporting = button("Export", self._export, role="primary")

@@ -103,7 +103,7 @@ class _Protocols(QWidget):
             self._column.addWidget(box)
             self._column.addWidget(options)
             box.setToolTip(tip(metric.about))
-            options.offer(metric, box)
+            options.offer(metric)
             options.setContentsMargins(24, 0, 0, 0)
             for name, value in chosen[key].parameters.items() if key in chosen else ():
                 _fill(options.fields.get(name), value)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from annotators.canvas.panel import Host
-from annotators.canvas.parts import ElidedLabel, row, set_tone, styled
+from annotators.canvas.parts import TAB_ONLY, ElidedLabel, row, set_tone, styled
 from annotators.core.errors import InputError
 from annotators.domains.ink.classes import glyph, is_math
 from annotators.domains.ink.elements import KEPT_LAYOUT, Relation, Symbol
@@ -16,6 +16,7 @@ from annotators.domains.ink.typing_path import TypingPath, completions, finished
 _MOST_CHOICES: Final = 5
 _PASSING: Final = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 _K = Qt.Key
+_BY_TAB: Final = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 _ALWAYS: Final = {
     _K.Key_Return: "accept",
     _K.Key_Enter: "accept",
@@ -38,8 +39,14 @@ _WHEN_EMPTY: Final = {
 class _Field(QLineEdit):
     commanded = Signal(str)
     focus_changed = Signal()
+    # Whoever came by Tab goes on by Tab, until they press another key here.
+    _on_the_way = False
 
     def event(self, event: QEvent) -> bool:
+        if self._on_the_way and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            self._on_the_way = event.key() in (_K.Key_Tab, _K.Key_Backtab, _K.Key_Shift)
+            if self._on_the_way:
+                return super().event(event)
         if isinstance(event, QKeyEvent):
             key, text = Qt.Key(event.key()), self.text()
             chord = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
@@ -59,6 +66,8 @@ class _Field(QLineEdit):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
+        if event.reason() not in _PASSING:
+            self._on_the_way = event.reason() in _BY_TAB
         self.focus_changed.emit()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -86,8 +95,8 @@ class Naming(QWidget):
         self._ended_early = False
         self.proposal: list[str] = []
         self.field = _Field(placeholderText="Class")
-        # It keeps Tab for itself, and would cut the way to the panels. The label key leads to it.
         self.field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.field.setProperty(TAB_ONLY, True)
         self.field.setAccessibleName("Class")
         self.field.setFixedWidth(104)
         self.note = ElidedLabel()

@@ -72,9 +72,10 @@ class Pad(QWidget):
         colour = self._host.colour
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(colour("border"))
+            painter.setPen(colour("accent" if self.hasFocus() else "border"))
             painter.setBrush(colour("surface"))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+            painter.setPen(colour("border"))
             for y in range(_LINE_PIXELS, self.height() - 20, _LINE_PIXELS):
                 painter.drawLine(QLineF(16, y + 0.5, self.width() - 16, y + 0.5))
             for points in filter(None, (*(stroke.curve for stroke in self.strokes), self._open)):
@@ -95,7 +96,8 @@ class WritingDialog(QDialog):
         self._more, self._last = QPushButton("Add, and write another"), styled(QPushButton("Add"), "primary")
         undo, clear, close = QPushButton("Undo"), QPushButton("Clear"), QPushButton("Close")
         for made in (undo, clear, close, self._more):
-            made.setAutoDefault(False)
+            # Enter presses the button that has the keyboard, so a click must not bring it there.
+            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._last.setDefault(True)
         foot = row(undo, clear, self.news, close, self._more, self._last)
         foot.setStretchFactor(self.news, 1)

@@ -1,0 +1,90 @@
+"""Tab, Enter and the fields for paths, with the keyboard alone."""
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from app.desktop.top_bar import PAGES
+from app.desktop.widgets import confirm
+from tests.window.scenes import boxes_in, submit
+
+
+def focused():
+    one = QApplication.focusWidget()
+    return one.accessibleName() or one.text()
+
+
+def tab_to(ui, name, key="Tab"):
+    """Returns the names on the way."""
+    met = []
+    while name not in met:
+        assert len(met) < 40, met
+        ui.keys(key)
+        met.append(QApplication.focusWidget().accessibleName())
+    return met
+
+
+def test_tab_follows_the_layout_and_enter_presses_the_button(ui):
+    assert [ui.window.commands.keys(f"page.{page}") for page in PAGES] == [[f"Ctrl+{n}"] for n in range(1, 7)]
+    ui.keys("F6")
+    assert tab_to(ui, "designer", "Shift+Tab") == ["second", "first", "designer"]
+    ui.keys("Return")
+    assert (ui.window.view.desk.me.name, ui.canvas.hasFocus()) == ("designer", True)
+    ui.click("lead")
+    ui.window.commands["assign"].trigger()
+    ui.settle()
+    ui.type("2")
+    assert QApplication.focusWidget().text() == "2"
+    ui.keys("Esc")
+    # The rows are made after the field below them.
+    ui.keys("Ctrl+3", "Tab")
+    assert focused() == "lead is admin"
+
+
+def test_a_message_and_a_question_take_only_keys_that_are_meant_for_them(ui):
+    taken, notice = [], ui.window.notice
+    notice.complain("Something.", [("Mend it", lambda: taken.append("mend"))])
+    ui.keys("F6")
+    tab_to(ui, "Dataset", "Shift+Tab")
+    assert tab_to(ui, "Mend it", "Shift+Tab") == ["Dismiss", "Mend it"]
+    notice.complain("Something else.", [("Destroy it", lambda: taken.append("destroy"))])
+    assert focused() == "Dataset"
+    ui.keys("Shift+Tab", "Return")
+    assert (notice.isHidden(), focused()) == (True, "Dataset")
+
+    for keys in (["Return"], ["Tab", "Return"]):
+        confirm(ui.window, "Really?", "It is final.", "Yes", lambda keys=keys: taken.append(keys))
+        ui.settle()
+        ui.keys(*keys)
+        assert ui.dialog is None
+    assert taken == [["Tab", "Return"]]
+
+
+def test_folder_and_file_fill_the_field_and_begin_where_it_points(ui, scans, monkeypatch):
+    ui.keys("Ctrl+I", "Tab")
+    field = ui.dialog.source.path
+    ui.pick_in_file_dialog(scans)
+    ui.keys("Space")
+    assert (field.text(), field.hasFocus()) == (str(scans), True)
+    ui.pick_in_file_dialog("page-2.png")
+    ui.keys("Tab", "Tab", "Space")
+    assert field.text() == str(scans / "page-2.png")
+
+    begun = []
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda _, __, start: begun.append(start) or "")
+    field.setText(typed := str(scans / ("long" * 99) / "absent"))
+    ui.click("Folder…")
+    assert (begun, field.text()) == ([str(scans)], typed)
+
+
+def test_history_exports_an_old_revision(launch, team, tmp_path):
+    for left in (30.0, 40.0):
+        submit(team, "page-1.png", bounds=(left, 50.0, 150.0, 120.0))
+    ui = launch(team, "first")
+    ui.tab("History")
+    ui.page.inspector.history.setFocus()
+    # Show, Compare… and Export…, for each revision.
+    ui.keys(*["Tab"] * 6, "Return")
+    assert ui.dialog.windowTitle() == "Export revision 1"
+    ui.fill(ui.dialog.target.out, tmp_path / "old")
+    ui.keys("Return")
+    assert boxes_in(tmp_path / "old") == ("xml", {"page-1": [("door", (30, 50, 150, 120))]})
+    assert list((tmp_path / "old").rglob("page-1.png"))
