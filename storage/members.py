@@ -28,6 +28,11 @@ def all_members(tx: Transaction) -> list[Member]:
     ]
 
 
+def names(tx: Transaction) -> dict[int, str]:
+    """By id."""
+    return {one.id: one.name for one in all_members(tx)}
+
+
 def insert(tx: Transaction, name: str, roles: Collection[Role], enrolled_by: int | None) -> int:
     """For whoever creates the workspace. An admin enrols."""
     values = {"name": name, "folded_name": folded(name), "enrolled_by": enrolled_by} | _flags(roles)

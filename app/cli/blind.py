@@ -18,7 +18,7 @@ def register(program: App) -> None:
 def list_open(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
     """List the items that were served blind and are not submitted yet."""
     with common.workspace() as workspace:
-        names = {member.id: member.name for member in workspace.members()}
+        names = workspace.member_names()
         found = [
             {
                 "item": items.by_id(workspace, one.item_id).name,

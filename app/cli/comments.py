@@ -2,19 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
-from cyclopts import App, Parameter
+from cyclopts import App
 
 from annotators.core.errors import InputError
-from app.cli.common import NO_OPTIONS, Common
+from app.cli.common import NO_OPTIONS, Common, Text
 from review.workflow import comments, datasets, items
 from review.workflow.threads import Thread
 from review.workflow.workspace import Workspace
 from storage.comments import Comment, Remark
 from storage.records import Item
-
-Text: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def register(program: App) -> None:
@@ -65,7 +63,7 @@ def list_threads(dataset: str, item: str, /, *, open: bool = False, common: Comm
         Only those that are not resolved.
     """
     with common.workspace() as workspace:
-        found, names = _item(workspace, dataset, item), _names(workspace)
+        found, names = _item(workspace, dataset, item), workspace.member_names()
         threads = [one for one in comments.of_item(workspace, found) if one.is_open or not open]
     lines = []
     for thread in threads:
@@ -114,16 +112,12 @@ def _follow(
 
 def _report(common: Common, workspace: Workspace, item: Item, token: str, verb: str) -> int:
     thread = next(one for one in comments.of_item(workspace, item) if one.pin.token == token)
-    value = {"item": item.name, "thread": _thread_json(thread, _names(workspace))}
+    value = {"item": item.name, "thread": _thread_json(thread, workspace.member_names())}
     return common.finish(f"{verb} pin {thread.number} on {item.name}.", value)
 
 
 def _item(workspace: Workspace, dataset: str, item: str) -> Item:
     return items.named(workspace, datasets.named(workspace, dataset), item)
-
-
-def _names(workspace: Workspace) -> dict[int, str]:
-    return {member.id: member.name for member in workspace.members()}
 
 
 def _thread_json(thread: Thread, names: dict[int, str]) -> dict[str, Any]:

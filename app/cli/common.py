@@ -6,12 +6,14 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, Final
+from typing import Annotated, Any, Final, TypeAlias
 
 from cyclopts import Parameter
 
+from annotators.core.errors import InputError
 from annotators.core.report import Finding, Report
 from review.workflow import connections, journal, members, outbox
+from review.workflow.batches import Batch
 from review.workflow.workspace import Actor, Workspace
 
 DONE: Final = 0
@@ -20,8 +22,21 @@ WRONG_USAGE: Final = 2
 REFUSED: Final = 3
 
 
+# Free text, which may begin with a hyphen.
+Text: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
 class UsageError(Exception):
     pass
+
+
+@contextmanager
+def as_usage(kind: type[InputError] = InputError) -> Iterator[None]:
+    """For checking the arguments themselves with the product's own checks."""
+    try:
+        yield
+    except kind as error:
+        raise UsageError(error.message) from error
 
 
 @Parameter(name="*", group="Common options")
@@ -98,6 +113,11 @@ class Common:
         elif text:
             print(printable(text))
         return FAILED if report and report.failed else DONE
+
+    def finish_batch(self, text: str, value: Mapping[str, Any], batch: Batch | None, report: Report) -> int:
+        """The status tells of a refusal only if nothing else went wrong. A preview has no batch."""
+        status = self.finish(text, value, report)
+        return REFUSED if batch and batch.refused and not batch.failed else status
 
 
 NO_OPTIONS: Final = Common()

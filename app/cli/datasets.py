@@ -10,9 +10,8 @@ from msgspec.structs import replace
 
 from annotators.core.label_models import with_models
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
-from app.cli.options import WITH_IMAGES, Writing, known_format
+from app.cli.options import WITH_IMAGES, Writing, check_quorum, known_format
 from app.cli.where import ANYWHERE, Where
-from app.cli.work import listed_items
 from app.wording import counted, export_summary, written_summary
 from review.datasets import exporting, label_files
 from review.quality import blind
@@ -42,8 +41,8 @@ def status(dataset: str, /, *, where: Where = ANYWHERE, common: Common = NO_OPTI
         # As nobody sees it, so that no item is hidden as someone's blind work.
         tally = queue.tally(Actor(workspace, 0), found.id)
         if where:
-            listed = listed_items(common, workspace, found, where)
-            stuck = listed_items(common, workspace, found, replaced(where, stuck=True)) if tally.stuck else []
+            listed = where.listed(common, workspace, found)
+            stuck = replaced(where, stuck=True).listed(common, workspace, found) if tally.stuck else []
             tally = queue.Tally(
                 dict.fromkeys(STATES, 0) | Counter(one.state for one in listed), 0, len(stuck)
             )
@@ -169,7 +168,7 @@ def set_rules(
     common: Common = NO_OPTIONS,
 ) -> int:
     """Change a dataset's rules, on record. A new quorum holds for later submissions."""
-    _check_quorum(quorum)
+    check_quorum(quorum)
     if not all(0 <= (share or 0) <= 100 for share in (duplicate_percent, gold_percent)):
         raise UsageError("--duplicate-percent and --gold-percent must be between 0 and 100.")
     with common.actor() as actor, followed() as report:
@@ -199,11 +198,6 @@ def archive(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
 def restore(dataset: str, /, *, common: Common = NO_OPTIONS) -> int:
     """Bring an archived dataset back."""
     return _set_archived(common, dataset, False)
-
-
-def _check_quorum(quorum: int | None) -> None:
-    if quorum is not None and not 1 <= quorum <= datasets.MAX_QUORUM:
-        raise UsageError(f"--quorum must be between 1 and {datasets.MAX_QUORUM}.")
 
 
 def _set_archived(common: Common, name: str, archived: bool) -> int:

@@ -4,9 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from annotators.core.errors import InputError
 from annotators.core.report import Report
-from app.cli.common import NO_OPTIONS, Common, UsageError, followed, say, table
+from app.cli.common import NO_OPTIONS, Common, UsageError, as_usage, followed, say, table
 from app.wording_people import HANDING_OUT, NO_PASSWORDS, enrolment_summary, outcome
 from review.workflow import connections, enrolling, members
 from review.workflow.enrolling import Entry
@@ -43,10 +42,8 @@ def enrol(
     """
     if out is None and not dry_run:
         raise UsageError("Name a folder for the connection files with --out, or give --dry-run.")
-    try:
+    with as_usage():
         usual = members.parse_roles(roles)
-    except InputError as error:
-        raise UsageError(error.message) from error
     with common.actor() as actor, followed() as report:
         entries = enrolling.preview(actor, file, report, roles=usual, existing_logins=existing_logins)
         if out is None or dry_run:

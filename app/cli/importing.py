@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from annotators.core.formats import WriteOptions
 from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
-from app.cli.options import DETECT, Reading, known_format
+from app.cli.options import DETECT, Reading, check_quorum, known_format
 from app.wording import counted, file_effect, file_status, import_summary, judging_summary, written_summary
 from review.datasets import predicting
 from review.datasets.importing import Fate, ImportRequest, ImportResult, run_import
@@ -67,8 +67,7 @@ def import_files(
     dry_run
         List what would happen to each file, and write nothing.
     """
-    if quorum is not None and not 1 <= quorum <= datasets.MAX_QUORUM:
-        raise UsageError(f"--quorum must be between 1 and {datasets.MAX_QUORUM}.")
+    check_quorum(quorum)
     if (scale or turn) and not replace:
         raise UsageError("--scale and --turn go with --replace.")
     if (model is not None or min_confidence is not None) and (submit or replace):

@@ -7,7 +7,7 @@ from typing import Any
 from cyclopts import App
 
 from annotators.core.errors import InputError
-from app.cli.common import NO_OPTIONS, Common, UsageError, say, table
+from app.cli.common import NO_OPTIONS, Common, UsageError, as_usage, say, table
 from app.wording_people import HANDING_OUT
 from review.workflow import members
 from review.workflow.workspace import Workspace
@@ -158,10 +158,8 @@ def _hand_out(common: Common, member: Member, secret: str | None) -> int:
 
 
 def _roles(text: str) -> frozenset[Role]:
-    try:
+    with as_usage():
         return members.parse_roles(text)
-    except InputError as error:
-        raise UsageError(error.message) from error
 
 
 def _set_active(common: Common, name: str, active: bool) -> int:

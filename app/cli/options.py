@@ -11,6 +11,7 @@ from annotators.core.limits import DEFAULT_DPI, MAX_DPI, MIN_DPI
 from annotators.domains import all_domains
 from app.cli.common import UsageError
 from review.datasets.files import ReadRequest, all_formats
+from review.workflow.datasets import MAX_QUORUM
 
 
 @Parameter(name="*", group="Reading")
@@ -109,6 +110,11 @@ class Writing:
 
 DETECT: Final = Reading()
 WITH_IMAGES: Final = Writing()
+
+
+def check_quorum(quorum: int | None) -> None:
+    if quorum is not None and not 1 <= quorum <= MAX_QUORUM:
+        raise UsageError(f"--quorum must be between 1 and {MAX_QUORUM}.")
 
 
 def known_format(key: str, *others: str) -> str:

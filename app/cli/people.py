@@ -5,16 +5,15 @@ from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Parameter
 
-from annotators.core.errors import InputError
-from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, say, table
+from app.cli.common import NO_OPTIONS, Common, Text, UsageError, as_usage, followed, say, table
+from app.cli.where import ANYWHERE
 from app.wording import counted
 from app.wording_people import voiding_summary
-from review.workflow import batches, crews, datasets, items, recalling, voiding
+from review.workflow import crews, datasets, items, recalling, voiding
 from review.workflow import questions as asking
 from review.workflow.workspace import Workspace
 from storage.questions import Asked
 
-Words: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 Names: TypeAlias = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 
 
@@ -61,7 +60,7 @@ def crew(
     return common.finish(table(rows), value)
 
 
-def park(dataset: str, item: str, /, *, question: Words, common: Common = NO_OPTIONS) -> int:
+def park(dataset: str, item: str, /, *, question: Text, common: Common = NO_OPTIONS) -> int:
     """Take an item out of the queues until an admin answers your question. Your draft is kept."""
     with common.actor() as actor:
         found = items.named(actor.workspace, datasets.named(actor.workspace, dataset), item)
@@ -77,7 +76,7 @@ def unpark(dataset: str, item: str, /, *, common: Common = NO_OPTIONS) -> int:
     return common.finish(f"{found.name} is no longer parked.", {"item": found.name, "parked": False})
 
 
-def answer(dataset: str, item: str, /, *, text: Words, common: Common = NO_OPTIONS) -> int:
+def answer(dataset: str, item: str, /, *, text: Text, common: Common = NO_OPTIONS) -> int:
     """As an admin, answer the question that an item is parked with, and put it back in the queues."""
     with common.actor() as actor:
         found = items.named(actor.workspace, datasets.named(actor.workspace, dataset), item)
@@ -97,7 +96,7 @@ def questions(dataset: str | None = None, /, *, answered: bool = False, common: 
         dataset_id = datasets.named(workspace, dataset).id if dataset else 0
         find = asking.answered if answered else asking.current
         found = find(workspace, common.known_member(workspace) or 0, dataset_id)
-        people = {one.id: one.name for one in workspace.members()}
+        people = workspace.member_names()
         names = {one.id: one.name for one in datasets.all_datasets(workspace)}
     if len(found) == asking.MOST_LISTED:
         say("warning", f"Only the newest {asking.MOST_LISTED:,} are listed.")
@@ -128,10 +127,11 @@ def recall(dataset: str, /, *item: str, common: Common = NO_OPTIONS) -> int:
     if not item:
         raise UsageError("Name at least one item.")
     with common.actor() as actor, followed() as report:
-        find = partial(items.named, actor.workspace, datasets.named(actor.workspace, dataset))
-        batch = batches.run(actor, list(dict.fromkeys(item)), find, partial(recalling.recall, actor), report)
-    status = common.finish(f"Recalled {counted(len(batch.done), 'item')}.", {"done": batch.done}, report)
-    return REFUSED if batch.refused and not batch.failed else status
+        found = datasets.named(actor.workspace, dataset)
+        batch = ANYWHERE.each(actor, found, item, partial(recalling.recall, actor), report)
+    return common.finish_batch(
+        f"Recalled {counted(len(batch.done), 'item')}.", {"done": batch.done}, batch, report
+    )
 
 
 def set_aside(
@@ -141,7 +141,7 @@ def set_aside(
     first: Annotated[str, Parameter(name="--from")],
     last: Annotated[str, Parameter(name="--to")],
     dataset: str | None = None,
-    reason: Words = "",
+    reason: Text = "",
     yes: bool = False,
     common: Common = NO_OPTIONS,
 ) -> int:
@@ -160,10 +160,8 @@ def set_aside(
     yes
         Do it. It cannot be undone.
     """
-    try:
+    with as_usage():
         period = voiding.Period.between(first, last)
-    except InputError as error:
-        raise UsageError(error.message) from error
     if yes and not reason.strip():
         raise UsageError("Give a --reason.")
     with common.actor() as actor, followed() as report:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
-from cyclopts import App, Parameter
+from cyclopts import App
 
 from annotators.core.report import Report
-from app.cli.common import NO_OPTIONS, Common, followed, table
+from app.cli.common import NO_OPTIONS, Common, Text, followed, table
 from app.cli.where import ANYWHERE, All, Where
 from app.wording import counted
 from app.wording_releases import plan_summary, sizes_summary, splits_summary, state_of
@@ -18,8 +18,6 @@ from review.datasets.releases_choosing import stamp
 from review.workflow import datasets, tags
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Workspace
-
-Text: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def register(program: App) -> None:

@@ -1,6 +1,6 @@
 """reopen, for all the items that meet some conditions."""
 
-from app.cli.common import REFUSED, Common, followed
+from app.cli.common import Common, followed
 from app.cli.where import Where
 from app.wording import counted
 from app.wording_rules import reopening_summary
@@ -39,5 +39,4 @@ def reopen_listed(
         text = reopening_summary(plan) + "\nAdd --yes and a --reason to do it." * bool(
             plan.items and not names
         )
-    status = common.finish(text, value, report)
-    return REFUSED if batch and batch.refused else status
+    return common.finish_batch(text, value, batch, report)

@@ -2,8 +2,8 @@
 
 from cyclopts import App
 
-from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
-from app.cli.where import ANYWHERE, Text, Where
+from app.cli.common import NO_OPTIONS, Common, Text, UsageError, followed, table
+from app.cli.where import ANYWHERE, Where
 from app.wording import counted, relabelling_summary
 from review.quality import relabelling, search
 from review.workflow import datasets
@@ -57,5 +57,4 @@ def relabel(
         if batch
         else f"{relabelling_summary(plan)}\nAdd --yes to do it."
     )
-    status = common.finish(text, value, report)
-    return REFUSED if batch and batch.refused and not batch.failed else status
+    return common.finish_batch(text, value, batch, report)

@@ -2,15 +2,11 @@
 
 from functools import partial
 
-from annotators.core.report import Report
-from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, table
+from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
 from app.cli.where import ANYWHERE, All, Where
 from app.cli.work import tell_news
 from app.wording import submission_summary
-from review.workflow import batches, datasets, items, queue
-from review.workflow.batches import Batch
-from review.workflow.datasets import Dataset
-from review.workflow.workspace import Actor
+from review.workflow import batches, datasets, queue
 from storage.offers import MOST_LEASES
 
 
@@ -39,10 +35,11 @@ def submit(
                 actor, found, report, where.filter(actor, found), predicted=with_predictions
             )
         else:
-            batch = _submit_named(actor, found, item, where, report)
+            batch = where.each(actor, found, item, partial(batches.submit_one, actor, report=report), report)
     text = submission_summary(batch) + " Add --with-predictions for those." * bool(batch.predictions_left)
-    status = common.finish(text, {"done": batch.done, "predictions_left": batch.predictions_left}, report)
-    return REFUSED if batch.refused and not batch.failed else status
+    return common.finish_batch(
+        text, {"done": batch.done, "predictions_left": batch.predictions_left}, batch, report
+    )
 
 
 def next_items(
@@ -68,13 +65,3 @@ def next_items(
         for one, by in offers
     ]
     return common.finish(table(rows) or "Nothing waits for you.", {"items": listed})
-
-
-def _submit_named(
-    actor: Actor, dataset: Dataset, names: tuple[str, ...], where: Where, report: Report
-) -> Batch:
-    submit_one = partial(batches.submit_one, actor, report=report)
-    if where:
-        return batches.run(actor, where.chosen(actor, dataset, names), lambda item: item, submit_one, report)
-    find = partial(items.named, actor.workspace, dataset)
-    return batches.run(actor, list(dict.fromkeys(names)), find, submit_one, report)

@@ -6,7 +6,6 @@ from cyclopts import App
 
 from app.cli.common import NO_OPTIONS, Common, followed, table
 from app.cli.where import ANYWHERE, All, Where
-from app.cli.work import listed_items
 from app.wording import counted
 from review.datasets import splits_files, splits_setting
 from review.workflow import datasets, tags
@@ -21,7 +20,7 @@ def list_tags(
     """List a dataset's tags or, if one is named, each item's value."""
     with common.workspace() as workspace:
         found = datasets.named(workspace, dataset)
-        among = {item.name for item in listed_items(common, workspace, found, where)} if where else None
+        among = {item.name for item in where.listed(common, workspace, found)} if where else None
         if name is not None:
             values = tags.values(workspace, found.id, name)
             values = {item: value for item, value in values.items() if among is None or item in among}

@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from msgspec.structs import replace
 
 from annotators.core.metrics import OptionError
-from app.cli.common import NO_OPTIONS, Common, UsageError, followed, table
+from app.cli.common import NO_OPTIONS, Common, UsageError, as_usage, followed, table
 from app.wording import counted
 from app.wording_portal import entry_state
 from review.benchmark.portal import boards, figures, managing, tasks
@@ -51,10 +51,8 @@ class Given:
         plain = {name: value for name, value in vars(self).items() if name in Settings.__struct_fields__}
         changed = replace(old, **{name: value for name, value in plain.items() if value is not None})
         tags = old.tags if self.tag is None else tuple(self.tag)
-        try:
+        with as_usage(OptionError):
             return replace(changed, tags=tags, protocols=self._protocols(old, domain))
-        except OptionError as error:
-            raise UsageError(error.message) from error
 
     def _protocols(self, old: Settings, domain: str) -> tuple[Scoring, ...]:
         kept = {one.protocol: one.parameters for one in old.protocols}

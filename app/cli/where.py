@@ -1,21 +1,22 @@
 """The conditions that narrow a command to some of a dataset's items."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Final, TypeAlias
 
 from cyclopts import Parameter
 
 from annotators.core.errors import InputError
-from app.cli.common import UsageError, say
-from review.workflow import filters, items, queue, tags
+from annotators.core.report import Report
+from app.cli.common import Common, Text, UsageError, as_usage, say
+from review.workflow import batches, filters, items, queue, tags
 from review.workflow.datasets import Dataset
 from review.workflow.filters import Criteria, Mark
 from review.workflow.workspace import Actor, Workspace, clean_text
 from storage.listing import Filter, Tagged, Trait
 from storage.records import Item, State, folded
 
-Text: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 All: TypeAlias = Annotated[bool, Parameter(name="--all", help="Every item. A condition implies it.")]
 
 _MARKS: Final[tuple[Mark, ...]] = ("stuck", "disputed", "parked", "predicted", "flagged", "judgeable")
@@ -52,13 +53,11 @@ class Where:
         return self != ANYWHERE
 
     def criteria(self, workspace: Workspace, dataset: Dataset) -> Criteria:
-        try:
+        with as_usage():
             tagged = filters.parse_tags(self.tag)
             versions = [one.strip().lower() for one in (self.guideline_version, self.labels_version)]
             for wanted in filter(None, versions):
                 filters.version_range(wanted, 1)
-        except InputError as error:
-            raise UsageError(error.message) from error
         own = Criteria(
             *(self.state, tuple(mark for mark in _MARKS if getattr(self, mark)), self.archived),
             name=clean_text(self.name),
@@ -97,6 +96,30 @@ class Where:
         if named and not self:
             return list(named)
         return queue.everything(actor, self.among(actor, dataset, named, *having))
+
+    def listed(self, common: Common, workspace: Workspace, dataset: Dataset) -> list[Item]:
+        """For a command that only reads. No item is hidden as someone's blind work."""
+        criteria = self.criteria(workspace, dataset)
+        actor = common.acting_in(workspace) if criteria.is_personal else Actor(workspace, 0)
+        chosen = filters.resolved(workspace, dataset, criteria, actor.member_id)
+        return queue.everything(actor, replace(chosen, masked=False))
+
+    def each(
+        self,
+        actor: Actor,
+        dataset: Dataset,
+        names: tuple[str, ...],
+        act: Callable[[Item], object],
+        report: Report,
+        *having: Trait,
+    ) -> batches.Batch:
+        """On the `chosen` items. Without conditions, an unknown name costs only that item."""
+        if self:
+            return batches.run(
+                actor, self.chosen(actor, dataset, names, *having), lambda item: item, act, report
+            )
+        find = partial(items.named, actor.workspace, dataset)
+        return batches.run(actor, list(dict.fromkeys(names)), find, act, report)
 
     def among(self, actor: Actor, dataset: Dataset, named: Collection[Item], *having: Trait) -> Filter:
         chosen = self.filter(actor, dataset)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from annotators.core.report import Report
-from app.cli.common import NO_OPTIONS, REFUSED, Common, UsageError, followed, say, table
+from app.cli.common import NO_OPTIONS, Common, UsageError, followed, say, table
 from app.cli.where import ANYWHERE, Where
 from app.cli.where import All as All
 from app.wording import counted
@@ -17,9 +17,7 @@ from review.workflow import (
     batches,
     comments,
     datasets,
-    filters,
     items,
-    queue,
     tags,
     timeline,
     verdicts,
@@ -27,11 +25,9 @@ from review.workflow import (
 from review.workflow.batches import Batch
 from review.workflow.datasets import Dataset
 from review.workflow.threads import reason_from
-from review.workflow.workspace import Actor, Workspace
+from review.workflow.workspace import Actor
 from storage.listing import Trait
 from storage.records import Item
-
-Reason: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def register(program: App) -> None:
@@ -172,7 +168,7 @@ def list_items(dataset: str, /, *, where: Where = ANYWHERE, common: Common = NO_
     """List a dataset's items in page order."""
     with common.workspace() as workspace:
         found = datasets.named(workspace, dataset)
-        listed = listed_items(common, workspace, found, where)
+        listed = where.listed(common, workspace, found)
         tagged = tags.by_item(workspace, found.id)
     rows = [
         [
@@ -186,14 +182,6 @@ def list_items(dataset: str, /, *, where: Where = ANYWHERE, common: Common = NO_
     keys = ("name", "state", "width", "height", "approvals", "quorum")
     value = [{key: getattr(one, key) for key in keys} | {"tags": tagged.get(one.name, {})} for one in listed]
     return common.finish(table(rows), {"items": value})
-
-
-def listed_items(common: Common, workspace: Workspace, dataset: Dataset, where: Where) -> list[Item]:
-    """For a command that only reads. No item is hidden as someone's blind work."""
-    criteria = where.criteria(workspace, dataset)
-    actor = common.acting_in(workspace) if criteria.is_personal else Actor(workspace, 0)
-    chosen = filters.resolved(workspace, dataset, criteria, actor.member_id)
-    return queue.everything(actor, replace(chosen, masked=False))
 
 
 def archive(dataset: str, /, *item: str, where: Where = ANYWHERE, common: Common = NO_OPTIONS) -> int:
@@ -254,16 +242,7 @@ def _each(
         raise UsageError("Name at least one item, or give a condition such as --tag.")
 
     def batch(actor: Actor, found: Dataset, report: Report) -> Batch:
-        def do(item: Item) -> object:
-            return act(actor, item, report)
-
-        if where:
-            return batches.run(
-                actor, where.chosen(actor, found, names, *having), lambda item: item, do, report
-            )
-        return batches.run(
-            actor, list(dict.fromkeys(names)), partial(items.named, actor.workspace, found), do, report
-        )
+        return where.each(actor, found, names, lambda item: act(actor, item, report), report, *having)
 
     return _run(common, dataset, verb, batch)
 
@@ -273,8 +252,9 @@ def _run(common: Common, dataset: str, verb: str, work: Callable[[Actor, Dataset
         found = datasets.named(actor.workspace, dataset)
         tell_news(actor, found)
         batch = work(actor, found, report)
-    status = common.finish(f"{verb} {counted(len(batch.done), 'item')}.", {"done": batch.done}, report)
-    return REFUSED if batch.refused and not batch.failed else status
+    return common.finish_batch(
+        f"{verb} {counted(len(batch.done), 'item')}.", {"done": batch.done}, batch, report
+    )
 
 
 def tell_news(actor: Actor, dataset: Dataset) -> None:

@@ -173,7 +173,7 @@ class _Samples:
         self._among = among
         self._workspace, self._tx, self._dataset, self._selection = workspace, tx, dataset, selection
         self._overturned = stored_recipes.overturned(tx, dataset.id)
-        self._names = {member.id: member.name for member in members.all_members(tx)}
+        self._names = members.names(tx)
 
     def __iter__(self) -> Iterator[Sample]:
         for choice in self.choices():

@@ -268,7 +268,7 @@ def _row_of(tx: Transaction, release: Release) -> ReleaseRow:
 def _all_of(tx: Transaction, dataset: DatasetRow, only: int | None = None) -> list[Release]:
     rows = releases.of_dataset(tx, dataset.id)
     withdrawn = {one.release_id: one for one in releases.withdrawals(tx, dataset.id)}
-    people = {member.id: member.name for member in members.all_members(tx)}
+    people = members.names(tx)
     names: dict[int | None, str] = {row.id: row.name for row in rows}
     heirs = {row.supersedes: row.name for row in reversed(rows)}
 

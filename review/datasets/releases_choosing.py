@@ -118,7 +118,7 @@ def records_of(tx: Transaction, judged: Sequence[tuple[int, int, int]]) -> list[
     for item_id, since, name in releases.outside_authors(tx, ids):
         outsiders[item_id].append((since, name))
     # Last, since on a server someone may be enrolled meanwhile.
-    names = {member.id: member.name for member in members.all_members(tx)}
+    names = members.names(tx)
     return [record_of(number, round, recorded[one], outsiders[one], names) for one, number, round in judged]
 
 

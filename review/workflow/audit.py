@@ -31,7 +31,7 @@ def audit(workspace: Workspace, report: Report) -> int:
                 workspace.path.name if workspace.path else workspace.title,
                 f"The database's guard “{name}” is missing or was altered.",
             )
-        names = {member.id: member.name for member in members.all_members(tx)}
+        names = members.names(tx)
         digests, events = blobs.all_digests(tx), history.workspace_events(tx)
         for row in stored_datasets.all_datasets(tx):
             dataset = datasets.load(tx, row.id)

@@ -39,7 +39,7 @@ _SHORTEST_OWN_PASSWORD: Final = 8
 def record(workspace: Workspace, most: int) -> list[str]:
     """Who did what to members and datasets, newest first."""
     with workspace.store.reading() as tx:
-        people = {member.id: member.name for member in members.all_members(tx)}
+        people = members.names(tx)
         names = {dataset.id: dataset.name for dataset in datasets.all_datasets(tx)}
         events = history.workspace_events(tx)[-most:] + [
             Event(0, one.role, one.admin_id, one.dataset_id, None, _listed(one, people), one.created_at)

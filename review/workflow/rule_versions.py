@@ -56,7 +56,7 @@ def in_force(dataset: Dataset) -> Versions:
 def history(workspace: Workspace, dataset: Dataset, of: Versioned) -> list[Version]:
     """Oldest first."""
     with workspace.store.reading() as tx:
-        names = {member.id: member.name for member in members.all_members(tx)}
+        names = members.names(tx)
         counts = versions.validated(tx, of, dataset.id)
         written = versions.written(tx, of, dataset.id)
     return [Version(of, number, names[by], time, counts.get(number, 0)) for number, by, time in written]

@@ -33,7 +33,7 @@ def all_of(workspace: Workspace, dataset_id: int) -> list[Saved]:
     """One that this version cannot read in full is left out, since a part of it would match too much."""
     found = []
     with workspace.store.reading() as tx:
-        names = {member.id: member.name for member in members.all_members(tx)}
+        names = members.names(tx)
         for row in saved_filters.current(tx, dataset_id):
             with suppress(msgspec.DecodeError, InputError):
                 found.append(Saved(row.name, names[row.member_id], _decoded(row.body)))

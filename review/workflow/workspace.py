@@ -99,6 +99,9 @@ class Workspace:
     def members(self) -> list[Member]:
         return self.store.at_once(members.all_members)
 
+    def member_names(self) -> dict[int, str]:
+        return self.store.at_once(members.names)
+
     def member_named(self, name: str) -> Member:
         everyone = self.members()
         for member in everyone:
