@@ -47,7 +47,9 @@ def demo(out: Path | None = None, /, *, no_window: bool = False, common: Common 
 
     if not no_window:
         _need_display()
-    path = create_demo(out or (Path(common.db) if common.db and not Path(common.db).exists() else None))
+    if out is None and common.db and "://" not in common.db and not Path(common.db).exists():
+        out = Path(common.db)
+    path = create_demo(out)
     if no_window:
         return common.finish(f"Created {path}.", {"workspace": str(path)})
     return open_window(str(path), None)

@@ -67,3 +67,12 @@ def test_doctor_checks_the_installation_and_the_workspace(run, location):
 def test_the_demo_can_be_made_without_a_window(run):
     made = run("demo --no-window --json").json["workspace"]
     assert run("audit --json --db", made).json["items"] > 0
+
+
+def test_the_demo_does_not_take_a_servers_address_for_a_file_name(run, monkeypatch):
+    asked = []
+    monkeypatch.setattr("review.datasets.demo.create_demo", asked.append)
+    monkeypatch.setenv("TRUTHMARK_DB", "postgresql://ann:secret@localhost/team")
+    run("demo --no-window")
+    run("demo --no-window --db new.truthmark")
+    assert [path and path.name for path in asked] == [None, "new.truthmark"]
