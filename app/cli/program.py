@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import takewhile
+from typing import NamedTuple
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -64,10 +65,9 @@ def run(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
         return int(status or 0)
     except (CycloptsError, UsageError) as error:
-        status, failure = (
-            WRONG_USAGE,
-            Finding("error", f"{_discreet(str(error), arguments)} See `truthmark --help`."),
-        )
+        helping = " ".join(["truthmark", *_split(program, arguments).words, "--help"])
+        status = WRONG_USAGE
+        failure = Finding("error", f"{_discreet(str(error), arguments)} See `{helping}`.")
     except (InputError, Refused) as error:
         status = REFUSED if isinstance(error, Refused) else FAILED
         failure = Finding("error", error.message, error.where)
@@ -96,8 +96,15 @@ def _discreet(message: str, arguments: Sequence[str]) -> str:
     return message
 
 
-def _command_first(program: App, arguments: Sequence[str]) -> list[str]:
-    """The common options may stand before the command's words, but the parser wants them after."""
+class _Line(NamedTuple):
+    # The command or group that the words name.
+    group: App
+    words: list[str]
+    common_options: list[str]
+    rest: list[str]
+
+
+def _split(program: App, arguments: Sequence[str]) -> _Line:
     rest = list(arguments)
     words: list[str] = []
     options: list[str] = []
@@ -111,6 +118,12 @@ def _command_first(program: App, arguments: Sequence[str]) -> list[str]:
             words.append(rest.pop(0))
         else:
             break
+    return _Line(group, words, options, rest)
+
+
+def _command_first(program: App, arguments: Sequence[str]) -> list[str]:
+    """The common options may stand before the command's words, but the parser wants them after."""
+    group, words, options, rest = _split(program, arguments)
     if rest and not rest[0].startswith("-") and _commands(group):
         opens_window = group is program and ("://" in rest[0] or os.path.lexists(rest[0]))
         if not opens_window:

@@ -33,7 +33,8 @@ def declare_options(command: Callable[..., int]) -> None:
         text = " ".join(f"{', '.join(keys)}: {_help(option)}" for option, keys in meanings.items())
         # Values stay text here, since two protocols may read one flag differently.
         kind = bool | None if all(option.type is bool for option in meanings) else str | None
-        hint: Any = Annotated[kind, Parameter(help=text, group="Options of the protocols")]
+        metavar = "NUMBER" if all(option.type in (int, float) for option in meanings) else None
+        hint: Any = Annotated[kind, Parameter(help=text, group="Options of the protocols", metavar=metavar)]
         flags.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint))
     signature = inspect.signature(command)
     *own, common, _ = signature.parameters.values()

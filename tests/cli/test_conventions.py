@@ -42,6 +42,7 @@ def test_options_stand_anywhere_and_outrank_the_environment(run, location, monke
         ("status", 2, "DATASET"),
         ("status plans --loudly", 2, "--loudly"),
         ("status plans --db=", 2, "--db PATH"),
+        ("--as lead member add", 2, "See `truthmark member add --help`."),
         ("approve plans", 2, "--all"),
         ("approve plans p1 --all", 2, "not both"),
         ("reject plans p1", 2, "--reason"),
