@@ -27,7 +27,8 @@ def create_demo(path: Path | None = None) -> Path:
         members.add_member(lead, "Designer", ["designer"])
         members.add_member(lead, "Validator A", ["validator"])
         members.add_member(lead, "Validator B", ["validator"])
-        for domain in all_domains().values():
+        # The window opens on the first dataset, and the tour begins with boxes.
+        for domain in sorted(all_domains().values(), key=lambda one: one.key != "boxes"):
             for examples in (domain.examples, *domain.more_examples):
                 _stage(workspace, examples(_ITEMS))
         demo_work.park_one(workspace.acting_as("Designer"), datasets.all_datasets(workspace)[-1])

@@ -1,4 +1,4 @@
-"""The conformance suite. Each test here runs over every domain that is found, and over the example."""
+"""The conformance suite. Each test here runs over every domain that is found, and over the examples."""
 
 import importlib.util
 import sys
@@ -9,18 +9,18 @@ import pytest
 from annotators.domains import all_domains
 from review.datasets.files_formats import own_format
 
-EXAMPLE = Path(__file__).parents[2] / "examples/domains/rulers/__init__.py"
+EXAMPLES = sorted(Path(__file__).parents[2].glob("examples/domains/*/__init__.py"))
 
 
-def _example():
-    spec = importlib.util.spec_from_file_location("rulers", EXAMPLE)
+def _example(path):
+    spec = importlib.util.spec_from_file_location(path.parent.name, path)
     # Scoring pickles documents, and so looks their classes up by name.
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module.DOMAIN
 
 
-DOMAINS = {"rulers": _example(), **all_domains()}
+DOMAINS = {**{path.parent.name: _example(path) for path in EXAMPLES}, **all_domains()}
 
 
 @pytest.fixture(scope="module", params=DOMAINS)
