@@ -129,6 +129,12 @@ class Editor:
         self.selection -= self.hidden
         self._tell(None)
 
+    def single_out(self, element_id: str) -> None:
+        """Selects it alone, and shows it if it was hidden."""
+        if element_id in self.hidden:
+            self.set_hidden(self.hidden - {element_id})
+        self.select([element_id])
+
     def set_locked(self, ids: Iterable[str]) -> None:
         self.locked = frozenset(ids)
         self._tell(None)

@@ -55,6 +55,10 @@ class Progress:
         if self._stop.is_set():
             raise Cancelled
 
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.is_set()
+
     def cancel(self) -> None:
         self._stop.set()
 

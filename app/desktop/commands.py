@@ -80,6 +80,10 @@ class Commands(QObject):
     def key_name(self, command_id: str) -> str:
         return next(map(key_name, self.keys(command_id)), "")
 
+    def with_key(self, text: str, command_id: str) -> str:
+        """Such as "Resolve (F4)"."""
+        return f"{text} ({key})" if (key := self.key_name(command_id)) else text
+
     def rivals(self, command_id: str, key: str) -> list[Command]:
         """The commands that have this key at a time when this one could be on."""
         mode, domains = self.table[command_id].mode, set(self.table[command_id].domains)

@@ -18,7 +18,7 @@ from review.workflow.outbox import Parcel
 from review.workflow.queue import Tally
 from review.workflow.workspace import Actor, Workspace
 from storage import addresses
-from storage.errors import ConnectError
+from storage.errors import ConnectError, Offline
 from storage.questions import Asked
 from storage.records import STATES, Item, Member, Role
 
@@ -124,6 +124,11 @@ class Desk(QObject):
 
     def report(self, error: Exception) -> None:
         self.problem.emit(explain(error))
+
+    def report_unless_offline(self, error: Exception) -> None:
+        """For what nobody asked for: the window says "Offline" already."""
+        if not isinstance(error, Offline):
+            self.report(error)
 
     def switch_member(self, member_id: int) -> None:
         if member_id != self.place.member_id:

@@ -1,20 +1,13 @@
-"""The fields for choosing files and formats, which import, export and convert share."""
+"""The fields for what to read and what to write, which import, export and convert share."""
 
-import os
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QStandardPaths, Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QAbstractScrollArea,
     QCheckBox,
-    QComboBox,
     QFileDialog,
-    QFormLayout,
     QLineEdit,
-    QPushButton,
     QSpinBox,
     QWidget,
 )
@@ -23,80 +16,13 @@ from annotators.canvas.parts import label, row
 from annotators.core.formats import Format, ReadOptions, WriteOptions
 from annotators.core.limits import DEFAULT_DPI, MAX_DPI, MIN_DPI
 from annotators.domains import all_domains
-from app.desktop.widgets import Choice, button, check_box
+from app.desktop.forms import add_row, choice, form
+from app.desktop.path_fields import documents_folder, path_buttons, typed_path
+from app.desktop.widgets import button, check_box, refill, select
 from review.datasets.files import BARE_IMAGES, ReadRequest, all_formats, formats_of, ink_format_keys
 from review.home import unused_path
 
-
-def form(parent: QWidget | None = None) -> QFormLayout:
-    layout = QFormLayout(parent)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(8)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    return layout
-
-
-def add_row(layout: QFormLayout, title: str, field: Any) -> None:
-    """Titles are of one width, so that forms under each other line up."""
-    name = label(title)
-    name.setFixedWidth(92)
-    name.setMinimumHeight(28 if title else 0)
-    # Beside a tall field, it stays by the first line.
-    if isinstance(field, QAbstractScrollArea):
-        name.setAlignment(Qt.AlignmentFlag.AlignTop)
-        name.setContentsMargins(0, 8, 0, 0)
-    if isinstance(field, QWidget) and title:
-        field.setAccessibleName(title)
-        field.setMinimumHeight(28)
-    layout.addRow(name, field)
-
-
 _ICDAR_VARIANTS = (("2013: boxes", "2013"), ("2015: four corners", "2015"), ("MLT: with a script", "mlt"))
-
-
-def choice(*options: tuple[str, object]) -> QComboBox:
-    made = Choice()
-    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for text, value in options:
-        made.addItem(text, value)
-    return made
-
-
-def documents_folder() -> Path:
-    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
-    return folder if folder.is_dir() else Path.home()
-
-
-def typed_path(field: QLineEdit) -> Path | None:
-    # File managers put quotes around a copied path.
-    text = field.text().strip().strip('"')
-    return Path.home() / text[2:] if text.startswith("~/") else Path(text) if text else None
-
-
-def ask_folder(field: QLineEdit, title: str = "Choose a folder") -> None:
-    take_path(field, QFileDialog.getExistingDirectory(field.window(), title, _nearest_folder(field)))
-
-
-def ask_file(field: QLineEdit, title: str = "Choose a zip or a file", kinds: str = "") -> None:
-    take_path(field, QFileDialog.getOpenFileName(field.window(), title, _nearest_folder(field), kinds)[0])
-
-
-def _nearest_folder(field: QLineEdit) -> str:
-    path = typed_path(field)
-    # Path.is_dir raises for a name that is too long, or a folder that may not be read.
-    return next((str(one) for one in (path, *path.parents) if os.path.isdir(one)), "") if path else ""  # noqa: PTH112
-
-
-def take_path(field: QLineEdit, chosen: str) -> None:
-    if chosen:
-        field.setText(chosen)
-        # Or Enter would ask again, in place of going ahead.
-        field.setFocus()
-
-
-def path_buttons(field: QLineEdit) -> tuple[QPushButton, QPushButton]:
-    """For a field that takes a folder, a zip or one file."""
-    return button("Folder…", partial(ask_folder, field)), button("File…", partial(ask_file, field))
 
 
 class SourceFields(QWidget):
@@ -168,7 +94,7 @@ class TargetFields(QWidget):
         self._formats = {one.key: one for one in formats if one.write}
         self._stem, self._folder, self._suggested = "export", documents_folder(), ""
         self.format = choice(*((one.title, one.key) for one in self._formats.values()))
-        self.format.setCurrentIndex(max(self.format.findData(key), 0))
+        select(self.format, key)
         self._summary = label(role="muted", wrap=True)
         self.task = choice(
             ("Whichever loses least", None),
@@ -256,10 +182,7 @@ class TargetFields(QWidget):
         formats, key = {one.key: one for one in formats_of(domain_key) if one.write}, self.key
         if formats.keys() != self._formats.keys():
             self._formats = formats
-            self.format.clear()
-            for one in formats.values():
-                self.format.addItem(one.title, one.key)
-            self.format.setCurrentIndex(max(self.format.findData(key), 0))
+            refill(self.format, ((one.title, one.key) for one in formats.values()), key)
             self._follow()
 
     @property

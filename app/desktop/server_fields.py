@@ -5,7 +5,8 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotators.canvas.parts import label, row
-from app.desktop.file_fields import add_row, ask_file, choice, form
+from app.desktop.forms import add_row, choice, form, password_field
+from app.desktop.path_fields import ask_file
 from app.desktop.widgets import button
 
 _TLS = (
@@ -15,12 +16,6 @@ _TLS = (
     ("Required; check certificate and host", "verify-full"),
     ("Off", "disable"),
 )
-
-
-def password_field(name: str = "Password") -> QLineEdit:
-    field = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-    field.setAccessibleName(name)
-    return field
 
 
 class ServerFields(QWidget):

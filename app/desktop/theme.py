@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
+from annotators.canvas.content import Colours
 from resources import FOLDER
 
 _ROLES = {
@@ -72,6 +73,10 @@ def _sheet(theme: str) -> str:
 def colour(name: str) -> QColor:
     """One of the theme's colours by name, or any other as #rrggbb."""
     return QColor(_colours(application().property("theme") or "light").get(name, name))
+
+
+def canvas_colours() -> Colours:
+    return Colours(*map(colour, ("surround", "button", "surface", "text")))
 
 
 def shaded(tone: str, text: str) -> str:

@@ -1,9 +1,9 @@
 """Small building blocks. They all show their text as it is, never as markup."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Final, TypeAlias, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -26,6 +26,12 @@ from resources import FOLDER
 
 Field = TypeVar("Field", bound=QLineEdit)
 Offer: TypeAlias = tuple[str, Callable[[], object]]
+# For the models of lists and tables.
+Index: TypeAlias = QModelIndex | QPersistentModelIndex
+ROOT: Final = QModelIndex()
+Role: TypeAlias = Qt.ItemDataRole
+LEFT: Final = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT: Final = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def icon_label(name: str, tone: str = "muted", size: int = 18) -> QLabel:
@@ -64,6 +70,18 @@ def check_box(text: str = "", *, checked: bool) -> QCheckBox:
     made = QCheckBox(text)
     made.setChecked(checked)
     return made
+
+
+def select(box: QComboBox, value: object) -> None:
+    """The option with this value, or else the first."""
+    box.setCurrentIndex(max(box.findData(value), 0))
+
+
+def refill(box: QComboBox, options: Iterable[tuple[str, object]], wanted: object) -> None:
+    box.clear()
+    for text, value in options:
+        box.addItem(text, value)
+    select(box, wanted)
 
 
 def clearable(field: Field) -> Field:

@@ -12,7 +12,6 @@ from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 from shiboken6 import isValid
 
-from annotators.canvas.content import Colours
 from annotators.canvas.parts import column, frame, label, row, set_tone, styled, tip
 from annotators.core.document import Document
 from annotators.core.merging import PICKS, Pick, merged
@@ -21,7 +20,7 @@ from app.desktop.adjudication.overlay import COLOURS, Figures, Overlay
 from app.desktop.adjudication.wording import sides_of
 from app.desktop.bench.bench import Bench
 from app.desktop.dialogs.base import Dialog
-from app.desktop.theme import colour
+from app.desktop.theme import canvas_colours
 from app.desktop.widgets import button
 from app.wording import counted
 from review.quality import adjudication
@@ -59,7 +58,7 @@ class AdjudicationDialog(Dialog):
         self._active_seconds, self._active_at = 0.0, time.monotonic()
         self._sides = [sides_of(one, case.versions, case.view.dataset.rules) for one in self._disputes]
         self.overlay = Overlay(figures, on_paper=case.setting.ink is not None)
-        self.overlay.set_colours(Colours(*map(colour, ("surround", "button", "surface", "text"))))
+        self.overlay.set_colours(canvas_colours())
         self.overlay.set_source((0, 0, case.view.item.width, case.view.item.height), None)
         self.rows, self.progress, self.findings = (
             self._list(),

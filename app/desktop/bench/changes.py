@@ -73,9 +73,10 @@ class Changes(QObject):
             self.whole = False
             self._draw()
         element = self.listed[at].element if at >= 0 else None
-        if element and element.id in editor.hidden:
-            editor.set_hidden(editor.hidden - {element.id})
-        editor.select([element.id] if element else [])
+        if element:
+            editor.single_out(element.id)
+        else:
+            editor.select(())
         self._take(at)
         old = self._emphasis.old_bounds(element.id) if element and self._emphasis else None
         new = canvas.bounds_of((element.id, *element.ends)) if element else None

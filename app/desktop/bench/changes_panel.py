@@ -31,12 +31,12 @@ class ChangesBar(QFrame):
         self.hide()
 
     def _refresh(self) -> None:
-        changes, key = self._changes, self._commands.key_name("whole_item")
+        changes = self._changes
         self._commands.set_facts({"compared": bool(changes.listed)})
         self.setVisible(changes.pair is not None)
         self._toggle.setVisible(bool(changes.listed))
         self._toggle.setText(
-            ("Only the changes" if changes.whole else "Whole item") + f" ({key})" * bool(key)
+            self._commands.with_key("Only the changes" if changes.whole else "Whole item", "whole_item")
         )
         self.text.setText(self._words())
         self.text.setToolTip(tip(self.text.text()))

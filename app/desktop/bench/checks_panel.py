@@ -105,10 +105,8 @@ class ChecksPanel(QWidget):
         if dataset and self._bench.editable:
             for action in (one for one in dataset.rules.actions if codes.intersection(one.fixes)):
                 command_id = f"{dataset.domain}.{action.name}"
-                key = self._commands.key_name(command_id)
-                offers.append(
-                    (action.title + (f" ({key})" if key else ""), self._commands[command_id].trigger)
-                )
+                text = self._commands.with_key(action.title, command_id)
+                offers.append((text, self._commands[command_id].trigger))
         self._fixes.set_offers(offers)
 
     def _failed(self, error: Exception) -> None:

@@ -123,9 +123,7 @@ class Drawing(QObject):
 
     def focus_on(self, element_id: str, *, zoom: bool) -> None:
         editor = self._editor
-        if element_id in editor.hidden:
-            editor.set_hidden(editor.hidden - {element_id})
-        editor.select([element_id])
+        editor.single_out(element_id)
         if bounds := self._canvas.bounds_of(editor.selection):
             (self._canvas.zoom_to if zoom else self._canvas.reveal)(bounds)
 

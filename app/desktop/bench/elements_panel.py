@@ -11,9 +11,9 @@ from annotators.canvas.strokes import caption
 from annotators.core.changes import Change
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
-from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.bench.rows import RowList, paint_ground, paint_swatch, paint_text
 from app.desktop.icons import glyph
+from app.desktop.widgets import ROOT, Index
 
 _DEEPEST_INDENT: Final = 3
 _SWITCH_PIXELS: Final = 22

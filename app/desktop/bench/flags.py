@@ -12,7 +12,6 @@ from app.desktop.background import Worker
 from app.desktop.desk import Desk
 from review.quality import flags
 from review.quality.flags import Norms
-from storage.errors import Offline
 from storage.records import Item
 
 # What is usual changes slowly. The norms are kept this many times as long as they took to count.
@@ -63,5 +62,4 @@ class Flags(QObject):
 
     def _failed(self, error: Exception) -> None:
         self._counting = False
-        if not isinstance(error, Offline):
-            self._desk.report(error)
+        self._desk.report_unless_offline(error)

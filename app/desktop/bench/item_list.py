@@ -24,12 +24,12 @@ from annotators.canvas.parts import ElidedLabel, column, row, styled, tip
 from app.desktop.bench import item_views
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.flow import Flow
-from app.desktop.bench.item_model import Index, ItemModel
+from app.desktop.bench.item_model import ItemModel
 from app.desktop.bench.item_views import FOR_DUTY, VIEWS
 from app.desktop.bench.rows import RowList, paint_ground, paint_text
 from app.desktop.icons import glyph, set_icon
 from app.desktop.states import UNSENT, look_of
-from app.desktop.widgets import Choice, button, clearable
+from app.desktop.widgets import Choice, Index, button, clearable, select
 from app.wording import counted
 from review.workflow import filters, queue, tags
 from review.workflow.filters import EVERYTHING, Criteria
@@ -162,7 +162,7 @@ class ItemList(QFrame):
                 self.views.addItem("", key)
         for at, title in enumerate(titles.values()):
             self.views.setItemText(at, title)
-        self.views.setCurrentIndex(max(self.views.findData(wanted), 0))
+        select(self.views, wanted)
 
     def _fill_menu(self) -> None:
         from app.desktop import filter_menu

@@ -3,18 +3,17 @@
 from functools import partial
 from typing import Any, Final, TypeAlias
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, Qt, Signal
 
 from app.desktop.desk import Desk
+from app.desktop.widgets import ROOT, Index
 from review.workflow import queue
 from review.workflow.workspace import Actor
 from storage.listing import Filter
 from storage.records import Listed
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Pages: TypeAlias = dict[int, list[Listed]]
 
-ROOT: Final = QModelIndex()
 _PAGE_ROWS: Final = 100
 _MOST_PAGES: Final = 50
 

@@ -14,13 +14,12 @@ from annotators.canvas.widget import Canvas
 from annotators.core.labels import Label
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.drawing import Drawing
-from app.desktop.bench.item_model import Index
 from app.desktop.bench.label_grid import LabelGrid
 from app.desktop.bench.rows import RowList, paint_ground, paint_swatch, paint_text
 from app.desktop.commands import Commands
 from app.desktop.label_pictures import described, tile
 from app.desktop.theme import colour
-from app.desktop.widgets import clearable
+from app.desktop.widgets import Index, clearable
 
 _ROW_PIXELS: Final = 26
 _PICTURE_ROW_PIXELS: Final = 36

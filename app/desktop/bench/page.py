@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
-from annotators.canvas.content import Colours
 from annotators.canvas.parts import column, frame
 from annotators.canvas.widget import Canvas
 from annotators.core.changes import Change
@@ -32,7 +31,7 @@ from app.desktop.commands import Commands
 from app.desktop.desk import Desk
 from app.desktop.notice import Notice
 from app.desktop.settings import Settings
-from app.desktop.theme import colour
+from app.desktop.theme import canvas_colours
 from app.desktop.widgets import EmptyState
 from app.wording import counted
 from review.workflow import revisions
@@ -162,7 +161,7 @@ class BenchPage(QWidget):
         self.bench.autosave.save()
 
     def follow_theme(self) -> None:
-        self.canvas.set_colours(Colours(*map(colour, ("surround", "button", "surface", "text"))))
+        self.canvas.set_colours(canvas_colours())
         self.extras.refresh()
         self.inspector.history.refresh()
         self.reviewing.panel.refresh()

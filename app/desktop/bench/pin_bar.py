@@ -40,11 +40,10 @@ class PinBar(QFrame):
 
     def _name_buttons(self) -> None:
         for command_id, made in self._buttons.items():
-            key = self._commands.key_name(command_id)
             if reason := self._reasons.get(command_id):
-                made.setText(f"{key} {reason}".strip())
+                made.setText(f"{self._commands.key_name(command_id)} {reason}".strip())
             else:
-                made.setText(self._mending[command_id] + (f" ({key})" if key else ""))
+                made.setText(self._commands.with_key(self._mending[command_id], command_id))
 
     def _refresh(self) -> None:
         bench, pins = self._bench, self._pins

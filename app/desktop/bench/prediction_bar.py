@@ -70,8 +70,8 @@ class PredictionBar(QFrame):
         for action in item.view.dataset.rules.actions if waiting and self._bench.editable else ():
             if action.run in (suggestions.accept, suggestions.dismiss):
                 command_id = f"{item.view.dataset.domain}.{action.name}"
-                verb, key = action.title.split()[0], self._commands.key_name(command_id)
-                offers.append((f"{verb} ({key})" if key else verb, self._commands[command_id].trigger))
+                verb = self._commands.with_key(action.title.split()[0], command_id)
+                offers.append((verb, self._commands[command_id].trigger))
         self._present("robot-outline", "info", f"Predicted by {model}: {text}.", offers)
 
     def _tell_of_source(self, item: OpenItem) -> None:

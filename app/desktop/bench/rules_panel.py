@@ -13,7 +13,6 @@ from app.desktop.desk import Desk
 from app.desktop.guideline_view import GuidelineView, Images, stored_images
 from app.desktop.widgets import button, icon_label
 from review.workflow import rule_versions
-from storage.errors import Offline
 from storage.versions import Versions
 
 _NONE_YET: Final = "This dataset has no guideline. An admin writes it under *Dataset, Guideline and quorum*."
@@ -44,8 +43,7 @@ class GuidelinePanel(QWidget):
 
         def fail(error: Exception) -> None:
             self._shown = None
-            if not isinstance(error, Offline):
-                self._desk.report(error)
+            self._desk.report_unless_offline(error)
 
         self.view.present(wanted[1] or _NONE_YET, None if has_pictures else {})
         if has_pictures:
@@ -85,8 +83,7 @@ class News(QObject):
 
         def fail(error: Exception) -> None:
             self._asked = None
-            if not isinstance(error, Offline):
-                desk.report(error)
+            desk.report_unless_offline(error)
 
         if now != (1, 1):
             desk.lister.run(partial(rule_versions.last_seen, desk.actor, dataset, first), arrive, fail)

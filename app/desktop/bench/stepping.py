@@ -33,9 +33,7 @@ class Stepper:
     def show(self, element_id: str) -> None:
         """A link is judged with its ends in sight."""
         canvas, editor = self._canvas, self._canvas.editor
-        if element_id in editor.hidden:
-            editor.set_hidden(editor.hidden - {element_id})
-        editor.select([element_id])
+        editor.single_out(element_id)
         if bounds := canvas.bounds_of((element_id, *editor.document.get(element_id).ends)):
             canvas.zoom_to(bounds)
         else:

@@ -9,12 +9,10 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidge
 
 from annotators.canvas.parts import ElidedLabel, column, row, styled, tip
 from annotators.core.metrics import percent
-from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.benchmarks.sheet_view import SheetView
-from app.desktop.dialogs.scoring_views import Role
-from app.desktop.file_fields import choice
+from app.desktop.forms import choice
 from app.desktop.theme import colour
-from app.desktop.widgets import explain_empty
+from app.desktop.widgets import ROOT, Index, Role, explain_empty
 from review.benchmark.comparing import Analysis
 from review.benchmark.comparison_reports import CONFUSION_COLUMNS, confusion_rows
 from review.benchmark.html_report import labels_of

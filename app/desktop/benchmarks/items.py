@@ -17,7 +17,7 @@ from app.desktop.benchmarks.overlay import ErrorCanvas, backdrop_of
 from app.desktop.benchmarks.sheet_view import SheetView
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import choice
+from app.desktop.forms import choice
 from app.desktop.widgets import button
 from app.wording import counted
 from review.benchmark import suspects, truths

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from annotators.canvas import strokes
 from annotators.canvas.backdrop import Picture
-from annotators.canvas.content import Backdrop, Colours
+from annotators.canvas.content import Backdrop
 from annotators.canvas.paper import Paper
 from annotators.canvas.scene import as_polygon
 from annotators.canvas.vector_backdrop import VectorPicture
@@ -19,7 +19,7 @@ from annotators.core.files.placing import file_and_page
 from annotators.core.geometry import Bounds, enclose, smallest_at, touches
 from annotators.core.remarks import ERRORS, Remark
 from annotators.core.report import Progress
-from app.desktop.theme import colour
+from app.desktop.theme import canvas_colours
 from review.benchmark.pictures import COLOURS, Examined, points_of
 
 _REACH_PIXELS: Final = 8
@@ -99,7 +99,7 @@ class ErrorCanvas(Viewer):
         self._takes_release()
 
     def _follow_theme(self) -> None:
-        self.set_colours(Colours(*map(colour, ("surround", "button", "surface", "text"))))
+        self.set_colours(canvas_colours())
 
     def _paint_over(self, painter: QPainter) -> None:
         area = self.view.source_area()

@@ -12,7 +12,8 @@ from annotators.core.report import Report
 from app.desktop.benchmarks.items import ShowItem
 from app.desktop.benchmarks.tab import Runner, ScoringTab, short_title
 from app.desktop.desk import Desk
-from app.desktop.file_fields import ask_file, ask_folder, choice, typed_path
+from app.desktop.forms import choice
+from app.desktop.path_fields import ask_file, ask_folder, typed_path
 from app.desktop.settings import Settings
 from app.desktop.widgets import button
 from review.benchmark import comparing, running, truths

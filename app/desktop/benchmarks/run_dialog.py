@@ -12,7 +12,8 @@ from annotators.canvas.parts import label, row
 from annotators.core.errors import InputError
 from annotators.core.metrics import Metric
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, ask_folder, documents_folder, form, typed_path
+from app.desktop.forms import add_row, form
+from app.desktop.path_fields import ask_folder, documents_folder, typed_path
 from app.desktop.settings import Settings
 from app.desktop.widgets import button
 from review.benchmark import running

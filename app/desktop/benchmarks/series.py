@@ -11,14 +11,15 @@ from PySide6.QtWidgets import QFileDialog, QTabWidget
 from annotators.canvas.parts import ElidedLabel, column, frame, label, row
 from annotators.core.charts import Chart
 from annotators.core.errors import InputError
-from annotators.core.report import Finding, Report
+from annotators.core.report import Finding, Report, counted
 from app.desktop.benchmarks.charts import ChartGrid
 from app.desktop.benchmarks.items import ShowItem
 from app.desktop.benchmarks.sheet_view import SheetView
 from app.desktop.benchmarks.tab import Runner, ScoringTab
 from app.desktop.desk import Desk
-from app.desktop.file_fields import choice, typed_path
+from app.desktop.forms import choice
 from app.desktop.jobs import ReportView
+from app.desktop.path_fields import typed_path
 from app.desktop.settings import Settings
 from app.desktop.widgets import button
 from review.benchmark import series, series_reports, truths
@@ -237,4 +238,4 @@ class SeriesTab(ScoringTab):
 
 
 def _about(found: Series) -> str:
-    return f"{found.name} has {len(found.tests):,} test{'s' * (len(found.tests) != 1)}"
+    return f"{found.name} has {counted(len(found.tests), 'test')}"

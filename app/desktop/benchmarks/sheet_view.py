@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 
 from annotators.canvas.parts import styled, tip
 from annotators.core.files.names import natural_key
-from app.desktop.bench.item_model import ROOT, Index
-from app.desktop.dialogs.scoring_views import LEFT, RIGHT, Role
 from app.desktop.theme import colour
+from app.desktop.widgets import LEFT, RIGHT, ROOT, Index, Role
 from review.benchmark.intervals import Estimate
 from review.benchmark.sheets import NOT_RUN, Cell, Sheet
 

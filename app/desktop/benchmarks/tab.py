@@ -18,10 +18,11 @@ from app.desktop.benchmarks.run_dialog import RunDialog
 from app.desktop.benchmarks.systems import SystemList
 from app.desktop.desk import Desk
 from app.desktop.dialogs.scoring_fields import OptionFields
-from app.desktop.file_fields import choice, documents_folder
+from app.desktop.forms import choice
 from app.desktop.jobs import JobBar, ReportView
+from app.desktop.path_fields import documents_folder
 from app.desktop.settings import Settings
-from app.desktop.widgets import EmptyState, Offer, button, scrolling
+from app.desktop.widgets import EmptyState, Offer, button, refill, scrolling
 from app.wording import counted
 from review.benchmark import running
 from review.benchmark.comparing import Comparison, Results
@@ -159,12 +160,10 @@ class ScoringTab(QWidget):
 
     def offer_protocols(self, domain: str | None, wanted: str = "") -> None:
         """Those of a domain, or all."""
-        wanted = wanted or self.protocol.currentData()
-        self.protocol.clear()
-        for key, one in all_protocols().items():
-            if domain in (None, one.domain):
-                self.protocol.addItem(one.metric.title, key)
-        self.protocol.setCurrentIndex(max(self.protocol.findData(wanted), 0))
+        fitting = (
+            (one.metric.title, key) for key, one in all_protocols().items() if domain in (None, one.domain)
+        )
+        refill(self.protocol, fitting, wanted or self.protocol.currentData())
         self.follow_protocol()
 
     def follow_protocol(self) -> None:

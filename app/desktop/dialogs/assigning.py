@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from annotators.canvas.parts import label, row
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.forms import add_row, choice, form
 from app.desktop.widgets import button
 from app.wording import counted
 from review.workflow import assigning

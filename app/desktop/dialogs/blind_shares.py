@@ -8,7 +8,7 @@ from shiboken6 import isValid
 
 from annotators.canvas.parts import label, row
 from app.desktop.desk import Desk
-from app.desktop.file_fields import add_row
+from app.desktop.forms import add_row
 from review.quality import blind
 from review.workflow.datasets import Dataset
 from storage.attempts import Sampling

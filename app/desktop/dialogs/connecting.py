@@ -10,8 +10,8 @@ from annotators.canvas.parts import frame, label, row
 from app.desktop.background import Worker, explain
 from app.desktop.desk import FIRST_PASSWORD, open_as_member
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, form
-from app.desktop.server_fields import ServerFields, password_field
+from app.desktop.forms import add_row, form, password_field
+from app.desktop.server_fields import ServerFields
 from app.desktop.widgets import button, check_box
 from review.workflow import passwords
 from review.workflow.workspace import Workspace

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QWidget
 from annotators.canvas.parts import rule
 from annotators.core.report import Report
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import SourceFields, TargetFields, typed_path
+from app.desktop.file_fields import SourceFields, TargetFields
 from app.desktop.jobs import JobBar, ReportView
+from app.desktop.path_fields import typed_path
 from app.desktop.widgets import button
 from app.wording import counted, written_summary
 from review.datasets import files

@@ -21,7 +21,7 @@ from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.blind_shares import BlindShares
 from app.desktop.dialogs.guideline_editor import GuidelineEditor
 from app.desktop.dialogs.label_editor import LabelEditor
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.forms import add_row, choice, form
 from app.desktop.widgets import button
 from app.wording import counted
 from review.datasets import label_files

@@ -7,15 +7,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from annotators.canvas.parts import column, frame, row, styled, tip
-from annotators.core.errors import Cancelled
 from annotators.core.report import Report
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.handing_out import Destination, copy_secret, forget_copied
-from app.desktop.file_fields import add_row, ask_file, choice, form, typed_path
+from app.desktop.forms import add_row, choice, form
 from app.desktop.icons import icon
 from app.desktop.jobs import JobBar, ReportView
+from app.desktop.path_fields import ask_file, typed_path
 from app.desktop.widgets import button, confirm
 from app.wording import counted
 from app.wording_people import HANDING_OUT, NO_PASSWORDS, enrolment_summary, outcome
@@ -121,9 +121,7 @@ class EnrolDialog(Dialog):
         self.job.start(look, self._previewed, self.report.present_failure)
 
     def _previewed(self, entries: list[Entry], report: Report) -> None:
-        try:
-            report.progress.check()
-        except Cancelled:
+        if report.progress.cancelled:
             # The fields have changed since.
             return
         self._present(entries)

@@ -12,8 +12,9 @@ from annotators.canvas.parts import label, row
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, ask_folder, documents_folder, form, typed_path
+from app.desktop.forms import add_row, form
 from app.desktop.jobs import ReportView
+from app.desktop.path_fields import ask_folder, documents_folder, typed_path
 from app.desktop.theme import application
 from app.desktop.widgets import button
 from app.wording_people import HANDING_OUT, NO_PASSWORDS

@@ -7,10 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QTreeView, QWidget
 
 from annotators.canvas.parts import ElidedLabel, column, label, styled, tip
-from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.field_words import without_flags
 from app.desktop.icons import icon
-from app.desktop.widgets import Choice, empty, scrolling
+from app.desktop.widgets import ROOT, Choice, Index, empty, scrolling
 from app.wording import file_effect, file_status
 from review.datasets.import_request import FileOutcome
 

@@ -21,8 +21,10 @@ from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.import_tables import FileTable, MappingRow, MappingTable
 from app.desktop.field_words import without_flags
-from app.desktop.file_fields import SourceFields, add_row, choice, form, typed_path
+from app.desktop.file_fields import SourceFields
+from app.desktop.forms import add_row, choice, form
 from app.desktop.jobs import JobBar, ReportView
+from app.desktop.path_fields import typed_path
 from app.desktop.widgets import button
 from app.wording import counted, import_summary, judging_summary
 from review.datasets.files import ReadRequest, all_formats

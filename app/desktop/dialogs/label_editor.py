@@ -23,7 +23,7 @@ from annotators.core.label_models import with_model, with_models
 from annotators.core.labels import Attribute, Label, LabelSet, Tag, colour_for
 from app.desktop.dialogs.label_merging import MergeDialog
 from app.desktop.dialogs.label_rows import SUGGESTED_TAGS, AttributeRow, TagRow
-from app.desktop.file_fields import add_row, form
+from app.desktop.forms import add_row, form
 from app.desktop.label_pictures import tile
 from app.desktop.widgets import button, empty, explain_empty, scrolling
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from annotators.canvas.parts import label
 from annotators.core.errors import InputError
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.forms import add_row, choice, form
 from app.desktop.widgets import button
 
 _EFFECT: Final = (

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from annotators.canvas.parts import row
 from annotators.core.labels import Attribute, Tag
-from app.desktop.file_fields import choice
+from app.desktop.forms import choice
 from app.desktop.widgets import button
 
 SUGGESTED_TAGS: Final = {

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from annotators.canvas.parts import label, row
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, documents_folder, form, take_path, typed_path
+from app.desktop.forms import add_row, form
+from app.desktop.path_fields import documents_folder, take_path, typed_path
 from app.desktop.widgets import button
 from review.home import SUFFIX, unused_path
 

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, form
-from app.desktop.server_fields import password_field
+from app.desktop.forms import add_row, form, password_field
 from app.desktop.widgets import button
 
 

@@ -11,8 +11,9 @@ from annotators.core.report import Finding, Report
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, ask_file, ask_folder, choice, form, typed_path
+from app.desktop.forms import add_row, choice, form
 from app.desktop.jobs import JobBar, ReportView
+from app.desktop.path_fields import ask_file, ask_folder, typed_path
 from app.desktop.widgets import button
 from app.wording import counted
 from app.wording_releases import generated_summary, plan_summary

@@ -11,7 +11,7 @@ from annotators.core.report import Report
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.forms import add_row, choice, form
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button
 from app.wording import counted

@@ -10,7 +10,7 @@ from shiboken6 import isValid
 from annotators.canvas.parts import label, row, styled
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, form
+from app.desktop.forms import add_row, form
 from app.desktop.widgets import button, explain_empty
 from review.workflow import saved_filters
 from review.workflow.datasets import Dataset

@@ -11,8 +11,8 @@ from app.desktop.dialogs.base import Dialog
 from app.desktop.dialogs.scoring_curves import CurveView
 from app.desktop.dialogs.scoring_fields import ScoreFields
 from app.desktop.dialogs.scoring_views import ItemTable, SummaryView
-from app.desktop.file_fields import documents_folder
 from app.desktop.jobs import JobBar, ReportView
+from app.desktop.path_fields import documents_folder
 from app.desktop.widgets import button
 from app.wording import counted
 from review.benchmark import reports

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QHBoxLayout, QL
 from annotators.canvas.parts import label, row, tip
 from annotators.core.errors import InputError
 from annotators.core.metrics import Metric, Option, Parameters
-from app.desktop.file_fields import add_row, choice, form, path_buttons, typed_path
+from app.desktop.forms import add_row, choice, form
+from app.desktop.path_fields import path_buttons, typed_path
 from app.desktop.widgets import caption, empty
 from review.benchmark.protocols import Protocol, all_protocols, parameters_of
 from review.benchmark.scoring import ScoreRequest

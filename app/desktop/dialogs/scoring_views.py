@@ -1,7 +1,7 @@
 """The summary of a scoring, and its items as a table that can be sorted."""
 
 import html
-from typing import Any, Final, TypeAlias
+from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
 from PySide6.QtWidgets import QHeaderView, QTextBrowser, QTreeView
@@ -9,16 +9,10 @@ from PySide6.QtWidgets import QHeaderView, QTextBrowser, QTreeView
 from annotators.canvas.parts import styled, tip
 from annotators.core.files.names import natural_key
 from annotators.core.metrics import Table, figure
-from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.theme import colour
-from app.desktop.widgets import explain_empty
+from app.desktop.widgets import LEFT, RIGHT, ROOT, Index, Role, explain_empty
 from review.benchmark import reports
 from review.benchmark.scoring import Scores
-
-Role: TypeAlias = Qt.ItemDataRole
-
-LEFT: Final = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT: Final = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class SummaryView(QTextBrowser):

@@ -12,9 +12,10 @@ from annotators.core.errors import InputError
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, ask_file, ask_folder, choice, form, typed_path
+from app.desktop.forms import add_row, choice, form
 from app.desktop.jobs import JobBar, ReportView
-from app.desktop.widgets import button
+from app.desktop.path_fields import ask_file, ask_folder, typed_path
+from app.desktop.widgets import button, select
 from app.wording import counted
 from app.wording_releases import splits_summary
 from review.datasets import splits, splits_files, splits_setting
@@ -159,7 +160,7 @@ class SplitsDialog(Dialog):
             for name in outcome.tags:
                 if self.by.findData(f"tag:{name}") < 0:
                     self.by.addItem(f"By the tag “{name}”", f"tag:{name}")
-            self.by.setCurrentIndex(max(self.by.findData(outcome.grouping), 0))
+            select(self.by, outcome.grouping)
 
         def failed(error: Exception, report: Report) -> None:
             self.start_button.setEnabled(True)

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from annotators.canvas.lettering import Lettering, missing_font
 from annotators.canvas.parts import label
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.forms import add_row, choice, form
 from app.desktop.settings import TEXT_PIXELS, Settings
-from app.desktop.widgets import button
+from app.desktop.widgets import button, select
 
 
 class TextFontDialog(Dialog):
@@ -16,7 +16,7 @@ class TextFontDialog(Dialog):
         super().__init__(parent, "Font for text")
         self._settings, self._lettering = settings, lettering
         self.family = choice(("Automatic", ""), *((name, name) for name in QFontDatabase.families()))
-        self.family.setCurrentIndex(max(self.family.findData(lettering.family), 0))
+        select(self.family, lettering.family)
         self.pixels = QSpinBox(minimum=TEXT_PIXELS.start - 1, maximum=TEXT_PIXELS[-1], suffix=" px")
         self.pixels.setSpecialValueText("Automatic")
         self.pixels.setValue(lettering.pixels)

@@ -12,9 +12,9 @@ from annotators.core.errors import InputError
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, documents_folder, form, take_path, typed_path
+from app.desktop.forms import add_row, choice, form, password_field
 from app.desktop.jobs import JobBar, ReportView
-from app.desktop.server_fields import password_field
+from app.desktop.path_fields import documents_folder, take_path, typed_path
 from app.desktop.widgets import button, confirm
 from review.datasets import backup, purge
 from review.home import unused_path

@@ -7,12 +7,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotators.canvas.parts import label, row
-from annotators.core.errors import Cancelled, InputError
+from annotators.core.errors import InputError
 from annotators.core.report import Report
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.forms import add_row, choice, form
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.widgets import button, confirm
 from app.wording import counted
@@ -85,9 +85,7 @@ class SetAsideDialog(Dialog):
         self.job.start(lambda _: look(), self._present, self.preview.present_failure)
 
     def _present(self, plan: Plan, report: Report) -> None:
-        try:
-            report.progress.check()
-        except Cancelled:
+        if report.progress.cancelled:
             # The fields have changed since.
             return
         self._plan = plan

@@ -11,8 +11,9 @@ from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import TargetFields, typed_path
+from app.desktop.file_fields import TargetFields
 from app.desktop.jobs import JobBar, ReportView
+from app.desktop.path_fields import typed_path
 from app.desktop.widgets import button
 from app.wording import written_summary
 from review.datasets import predicting

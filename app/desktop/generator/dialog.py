@@ -16,12 +16,13 @@ from annotators.degrade.models import load_models
 from annotators.degrade.recipe import Recipe
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, choice, documents_folder, form, typed_path
+from app.desktop.forms import add_row, choice, form
 from app.desktop.generator.fields import RecipeFields, SeedField, SymbolFields, halves, named_line
 from app.desktop.generator.plan import Plan, Shown
 from app.desktop.generator.preview import Preview
 from app.desktop.jobs import JobBar, ReportView
-from app.desktop.widgets import button
+from app.desktop.path_fields import documents_folder, typed_path
+from app.desktop.widgets import button, refill, select
 from app.wording import written_summary
 from app.wording_generated import dataset_summary, tests_summary
 from review.datasets import generated, generated_files
@@ -45,7 +46,7 @@ class GeneratorDialog(Dialog):
         listed = [one for one in desk.overview.datasets if not one.archived] if desk else []
         self.mode = choice(*_MODES, *([("A degraded copy of a dataset", "copy")] if listed else []))
         self.dataset = choice(*((one.name, one.id) for one in listed))
-        self.dataset.setCurrentIndex(max(self.dataset.findData(desk.place.dataset_id if desk else 0), 0))
+        select(self.dataset, desk.place.dataset_id if desk else 0)
         self.mode.setCurrentIndex(self.mode.count() - 1 if copying and listed else 0)
         self.symbols, self.recipe, self.seed = SymbolFields(), RecipeFields(), SeedField()
         self.name = named_line("Name of the test", "Name of the test")
@@ -135,12 +136,8 @@ class GeneratorDialog(Dialog):
         self.out.setPlaceholderText(
             "A new or empty folder, or a zip" if self._to_files else "The dataset’s name"
         )
-        key = self.format.currentData()
-        self.format.clear()
-        for one in formats_of(source.domain) if source else ():
-            if one.write:
-                self.format.addItem(one.title, one.key)
-        self.format.setCurrentIndex(max(self.format.findData(key), 0))
+        known = formats_of(source.domain) if source else ()
+        refill(self.format, ((one.title, one.key) for one in known if one.write), self.format.currentData())
         self._suggest()
         self._refresh()
 

@@ -17,8 +17,9 @@ from annotators.degrade.models import MAX_MODELS, Model
 from annotators.degrade.recipe import DISTORTION_LEVELS, NOISE_LEVELS, Recipe
 from annotators.degrade.suites import DEFAULT_COUNT
 from annotators.degrade.symbols import DEFAULT_SIZE, MAX_IMAGES, MAX_SIZE, MIN_SIZE
-from app.desktop.file_fields import add_row, ask_folder, choice, form, typed_path
-from app.desktop.widgets import button
+from app.desktop.forms import add_row, choice, form
+from app.desktop.path_fields import ask_folder, typed_path
+from app.desktop.widgets import button, refill
 
 _OWN: Final = -1
 
@@ -189,10 +190,7 @@ class SymbolFields(QWidget):
         tags = sorted({(tag.name, tag.value) for model in models for tag in model.tags})
         keys, now = ["", *map("=".join, tags)], self.tag.currentData()
         if keys != [self.tag.itemData(at) for at in range(self.tag.count())]:
-            self.tag.clear()
-            for text, key in zip(["With any tag", *map(": ".join, tags)], keys, strict=True):
-                self.tag.addItem(text, key)
-            self.tag.setCurrentIndex(max(self.tag.findData(now), 0))
+            refill(self.tag, zip(["With any tag", *map(": ".join, tags)], keys, strict=True), now)
 
     def _ask(self, field: QLineEdit) -> None:
         ask_folder(field)

@@ -15,7 +15,7 @@ from annotators.canvas.parts import column, label, row, set_tone
 from annotators.core.images import displayable
 from annotators.core.report import Report
 from app.desktop.background import Worker, explain
-from app.desktop.file_fields import choice
+from app.desktop.forms import choice
 from app.desktop.generator.plan import Plan, Previewer, Shown, Tile
 from app.desktop.theme import colour
 from app.desktop.widgets import button

@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from annotators.canvas.parts import column, frame, label, row
 from annotators.core.report import Report
 from app.desktop.desk import Desk
-from app.desktop.file_fields import TargetFields, add_row, choice, form, typed_path
+from app.desktop.file_fields import TargetFields
+from app.desktop.forms import add_row, choice, form
 from app.desktop.jobs import JobBar, ReportView
 from app.desktop.pages.releases import ReleasesCard
+from app.desktop.path_fields import typed_path
 from app.desktop.settings import Settings
-from app.desktop.widgets import button, card
+from app.desktop.widgets import button, card, select
 from app.wording import export_summary, written_summary
 from app.wording_releases import release_summary
 from review.datasets import exporting
@@ -136,7 +138,7 @@ class ExportPage(QWidget):
             self._choose(name)
 
     def _choose(self, name: str) -> None:
-        self.what.setCurrentIndex(max(self.what.findData(name), 0))
+        select(self.what, name)
         self._follow()
 
     def _follow(self) -> None:

@@ -19,13 +19,13 @@ from annotators.core.report import Report
 from app.desktop import filter_menu
 from app.desktop.background import explain
 from app.desktop.desk import Desk
-from app.desktop.file_fields import choice
+from app.desktop.forms import choice
 from app.desktop.icons import set_icon
 from app.desktop.jobs import JobBar, show_report
 from app.desktop.pages.search_crops import Crop, crops_of
 from app.desktop.pages.search_grid import CropGrid
 from app.desktop.states import LOOKS
-from app.desktop.widgets import button, clearable, confirm
+from app.desktop.widgets import button, clearable, confirm, refill, select
 from app.wording import counted, relabelling_summary
 from review.quality import marking, relabelling, search
 from review.workflow.batches import Batch
@@ -135,7 +135,7 @@ class SearchPage(QWidget):
             (self.finding, "finding", criteria.finding),
             (self.state, "state", _JUDGEABLE if waiting else criteria.state),
         ):
-            box.setCurrentIndex(max(box.findData(value), 0))
+            select(box, value)
             rest = (
                 structs.replace(rest, **{field: getattr(EVERYTHING, field)}) if box.currentIndex() else rest
             )
@@ -356,8 +356,4 @@ class SearchPage(QWidget):
 
 
 def _fill(box: QComboBox, options: list[tuple[str, object]], *, keep: bool) -> None:
-    before = box.currentData() if keep else None
-    box.clear()
-    for text, value in options:
-        box.addItem(text, value)
-    box.setCurrentIndex(max(box.findData(before), 0))
+    refill(box, options, box.currentData() if keep else None)

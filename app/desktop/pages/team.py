@@ -12,7 +12,7 @@ from annotators.canvas.parts import ElidedLabel, column, frame, label, row, rule
 from app.desktop.commands import Commands
 from app.desktop.desk import Desk
 from app.desktop.dialogs.password import PasswordDialog
-from app.desktop.server_fields import password_field
+from app.desktop.forms import password_field
 from app.desktop.states import LOOKS
 from app.desktop.widgets import button, card, check_box, confirm, empty, icon_label, scrolling
 from app.wording import counted

@@ -13,7 +13,6 @@ from app.desktop.background import Worker
 from app.desktop.desk import Desk
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Workspace
-from storage.errors import Offline
 
 T = TypeVar("T")
 
@@ -100,5 +99,4 @@ class FiguresLoader(QObject):
     def _fail(self, part: _Part, error: Exception) -> None:
         """The next change, or the server's return, brings another try."""
         part.running = False
-        if not isinstance(error, Offline):
-            self.desk.report(error)
+        self.desk.report_unless_offline(error)

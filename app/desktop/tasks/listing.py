@@ -5,12 +5,11 @@ from typing import Any, Final, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QTreeView
+from PySide6.QtWidgets import QDialog, QFrame, QPushButton, QTreeView
 
 from annotators.canvas.parts import column, label, row, styled, tip
-from app.desktop.bench.item_model import ROOT, Index
 from app.desktop.desk import Desk
-from app.desktop.widgets import button
+from app.desktop.widgets import ROOT, Index, button
 
 T = TypeVar("T")
 
@@ -123,6 +122,10 @@ class Listing(QFrame, Generic[T]):
 
     def change(self, task: Callable[[], object]) -> None:
         self.desk.change(task, lambda _: self.acted.emit())
+
+    def open_dialog(self, dialog: QDialog) -> None:
+        dialog.finished.connect(lambda: self.acted.emit())
+        dialog.open()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QDialog
-
 from app.desktop.desk import Desk
 from app.desktop.tasks.listing import Listing
 from app.desktop.tasks.post_dialog import PostDialog
@@ -40,9 +38,7 @@ class PostsCard(Listing[Post]):
         )
 
     def _open(self, post: Post | None) -> None:
-        dialog = PostDialog(self, self.desk, post, self._tasks)
-        dialog.finished.connect(lambda: self.acted.emit())
-        dialog.open()
+        self.open_dialog(PostDialog(self, self.desk, post, self._tasks))
 
     def _delete(self, post: Post) -> None:
         delete = partial(self.change, partial(posts.remove, self.desk.actor, post))
@@ -52,7 +48,7 @@ class PostsCard(Listing[Post]):
 class EntrantsCard(Listing[Entrant]):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Entrants", "Nobody has registered on the portal yet.", lambda one: one.id)
-        self.offer_for("Link to a member…", lambda one: self._open(LinkDialog(self, desk, one)))
+        self.offer_for("Link to a member…", lambda one: self.open_dialog(LinkDialog(self, desk, one)))
         self.offer_for("Reset code…", self._reset)
         self.buttons.addStretch()
         self._block = self.offer_for(
@@ -73,10 +69,6 @@ class EntrantsCard(Listing[Entrant]):
     def _name_button(self) -> None:
         text = "Unblock" if self.current and self.current.blocked else "Block"
         dress(self._block, text, icon="", role="", about="A blocked entrant cannot log in, and is not ranked")
-
-    def _open(self, dialog: QDialog) -> None:
-        dialog.finished.connect(lambda: self.acted.emit())
-        dialog.open()
 
     def _reset(self, entrant: Entrant) -> None:
         making = partial(managing.reset_code, self.desk.actor, entrant)

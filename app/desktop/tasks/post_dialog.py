@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from annotators.core.errors import InputError
 from annotators.core.report import Report
 from app.desktop.desk import Desk
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.forms import add_row, choice, form
 from app.desktop.tasks.small_dialogs import Saving
-from app.desktop.widgets import button
+from app.desktop.widgets import button, select
 from review.benchmark.portal import posts
 from review.benchmark.portal.posts import Content, Post
 from review.benchmark.portal.tasks import Task
@@ -39,7 +39,7 @@ class PostDialog(Saving):
         )
         self.bibtex.setPlaceholderText("Left empty, it is made from the fields above")
         self.task = choice(("None", None), *((one.settings.title, one.id) for one in tasks))
-        self.task.setCurrentIndex(max(self.task.findData(post and post.task_id), 0))
+        select(self.task, post and post.task_id)
         self._fields = form()
         for name, field in (
             *(("Kind", self.kind), ("Title", self.title), ("Authors", self.authors), ("Year", self.year)),

@@ -10,11 +10,11 @@ from annotators.core.report import Report
 from app.desktop.background import explain
 from app.desktop.desk import Desk
 from app.desktop.dialogs.base import Dialog
-from app.desktop.file_fields import add_row, ask_folder, choice, documents_folder, form, typed_path
+from app.desktop.forms import add_row, choice, form, password_field
 from app.desktop.jobs import JobBar, show_report
-from app.desktop.server_fields import password_field
+from app.desktop.path_fields import ask_folder, documents_folder, typed_path
 from app.desktop.theme import application
-from app.desktop.widgets import button
+from app.desktop.widgets import button, select
 from app.wording import counted
 from review.benchmark.portal import managing, site
 from review.benchmark.portal.tasks import Task
@@ -54,7 +54,7 @@ class LinkDialog(Saving):
         self._entrant, members = entrant, desk.overview.members
         self.member, fields = choice(("Nobody", None), *((one.name, one.id) for one in members)), form()
         alike = next((one.id for one in members if folded(one.name) == folded(entrant.name)), None)
-        self.member.setCurrentIndex(max(self.member.findData(entrant.member_id or alike), 0))
+        select(self.member, entrant.member_id or alike)
         add_row(fields, "Member", self.member)
         about = (
             f"If “{entrant.name}” is a member, they cannot enter a task whose data that member contributed, "

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QDialog
-
 from app.desktop.desk import Desk
-from app.desktop.file_fields import choice
+from app.desktop.forms import choice
 from app.desktop.tasks.listing import Listing
 from app.desktop.tasks.small_dialogs import TruthDialog
 from app.desktop.tasks.task_dialog import ReleaseDialog, TaskDialog
-from app.desktop.widgets import confirm, dress
+from app.desktop.widgets import confirm, dress, refill
 from app.wording_portal import entry_state
 from review.benchmark.portal import boards, managing
 from review.benchmark.portal.boards import Entry
@@ -27,8 +25,8 @@ class TasksCard(Listing[Task]):
         super().__init__(desk, "Tasks", none, lambda task: task.name)
         self._made = ""
         self.offer("New task…", self._new, lambda: desk.holds("admin"))
-        self.offer_for("Edit…", lambda task: self._open(TaskDialog(self, desk, task)))
-        self.offer_for("Add a release…", lambda task: self._open(ReleaseDialog(self, desk, task)))
+        self.offer_for("Edit…", lambda task: self.open_dialog(TaskDialog(self, desk, task)))
+        self.offer_for("Add a release…", lambda task: self.open_dialog(ReleaseDialog(self, desk, task)))
         self.buttons.addStretch()
         self.offer_for("Remove…", self._remove)
 
@@ -46,11 +44,7 @@ class TasksCard(Listing[Task]):
     def _new(self) -> None:
         dialog = TaskDialog(self, self.desk, None)
         dialog.accepted.connect(lambda: setattr(self, "_made", dialog.name.text().strip().lower()))
-        self._open(dialog)
-
-    def _open(self, dialog: QDialog) -> None:
-        dialog.finished.connect(lambda: self.acted.emit())
-        dialog.open()
+        self.open_dialog(dialog)
 
     def _remove(self, task: Task) -> None:
         remove = partial(self.change, partial(managing.remove, self.desk.actor, task))
@@ -95,11 +89,7 @@ class BoardCard(Listing[Entry]):
         releases = [(label_of(one), one.id) for one in reversed(task.editions)] if task else []
         measures = [(one.title, one.key) for one in task.columns] if task else []
         for box, options in ((self.release, releases), (self.measure, measures)):
-            kept = box.currentData() if same else None
-            box.clear()
-            for text, value in options:
-                box.addItem(text, value)
-            box.setCurrentIndex(max(box.findData(kept), 0))
+            refill(box, options, box.currentData() if same else None)
         for box in (self.release, self.mode, self.measure):
             box.setEnabled(task is not None)
         self.present((), [], lambda _: ())

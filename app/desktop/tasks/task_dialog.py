@@ -19,9 +19,9 @@ from annotators.canvas.parts import column, label, row, tip
 from annotators.core.errors import InputError
 from app.desktop.desk import Desk
 from app.desktop.dialogs.scoring_fields import OptionFields
-from app.desktop.file_fields import add_row, choice, form
+from app.desktop.forms import add_row, choice, form
 from app.desktop.tasks.small_dialogs import Saving
-from app.desktop.widgets import button, caption, empty, scrolling
+from app.desktop.widgets import button, caption, empty, scrolling, select
 from app.wording_releases import sizes_summary
 from review.benchmark.portal import managing
 from review.benchmark.portal.tasks import Scoring, Settings, Task
@@ -111,7 +111,7 @@ class _Protocols(QWidget):
             box.toggled.connect(self._follow)
         self._column.addStretch()
         self._follow()
-        self.first.setCurrentIndex(max(self.first.findData(next(iter(chosen), None)), 0))
+        select(self.first, next(iter(chosen), None))
 
     def scorings(self) -> tuple[Scoring, ...]:
         ticked = [key for key, box in self.boxes.items() if box.isChecked()]
@@ -127,7 +127,7 @@ class _Protocols(QWidget):
             self._options[key].setVisible(box.isChecked() and bool(self._options[key].fields))
             if box.isChecked():
                 self.first.addItem(f"{protocol_named(key).metric.measures[0].title} ({key})", key)
-        self.first.setCurrentIndex(max(self.first.findData(kept), 0))
+        select(self.first, kept)
 
 
 def _fill(field: QCheckBox | QComboBox | QLineEdit | None, value: object) -> None:
