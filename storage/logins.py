@@ -18,7 +18,7 @@ def ensure_login(tx: Transaction, name: str, *, existing_ok: bool) -> bool:
 
 
 def is_usable(name: str) -> bool:
-    """For a preview. The server has the last word."""
+    """As a role's name. The server has the last word."""
     return len(name.encode()) <= 63 and not name.startswith("pg_") and name not in ("public", "none")
 
 

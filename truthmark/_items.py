@@ -10,10 +10,10 @@ from PIL import Image
 from annotators.core import images
 from annotators.core.document import Document
 from annotators.core.ink import Ink
+from annotators.core.ink_sources import rendering
 from annotators.core.inkml import read_ink
 from annotators.core.labels import LabelSet
 from annotators.core.samples import Collection, Sample, Source
-from annotators.core.sources import rendering
 from annotators.domains import domain_named
 from annotators.domains.ink.elements import Symbol
 from truthmark._errors import Error, translated

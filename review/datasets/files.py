@@ -6,8 +6,8 @@ from pathlib import Path
 from annotators.core.files.output import check_free
 from annotators.core.formats import WriteOptions
 from annotators.core.geometry import Bounds
+from annotators.core.ink_sources import ink_of
 from annotators.core.report import Finding, Report
-from annotators.core.sources import ink_of
 from annotators.core.workers import keeping_helpers
 from annotators.domains import domain_named
 from review.datasets.files_formats import (

@@ -1,10 +1,9 @@
 """The portal's own login on a server. Only the owner sets it, since it can read entrants' credentials."""
 
-import re
-
 import sqlalchemy as sa
 
 from storage.errors import GuardRefusal
+from storage.logins import is_usable
 from storage.portal.guards import roles
 from storage.store import Transaction
 
@@ -21,7 +20,7 @@ def set_login(tx: Transaction, name: str, password: str) -> bool:
     """Returns whether it is new. A login that is not the portal's is never touched."""
     from psycopg import sql
 
-    if len(name.encode()) > 63 or re.match(r"pg_|public$|none$", name):
+    if not is_usable(name):
         raise GuardRefusal("login-name")
     driver, groups = tx.connection.driver_connection, roles(tx)
     assert driver is not None

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.images import decode
+from annotators.core.ink_sources import ink_of
 from annotators.core.samples import Sample, Source
-from annotators.core.sources import ink_of
 from annotators.degrade.rasters import png_of
 from annotators.degrade.recipe import NOISE_LEVELS, Recipe, mild, recipe_from, recipe_json, suited
 from annotators.degrade.samples import degrade

@@ -12,10 +12,10 @@ from annotators.core.document import Document
 from annotators.core.files.placing import file_and_page, load_source
 from annotators.core.geometry import Point
 from annotators.core.images import decode, displayable
+from annotators.core.ink_sources import ink_of, rendering
 from annotators.core.labels import colour_for
 from annotators.core.report import Finding, Report
 from annotators.core.samples import Sample
-from annotators.core.sources import ink_of, rendering
 from annotators.degrade import suites
 from annotators.degrade.models import Model, chosen, load_models
 from annotators.degrade.recipe import Recipe, check_seed, title, unsuited

@@ -2,9 +2,9 @@
 
 from annotators.core.files.output import Output
 from annotators.core.formats import Format, WriteOptions
+from annotators.core.ink_sources import ink_of
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
-from annotators.core.sources import ink_of
 from annotators.domains.ink.formats.placing import InkPlacer, has_layout
 from annotators.domains.ink.latex import to_latex
 from annotators.domains.ink.tree import tree_of

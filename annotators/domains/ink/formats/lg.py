@@ -19,10 +19,10 @@ from annotators.core.files.lookup import Match
 from annotators.core.files.output import Output
 from annotators.core.files.tree import Tree
 from annotators.core.formats import Format, ReadOptions, WriteOptions
+from annotators.core.ink_sources import ink_of
 from annotators.core.inkml import INK_SUFFIX
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample
-from annotators.core.sources import ink_of
 from annotators.domains.ink.elements import KEPT_LAYOUT, Symbol, ungrouped
 from annotators.domains.ink.formats.placing import InkPlacer, note_extras
 from annotators.domains.ink.labelgraph import (

@@ -13,6 +13,7 @@ from annotators.canvas.panel import Host
 from annotators.canvas.paper import draw_line
 from annotators.canvas.parts import column, label, row, set_tone, styled
 from annotators.core.errors import InputError
+from annotators.core.files.safely import write_whole
 from annotators.core.geometry import Point, clamp, rounded
 from annotators.core.ink import Ink, Stroke
 from annotators.core.inkml import read_ink, write_ink
@@ -144,10 +145,8 @@ class WritingDialog(QDialog):
         self._enable()
         self._say("")
         try:
-            self._kept.parent.mkdir(parents=True, exist_ok=True)
             if self.pad.strokes:
-                self._kept.with_suffix(".part").write_bytes(self._file())
-                self._kept.with_suffix(".part").replace(self._kept)
+                write_whole(self._kept, self._file())
             else:
                 self._kept.unlink(missing_ok=True)
         except OSError as error:
