@@ -1,24 +1,38 @@
 """What Tab and Enter do, alike in the window and in its dialogs."""
 
 from collections.abc import Iterator
+from typing import Final
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLayout, QPushButton, QScrollArea, QWidget
 
 from annotators.canvas.parts import TAB_ONLY
 from app.desktop.notice import Notice
 
+_ENTER: Final = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
-def press_with_enter(top: QWidget, event: QKeyEvent) -> bool:
-    """Returns whether the key was Enter, on a button. Qt presses a dialog's main button, or none."""
-    focused = top.focusWidget()
-    if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or not isinstance(focused, QPushButton):
-        return False
-    # A key that is held must not go on to press whichever button gets the keyboard next.
-    if not event.isAutoRepeat() and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
-        focused.click()
-    return True
+
+class EnterPressesButtons(QObject):
+    """The button that has the keyboard, where Qt would press a dialog's main button, or none."""
+
+    def __init__(self, top: QWidget) -> None:
+        super().__init__(top)
+        self._aimed_at: QWidget | None = None
+        top.installEventFilter(self)
+
+    def eventFilter(self, top: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and isinstance(top, QWidget) and event.key() in _ENTER):
+            return False
+        aimed_at, focused = self._aimed_at, top.focusWidget()
+        # This comes before the press, on which a field may give the keyboard to a button.
+        self._aimed_at = focused if event.type() == QEvent.Type.ShortcutOverride else None
+        if event.type() != QEvent.Type.KeyPress or focused is not aimed_at:
+            return False
+        plain = not event.isAutoRepeat() and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if isinstance(focused, QPushButton) and plain:
+            focused.click()
+        return isinstance(focused, QPushButton)
 
 
 def follow_tab(top: QWidget, forward: bool) -> bool:
@@ -38,6 +52,9 @@ def follow_tab(top: QWidget, forward: bool) -> bool:
                 if notice.isAncestorOf(one):
                     notice.await_keyboard()
             one.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+            for area in top.findChildren(QScrollArea):
+                if area.isAncestorOf(one):
+                    area.ensureWidgetVisible(one)
             break
     return True
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QSize
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
 from annotators.core.errors import InputError
@@ -16,7 +16,7 @@ from app.desktop.commands import Commands
 from app.desktop.desk import Desk, Overview, open_as_member, overview_of
 from app.desktop.icons import recolour_icons
 from app.desktop.jobs import JobBar, show_report
-from app.desktop.keyboard import follow_tab, press_with_enter
+from app.desktop.keyboard import EnterPressesButtons, follow_tab
 from app.desktop.notice import Notice
 from app.desktop.pages.start import StartPage
 from app.desktop.settings import Settings
@@ -51,6 +51,7 @@ class MainWindow(QMainWindow):
         self._stack.addWidget(self.start_page)
         self.setCentralWidget(self._stack)
         self.notice = Notice(self)
+        EnterPressesButtons(self)
         self._opener = Worker(self)
         self._may_lose_work = False
         self.setWindowTitle("Truthmark")
@@ -351,10 +352,6 @@ class MainWindow(QMainWindow):
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.view:
             self.view.desk.reload()
         super().changeEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not press_with_enter(self, event):
-            super().keyPressEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return follow_tab(self, forward) or super().focusNextPrevChild(forward)

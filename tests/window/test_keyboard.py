@@ -37,6 +37,28 @@ def test_tab_follows_the_layout_and_enter_presses_the_button(ui):
     # The rows are made after the field below them.
     ui.keys("Ctrl+3", "Tab")
     assert focused() == "lead is admin"
+    tab_to(ui, "designer is admin")
+    ui.keys("Space")
+    assert (focused(), QApplication.focusWidget().isChecked()) == ("designer is admin", True)
+
+
+def test_the_keyboard_is_never_left_nowhere(ui):
+    ui.keys("Ctrl+2", "F6")
+    assert focused() == "Search by name"
+    ui.keys("F6")
+    assert ui.page.vacancy.hasFocus()
+
+    # Enter in a field does not press the button to which the field gives the keyboard.
+    ui.page.items.search.returnPressed.connect(ui.button("designer").setFocus)
+    ui.keys("F6", "Return")
+    assert ui.window.view.desk.me.name == "lead"
+
+    ui.window.commands["new_dataset"].trigger()
+    ui.settle()
+    ui.type("plans")
+    ui.keys("Return")
+    assert "plans" in ui.dialog.problem.text()
+    assert focused() == "Name"
 
 
 def test_a_message_and_a_question_take_only_keys_that_are_meant_for_them(ui):

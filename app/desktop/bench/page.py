@@ -213,8 +213,8 @@ class BenchPage(QWidget):
             "ask_label",
             lambda: self._settings.switches.update(ask_label=self._commands["ask_label"].isChecked()),
         )
-        bind("focus", lambda: self._search() if self.canvas.hasFocus() else self.canvas.setFocus())
-        self.items.done.connect(self.canvas.setFocus)
+        bind("focus", self._move_keyboard)
+        self.items.done.connect(self.take_keyboard)
         self._follow_list_switch()
 
     def _follow_bench(self) -> None:
@@ -329,6 +329,12 @@ class BenchPage(QWidget):
             ("Ask for a second look", partial(self.flow.reopen, second_look=True)),
         ]
         self.reason.ask("Why reopen?", "Its approvals will be void", answers)
+
+    def _move_keyboard(self) -> None:
+        if self.canvas.hasFocus() or self.vacancy.hasFocus():
+            self._search()
+        else:
+            self.take_keyboard()
 
     def _search(self) -> None:
         self._commands["item_list"].setChecked(True)

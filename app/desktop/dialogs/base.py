@@ -1,14 +1,13 @@
 """What the dialogs share."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from shiboken6 import isValid
 
 from annotators.canvas.parts import Part, column, label, row, set_tone
 from app.desktop.background import explain
 from app.desktop.jobs import JobBar
-from app.desktop.keyboard import follow_tab, press_with_enter
+from app.desktop.keyboard import EnterPressesButtons, follow_tab
 from app.desktop.widgets import button
 
 
@@ -19,6 +18,8 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = label(wrap=True)
         set_tone(self.problem, "bad")
+        self._had_keyboard: QWidget | None = None
+        EnterPressesButtons(self)
 
     def lay_out(self, *parts: Part, buttons: list[QPushButton], closing: str = "Cancel") -> None:
         """The last of `buttons` is the one that Enter presses, unless the keyboard is on another."""
@@ -34,9 +35,13 @@ class Dialog(QDialog):
             self.setEnabled(True)
             self.problem.setText(explain(error))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not press_with_enter(self, event):
-            super().keyPressEvent(event)
+    def setEnabled(self, enabled: bool, /) -> None:
+        """Qt takes the keyboard from a dialog that saves, and does not give it back if that fails."""
+        if not enabled:
+            self._had_keyboard = self.focusWidget() or self._had_keyboard
+        super().setEnabled(enabled)
+        if enabled and not self.focusWidget() and self._had_keyboard and isValid(self._had_keyboard):
+            self._had_keyboard.setFocus()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return follow_tab(self, forward) or super().focusNextPrevChild(forward)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from annotators.canvas.parts import label, row
 from annotators.core.report import Finding, Report
@@ -42,6 +42,8 @@ class ReleaseDialog(Dialog):
         add_row(self._form, "Notes", self.notes)
         add_row(self._form, "", self.last_validated)
         self.notes.setFixedHeight(64)
+        # Or the form would take spare height, and spread its rows.
+        self.notes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._form.setRowVisible(self.supersedes, bool(open_to))
         self._form.setRowVisible(self.last_validated, False)
         about = "A release freezes the validated items, labels, guideline, licence and splits for good."
@@ -64,7 +66,11 @@ class ReleaseDialog(Dialog):
         )
 
     def _show(self, plan: Plan, _: Report) -> None:
-        notes = [] if self._dataset.licence else ["The dataset has no licence. Set one in its settings."]
+        notes = (
+            []
+            if self._dataset.licence
+            else ["The dataset has no licence. Set one under Dataset, Guideline and quorum."]
+        )
         if "" in plan.splits and len(plan.splits) > 1:
             notes.append("Some items are in no split. Draw or set theirs under Splits first.")
         self._form.setRowVisible(self.last_validated, bool(plan.under_repair))

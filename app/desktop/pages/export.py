@@ -73,6 +73,7 @@ class ExportPage(QWidget):
         self._pause.timeout.connect(self._preview)
         self.unvalidated.toggled.connect(self._follow)
         self.target.changed.connect(self._follow)
+        self.target.out.returnPressed.connect(self.export_button.click)
         self.what.activated.connect(self._follow)
         self.releases.listed.connect(self._offer_releases)
         self.releases.chosen.connect(self._choose)

@@ -132,6 +132,8 @@ class TeamPage(QWidget):
         desk, admin = self._desk, self._desk.holds("admin")
         if not self.isVisible():
             return
+        focused = self.window().focusWidget()
+        place = self._grid.indexOf(focused) if focused else -1
         empty(self._grid)
         for at, role in enumerate(ROLES, start=1):
             title = label(role.title(), "section")
@@ -140,6 +142,9 @@ class TeamPage(QWidget):
             self._grid.setColumnMinimumWidth(at, 84)
         for line, member in enumerate(desk.overview.members, start=1):
             self._add_member(line, member, admin)
+        if (item := self._grid.itemAt(place)) and (again := item.widget()):
+            again.show()
+            again.setFocus()
         self._enrolling.setEnabled(admin)
         if not admin:
             self._note.setText("Only an admin can change members.")
@@ -175,6 +180,7 @@ class TeamPage(QWidget):
             detail = "Their drafts are handed over as revisions, for good. Their verdicts stand."
             act = partial(confirm, self, f"Deactivate {member.name}?", detail, "Deactivate", act)
         switch = button("Deactivate" if member.active else "Activate", act, role="flat")
+        switch.setAccessibleName(f"{switch.text()} {member.name}")
         switch.setEnabled(admin and not (desk.alone and member.active))
         self._grid.addWidget(switch, line, len(ROLES) + 1)
         about = f"Save a connection file for {member.name}"
