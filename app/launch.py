@@ -10,13 +10,20 @@ from app.heap import share_one_heap
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    is_own_process = arguments is None
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     # The usual ways to start the window go around the argument parser, which is slow to import.
     if not arguments or (len(arguments) == 1 and _is_plainly_a_path(arguments[0])):
         location = arguments[0] if arguments else os.environ.get("TRUTHMARK_DB")
         return open_window(location, os.environ.get("TRUTHMARK_USER"))
+    if is_own_process:
+        gc.disable()
     from app.cli.program import run
 
+    if is_own_process:
+        # Every full collection of a long command would go through all the modules again.
+        gc.freeze()
+        gc.enable()
     return run(arguments)
 
 

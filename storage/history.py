@@ -33,7 +33,6 @@ from storage.tables import (
     recipe,
     reopening,
     revision,
-    summary,
     verdict,
     voiding,
 )
@@ -42,7 +41,7 @@ from storage.tables import (
 _DOCUMENT = sa.select(sa.cast(revision.c.document, sa.LargeBinary)).where(
     revision.c.item_id == sa.bindparam("item_id"), revision.c.number == sa.bindparam("number")
 )
-_ADD = {table.name: sa.insert(table).inline() for table in (revision, summary, verdict, reopening, event)}
+_ADD = {table.name: sa.insert(table).inline() for table in (revision, verdict, reopening, event)}
 # SQLite's triggers can check a new row, but cannot fill it in.
 _ADD_STAMPED = _ADD["verdict"].values(
     {
@@ -186,27 +185,22 @@ def add_revisions(tx: Transaction, many: Sequence[tuple[NewRevision, Sequence[Su
             for new, _ in many
         )
         tx.execute(_ADD["revision"], list(values))
-    if rows := [row for new, own in many for row in _summary_values(new.item_id, new.number, own)]:
-        tx.execute(_ADD["summary"], rows)
+    _add_summaries(tx, ((new.item_id, new.number, rows) for new, rows in many))
 
 
 def add_summary(tx: Transaction, item_id: int, number: int, rows: Sequence[SummaryRow]) -> None:
-    if rows:
-        tx.execute(_ADD["summary"], _summary_values(item_id, number, rows))
+    _add_summaries(tx, [(item_id, number, rows)])
 
 
-def _summary_values(item_id: int, number: int, rows: Sequence[SummaryRow]) -> list[dict[str, object]]:
-    return [
-        {
-            "item_id": item_id,
-            "revision": number,
-            "position": at,
-            "kind": kind,
-            "value": value,
-            "amount": amount,
-        }
-        for at, (kind, value, amount) in enumerate(rows)
-    ]
+def _add_summaries(tx: Transaction, many: Iterable[tuple[int, int, Sequence[SummaryRow]]]) -> None:
+    """Straight to the driver, since SQLAlchemy would take as long over each row as the database."""
+    if values := [
+        (item_id, number, at, *row) for item_id, number, rows in many for at, row in enumerate(rows)
+    ]:
+        marks = ", ".join(["%s" if on_server(tx) else "?"] * 6)
+        tx.exec_driver_sql(
+            f"INSERT INTO summary (item_id, revision, position, kind, value, amount) VALUES ({marks})", values
+        )
 
 
 def add_authors(tx: Transaction, item_id: int, number: int, member_ids: Iterable[int], cause: str) -> None:

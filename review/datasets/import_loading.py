@@ -16,7 +16,7 @@ _BATCH_ELEMENTS: Final = 2_000
 _BATCH_BYTES: Final = 32_000_000
 _BATCH_SECONDS: Final = 0.25
 # Writing a revision costs about as much as this many elements.
-_REVISION_COST: Final = 30
+_REVISION_COST: Final = 12
 
 
 class Checked(NamedTuple):
