@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QUrl
 
 from annotators.core.document import Document
 from annotators.domains.boxes.shapes import Box
@@ -43,6 +44,21 @@ def test_one_key_for_each_disagreement_builds_the_revision(disputed, team):
     ui.bench.desk.reload()
     ui.settle()
     assert ui.notice.startswith("Adjudicated page-2.png")
+
+
+def test_a_restoring_is_not_noted_on_revisions_after_the_adjudicated_one(disputed):
+    ui = disputed
+    ui.keys("Ctrl+2")
+    ui.click("Correct it first")
+    ui.page.inspector.history.anchorClicked.emit(QUrl("restore:1"))
+    ui.settle()
+    ui.drag((300, 30), (350, 80))
+    ui.keys("Esc")
+    item = ui.bench.item
+    assert item.work().restored == 1
+    ui.click("Submit as adjudication")
+    ui.click("Submit")
+    assert (item.work().base, item.work().restored) == (2, 0)
 
 
 def test_the_result_can_be_corrected_with_the_ordinary_tools(disputed, team):

@@ -96,7 +96,7 @@ class AdjudicationStrip(QFrame):
         work, autosave = item.work(), bench.autosave
 
         def done(_: object) -> None:
-            item.base, item.active_seconds, item.unlocked = work.base + 1, 0.0, False
+            item.continue_after(work)
             autosave.settle(item, work.serial)
             item.drop_journal()
             bench.told.emit(f"Adjudicated {item.view.item.name}. It waits for review.")

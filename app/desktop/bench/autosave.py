@@ -90,8 +90,9 @@ class OpenItem:
             drawn_on=self.drawn_on,
         )
 
-    def forget_restoring(self) -> None:
-        """One revision has noted it, and later ones must not."""
+    def continue_after(self, submitted: Work) -> None:
+        self.base, self.active_seconds, self.unlocked = submitted.base + 1, 0.0, False
+        # A restoring belongs to that revision, and later ones must not note it.
         self._start = replace(self._start, restored=0)
         self.editor.forget_restoring()
 

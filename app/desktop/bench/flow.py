@@ -68,8 +68,7 @@ class Flow(QObject):
 
         def landed(refusal: Exception | None) -> None:
             if refusal is None:
-                item.base, item.active_seconds, item.unlocked = work.base + 1, 0.0, False
-                item.forget_restoring()
+                item.continue_after(work)
 
         def checked(findings: list[Finding]) -> None:
             bench.set_busy(False)
