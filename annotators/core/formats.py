@@ -76,3 +76,5 @@ class Format:
     write_options: tuple[str, ...] = ()
     # Whether it can hold an element that has no label yet.
     takes_unlabelled: bool = False
+    # Of a file that was not read: why, if it is nearly of this format, and otherwise nothing.
+    near_miss: Callable[["Tree", str], str] | None = None

@@ -17,6 +17,7 @@ from annotators.core.samples import Sample
 from annotators.core.spool import Spool, shelve
 from review.benchmark.protocols import Protocol
 from review.datasets.files import AmbiguousFormat, ReadRequest, formats_of, reading
+from review.datasets.files_reading import wrong_domain
 
 Role: TypeAlias = Literal["truth", "result"]
 
@@ -53,6 +54,11 @@ def from_files(
         except AmbiguousFormat as error:
             message = f"This holds several formats: {', '.join(error.candidates)}."
             raise InputError(f"{message} Choose one with --{role}-format.", str(path)) from error
+        except InputError as error:
+            # A protocol that opens the files itself knows only its own domain's formats.
+            if error.where == str(path) and (better := wrong_domain(path, protocol.domain)):
+                raise better from error
+            raise
 
 
 def from_samples(

@@ -50,4 +50,6 @@ def format_named(key: str, domain_key: str | None) -> Format:
         if known.key == key:
             return known
     scope = f" for {domain_key}" if domain_key else ""
+    if others := [other for other in all_domains() if any(one.key == key for one in formats_of(other))]:
+        scope += f", only for {' and '.join(others)}"
     raise InputError(f"There is no format “{key}”{scope}. Choose from: {', '.join(f.key for f in formats)}.")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
@@ -17,7 +17,7 @@ from annotators.core.images import VECTOR_SUFFIXES
 from annotators.core.limits import MAX_LABELS
 from annotators.core.report import Report
 from annotators.core.samples import Collection
-from annotators.domains import domain_named
+from annotators.domains import all_domains, domain_named
 from review.datasets.files_formats import BARE_IMAGES, all_formats, format_named, formats_of, ink_format_keys
 
 _DEFAULT_DOMAIN: Final = "boxes"
@@ -30,6 +30,7 @@ _ANNOTATION_SUFFIXES: Final = frozenset(
 _OTHER_SOURCES: Final = frozenset(
     {".heic", ".heif", ".jxl", ".djvu", ".dcm", ".psd", ".dng", ".cr2", ".nef", ".zip"}
 )
+_FILES_LOOKED_AT: Final = 20
 _PAPERWORK: Final = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)\b", re.IGNORECASE)
 
 
@@ -65,7 +66,10 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
         if chosen and chosen.read:
             collection = chosen.read(tree, request.options, report)
             if not tree.used.difference(tree.images):
-                raise InputError(f"There are no {chosen.title} files here.", str(request.path))
+                cause = _other_domain(tree, domain_key) or _near_miss(tree, domain_key)
+                raise InputError(
+                    f"There are no {chosen.title} files here. {cause}".strip(), str(request.path)
+                )
         elif domain_key and domain_named(domain_key).source == "ink":
             raise _no_ink(tree, request)
         else:
@@ -73,6 +77,10 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
             collection = Collection(domain_key or _DEFAULT_DOMAIN, samples, size=samples.size)
             if not samples.size:
                 raise _nothing_to_read(tree, request)
+            # Whoever wants no images came for the annotations, and would get a score of nothing.
+            wanted = not (ignore_annotations or request.options.wants_images)
+            if wanted and (cause := _other_domain(tree, domain_key)):
+                raise InputError(cause, str(request.path))
         if domain_key and collection.domain not in ("", domain_key):
             raise InputError(
                 f"This is ground truth for {collection.domain}, not {domain_key}.", str(request.path)
@@ -81,7 +89,7 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
             raise InputError(f"A dataset can have at most {MAX_LABELS:,} labels.", str(request.path))
         domain = collection.domain or domain_key or _DEFAULT_DOMAIN
         if not ignore_annotations:
-            _report_unread(tree, chosen, report)
+            _report_unread(tree, chosen, domain_key, report)
         if domain_named(domain).source == "ink":
             for image in (
                 file for file in tree.images if tree.only in (None, file) and file not in tree.used
@@ -89,6 +97,14 @@ def reading(request: ReadRequest, report: Report) -> Iterator[tuple[str, Collect
                 report.tally(image, "Not read: an image is no ink. Read the images with --format images.")
         collection = replace(collection, domain=domain, name=collection.name or tree.title)
         yield (chosen.key if chosen else BARE_IMAGES), collection
+
+
+def wrong_domain(path: Path, domain_key: str) -> InputError | None:
+    """For whoever read the files without `reading`, and found nothing."""
+    with suppress(InputError), open_tree(path, Report()) as tree:
+        if cause := _other_domain(tree, domain_key):
+            return InputError(cause, str(path))
+    return None
 
 
 def _detect(tree: Tree, request: ReadRequest, report: Report) -> Format | None:
@@ -121,7 +137,37 @@ def _preferred(tree: Tree, found: list[Format]) -> list[Format]:
     return found if others < len(stems) else [known for known in found if known.key not in of_ink]
 
 
+def _other_domain(tree: Tree, domain_key: str | None) -> str:
+    """Says what the files are, if they are only of other domains' formats."""
+    # An empty file passes for several formats.
+    filled = (file for file in tree.with_suffix(*_ANNOTATION_SUFFIXES) if tree.first_bytes(file, 64).strip())
+    if not (domain_key and any(filled)) or any(known.detect(tree) for known in formats_of(domain_key)):
+        return ""
+    found = [
+        f"{known.title} files, which are for {key}"
+        for key, domain in all_domains().items()
+        for known in domain.formats()
+        if known.detect(tree)
+    ]
+    keys = ", ".join(known.key for known in formats_of(domain_key) if known.read)
+    return f"Found {', and '.join(found)}, but expected files for {domain_key} ({keys})." if found else ""
+
+
+def _near_miss(tree: Tree, domain_key: str | None) -> str:
+    for file in tree.with_suffix(*_ANNOTATION_SUFFIXES)[:_FILES_LOOKED_AT]:
+        if cause := _nearly(tree, file, domain_key):
+            return f"{file}: {cause}"
+    return ""
+
+
+def _nearly(tree: Tree, file: str, domain_key: str | None) -> str:
+    asked = (known.near_miss for known in formats_of(domain_key or _DEFAULT_DOMAIN) if known.near_miss)
+    return next(filter(None, (near_miss(tree, file) for near_miss in asked)), "")
+
+
 def _no_ink(tree: Tree, request: ReadRequest) -> InputError:
+    if cause := _other_domain(tree, request.domain_key):
+        return InputError(cause, str(request.path))
     found = (
         "Images cannot be annotated as ink"
         if tree.images or tree.vectors or request.format_key
@@ -140,6 +186,8 @@ def _syntax_error(tree: Tree, file: str) -> InputError | None:
 
 
 def _nothing_to_read(tree: Tree, request: ReadRequest) -> InputError:
+    if cause := _other_domain(tree, request.domain_key) or _near_miss(tree, request.domain_key):
+        return InputError(cause, str(request.path))
     # A syntax error says more than that the format is unknown.
     for file in tree.with_suffix(".xml", ".json")[:1]:
         if error := _syntax_error(tree, file):
@@ -151,8 +199,9 @@ def _nothing_to_read(tree: Tree, request: ReadRequest) -> InputError:
     return InputError(message, str(request.path))
 
 
-def _report_unread(tree: Tree, chosen: Format | None, report: Report) -> None:
+def _report_unread(tree: Tree, chosen: Format | None, domain_key: str | None, report: Report) -> None:
     reason = f"not {chosen.title}" if chosen else "in no format that this version reads"
+    elsewhere = "" if chosen else _other_domain(tree, domain_key)
     for file in tree.with_suffix(*VECTOR_SUFFIXES):
         if not (file in tree.used or file in tree.bare_vectors):
             report.tally(file, "Not read: taken for a companion of the other files. Read it on its own.")
@@ -167,5 +216,7 @@ def _report_unread(tree: Tree, chosen: Format | None, report: Report) -> None:
         nameless = names.suffix_of(file) in (".xml", ".json") and not tree.signs(file)
         if nameless and (error := _syntax_error(tree, file)):
             report.error(error.where, error.message)
+        elif cause := elsewhere or (not chosen and _nearly(tree, file, domain_key)):
+            report.tally(file, f"Not read. {cause}")
         else:
             report.tally(file, f"Not read: the file may hold annotations, but is {reason}.")

@@ -2,15 +2,18 @@
 
 import json
 import os
+import re
 import unicodedata
 import zipfile
 
 import pytest
 
 from annotators.core.errors import Cancelled, InputError
-from annotators.core.files import assembly, gathering, listing, tree
+from annotators.core.files import contents, gathering, joining, listing
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
+from review.benchmark import sides
+from review.benchmark.protocols import parameters_of, protocol_named
 from review.datasets.files import AmbiguousFormat, ReadRequest, convert, inspect, reading
 from tests.formats import making
 from tests.formats.making import FOREIGN, folder, one_box_set, picture, read, voc_file, voc_object, zipped
@@ -97,8 +100,8 @@ def test_bare_images_come_in_natural_order_and_are_known_by_content(tmp_path):
 
 
 def test_the_first_image_comes_before_the_others_are_opened(tmp_path, monkeypatch):
-    opened, probe = [], assembly.probe
-    monkeypatch.setattr(assembly, "probe", lambda file: opened.append(file) or probe(file))
+    opened, probe = [], joining.probe
+    monkeypatch.setattr(joining, "probe", lambda file: opened.append(file) or probe(file))
     folder(tmp_path, {f"{number}.png": picture(4, 4) for number in range(20)})
     report = Report()
     with reading(ReadRequest(tmp_path), report) as (_, collection):
@@ -289,7 +292,7 @@ def test_limits_name_themselves(tmp_path, monkeypatch):
     path = zipped(tmp_path / "set.zip", files)
     monkeypatch.setattr(gathering, "MAX_ELEMENTS", 29)
     assert "at most 29 elements" in read(path).errors[0]
-    monkeypatch.setattr(tree, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(contents, "MAX_FILE_BYTES", 1000)
     assert "the limit is 1,000" in read(path, "voc").errors[0]
     monkeypatch.setattr(listing, "MAX_FILES", 1)
     with pytest.raises(InputError, match="more than 1 files"):
@@ -297,3 +300,31 @@ def test_limits_name_themselves(tmp_path, monkeypatch):
     monkeypatch.setattr(listing, "MAX_ARCHIVE_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than 1,000"):
         read(path)
+
+
+@pytest.mark.parametrize("images", [{}, {"a.png": picture()}])
+@pytest.mark.parametrize(
+    ("files", "what", "domain", "protocol"),
+    [
+        ({"a.lg": "O, s, x, 1.0, 0\n"}, "which are for ink", "boxes", "coco"),
+        ({"a.xml": voc_file(voc_object())}, "VOC files, which are for boxes", "flowchart", "clef-ip"),
+        ({"a.xml": voc_file(voc_object())}, "VOC files, which are for boxes", "ink", "crohme"),
+        ({"a.graphml": "<graphml><graph/></graphml>"}, "which are for flowchart", "symmetry", "reflection"),
+    ],
+)
+def test_files_of_another_domain_are_named_as_such(files, what, domain, protocol, images, tmp_path):
+    path, report, said = (
+        folder(tmp_path, files | images),
+        Report(),
+        f"{what}, but expected files for {domain} (xml, ",
+    )
+    scoring = protocol_named(protocol)
+    with pytest.raises(InputError, match=re.escape(said)):
+        sides.from_files("result", path, scoring, parameters_of(scoring.metric, {}), Report())
+    try:
+        with reading(ReadRequest(path, None, domain), report) as (key, _):
+            assert (key, bool(images)) == ("images", True)
+    except InputError as error:
+        assert not images or domain == "ink"
+        report.error(error.where, error.message)
+    assert [said in finding.message for finding in report.findings] == [True]
