@@ -148,3 +148,53 @@ def test_made_case(corpus):
     assert [(list(e.bounds), e.text) for e in found.elements] == [
         (b["xyxy"], b["text"]) for b in item["boxes"]
     ]
+
+
+@pytest.mark.parametrize("mark", ["\t", ";", "|", " "])
+@pytest.mark.parametrize(
+    ("name", "fields", "confidence", "attributes"),
+    [
+        ("gt_a.txt", [], None, {}),
+        ("gt_a.txt", ["Latin"], None, {"script": "Latin"}),
+        ("res_a.txt", ["0.5"], 0.5, {}),
+        ("res_a.txt", ["0.5", "Latin"], 0.5, {"script": "Latin"}),
+    ],
+)
+def test_any_separator_parts_every_field(mark, name, fields, confidence, attributes, tmp_path):
+    texts = ["1,250", "two words", "so, then", "###"]
+    content = "".join(mark.join([*QUAD.split(","), *fields, text]) + "\n" for text in texts)
+    found = read(folder(tmp_path, {name: content, "a.png": picture()}))
+    assert (found.key, found.said) == ("icdar", "")
+    assert [(e.bounds, e.text, e.confidence, e.attributes) for e in found.elements] == [
+        ((20, 30, 80, 70), text, confidence, attributes) for text in texts
+    ]
+
+
+def test_a_spreadsheet_s_quotes_and_decimal_commas_are_undone(tmp_path):
+    cells = ['0,5;"a;b"', '0,25;"say ""so"""', '1;"so"', "0,5;c;d"]
+    content = "".join(f"{QUAD.replace(',', ';')};{cell}\n" for cell in cells)
+    found = read(folder(tmp_path, {"res_a.txt": content, "a.png": picture()}))
+    assert [(e.confidence, e.text) for e in found.elements] == [
+        (0.5, "a;b"),
+        (0.25, 'say "so"'),
+        (1, '"so"'),
+        (0.5, "c;d"),
+    ]
+    assert "parted by semicolons, and a further one" in found.said
+
+
+@pytest.mark.parametrize("name", ["gt_img_1.txt", "gt_a.txt"])
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        (f"{QUAD}\tword", "commas and tabs"),
+        ("20,5;30,5;80,5;70,5;word", "commas and semicolons"),
+        ("20\t30\t80\t70,5\tword", "tabs and commas"),
+        (f"{QUAD},word".replace(",", ":"), "“:”"),
+        ('"20";"30";"80";"70";"word"', "semicolons"),
+    ],
+)
+def test_separators_that_cannot_be_read_are_named(name, line, named, tmp_path):
+    found = read(folder(tmp_path, {name: line, "img_1.png": picture(), "a.png": picture()}))
+    assert f"parted by {named}." in found.said
+    assert not any(one.document for one in found.samples.values())

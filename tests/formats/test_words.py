@@ -5,6 +5,7 @@ import json
 import pytest
 from PIL import Image, ImageDraw
 
+from annotators.core.errors import InputError
 from annotators.core.images import decode
 from annotators.domains.boxes.shapes import Polygon, RotatedBox, WholeImage
 from tests.formats.making import box, contents, encoded, folder, patched, picture, read, sample, tagged, write
@@ -132,3 +133,32 @@ def test_reference_files(corpus):
         first = next(iter(found.samples.values()))
         assert (found.errors, bool(first.source)) == ([], True)
         assert len(first.document.elements[0].text.split()) == facts["words"]
+
+
+@pytest.mark.parametrize(
+    ("name", "mark", "named"),
+    [
+        ("gt.txt", ";", ""),
+        ("gt.txt", "|", ""),
+        ("gt.csv", ";", "semicolons"),
+        ("gt.txt", ",", "commas"),
+        ("gt.txt", " ", "spaces"),
+    ],
+)
+def test_a_list_with_another_separator_is_read_or_that_is_named(name, mark, named, tmp_path):
+    content = f'a b.png{mark}one\nc.png{mark}"x{mark}""y"""\nd.png{mark}{mark}\ne.png{mark}\n'
+    path = folder(
+        tmp_path, {name: content} | dict.fromkeys(["a b.png", "c.png", "d.png", "e.png"], picture())
+    )
+    if named:
+        assert f"{name}: Not read. Its fields are parted by {named}." in read(path).said
+    found = read(path, "words" if named else None)
+    assert texts(found) == {"a b.png": "one", "c.png": f'x{mark}"y"', "d.png": mark.strip(), "e.png": ""}
+    assert found.said == ""
+
+
+def test_further_cells_are_a_confidence_but_never_taken_for_a_text_unasked(tmp_path):
+    found = read(folder(tmp_path / "a", {"res.txt": '"a.png";"one";0,5\n'}), "words")
+    assert (found.elements[0].text, found.elements[0].confidence) == ("one", 0.5)
+    with pytest.raises(InputError, match=r"gt\.txt: Its fields are parted by semicolons"):
+        read(folder(tmp_path / "b", {"gt.txt": "a.png;20;30;80;70;1\n"}))

@@ -85,6 +85,7 @@ FORMATS: tuple[Format, ...] = (
         icdar_writer.write,
         write_options=("level", "to_variant"),
         takes_unlabelled=True,
+        near_miss=text_files.nearly_icdar,
     ),
     Format(
         "words",
@@ -95,6 +96,7 @@ FORMATS: tuple[Format, ...] = (
         words_writer.write,
         write_options=("level",),
         takes_unlabelled=True,
+        near_miss=text_files.nearly_word_list,
     ),
     Format(
         "cvat",

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 
 from annotators.core.formats import ReadOptions
 from annotators.core.report import Progress, Report
+from annotators.domains.boxes.formats import separators
 
 DONT_CARE: Final = "###"
 # The attribute that holds MLT's ninth field.
@@ -21,22 +22,59 @@ _SCRIPTS: Final = frozenset(
 _NUMBER: Final = r"[-+−]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,3})?"
 _IS_NUMBER: Final = re.compile(_NUMBER)
 _FORMS: Final = {
-    count: (
-        re.compile(rf"\s*+({_NUMBER}(?:\s*+,\s*+{_NUMBER}){{{count - 1}}})\s*+(?:,(.*))?", re.DOTALL),
-        re.compile(rf"\s*+({_NUMBER}(?:\s++{_NUMBER}){{{count - 1}}})(?:\s++(.*))?", re.DOTALL),
-    )
+    count: {
+        mark: re.compile(
+            rf"\s*+({_NUMBER}(?:\s++{_NUMBER}){{{count - 1}}})(?:\s++(.*))?"
+            if mark == " "
+            else rf"\s*+({_NUMBER}(?:\s*+[{mark}]\s*+{_NUMBER}){{{count - 1}}})\s*+(?:[{mark}](.*))?",
+            re.DOTALL,
+        )
+        for mark in ", ;|"
+    }
     for count in (4, 8)
 }
+_MIXED_EIGHT: Final = re.compile(rf"\s*+{_NUMBER}(?:[,;|\s]++{_NUMBER}){{7}}(?:[,;|\s]|$)")
+_ANY_GAP: Final = r'[^\w.+\-−"#]'
+_PARTED_ANYHOW: Final = re.compile(rf"\s*+{_NUMBER}(?:{_ANY_GAP}++{_NUMBER}){{3,7}}{_ANY_GAP}?")
+_ALL_QUOTED: Final = re.compile(rf'"{_NUMBER}"([,;|\s])(?:"{_NUMBER}"\1){{2}}"{_NUMBER}"')
 _FIRSTS_KEPT: Final = 100
+_DECIMAL_COMMA: Final = re.compile(r"[01],[0-9]{1,30}")
 _ESCAPE: Final = re.compile(r'\\(["\\])')
 
 
-def parted(line: str, count: int) -> tuple[list[str], str] | None:
+class Parts(NamedTuple):
+    numbers: list[str]
+    rest: str
+    # What parts the numbers, and so the fields of the rest too.
+    mark: str
+
+
+def parted(line: str, count: int) -> Parts | None:
     """The first `count` numbers, and the rest of the line."""
-    for form in _FORMS[count]:
+    for mark, form in _FORMS[count].items():
         if match := form.fullmatch(line):
-            return match[1].replace(",", " ").split(), match[2] or ""
+            numbers = match[1].replace(mark, " ").split()
+            return Parts(numbers, match[2] or "", "\t" if mark == " " and "\t" in match[1] else mark)
     return None
+
+
+def has_eight_numbers(line: str) -> bool:
+    """Even if their separators differ, as with decimal commas."""
+    return _MIXED_EIGHT.match(line) is not None
+
+
+def wrong_separators(line: str) -> str:
+    """Says so, if it is they that keep the line from being read."""
+    if match := _ALL_QUOTED.match(line):
+        return f"The numbers are parted by {separators.named(match[1])}. They must not be in quotes."
+    match = _PARTED_ANYHOW.match(line)
+    if match is None or numbers_in(line) >= (8 if has_eight_numbers(line) else 4):
+        return ""
+    marks = [gap.strip(" ")[:1] or " " for gap in _IS_NUMBER.split(match[0].lstrip()) if gap]
+    return (
+        f"The numbers are parted by {separators.named(marks)}. Use one separator throughout a line "
+        "(a comma, semicolon, tab or space), and points for decimals."
+    )
 
 
 def numbers_in(line: str) -> int:
@@ -44,13 +82,17 @@ def numbers_in(line: str) -> int:
     return next((count for count in (8, 4) if parted(line, count)), 0)
 
 
-def first_field(rest: str) -> tuple[str, str | None]:
+def first_field(rest: str, mark: str) -> tuple[str, str | None]:
+    if mark not in ", ":
+        first, found, after = rest.rstrip("\t").partition(mark)
+        first = first.strip()
+        return first.replace(",", ".") if _DECIMAL_COMMA.fullmatch(first) else first, after if found else None
     first, comma, after = rest.partition(",")
-    if _IS_NUMBER.fullmatch(first.strip()) or " " not in first.strip():
+    if _IS_NUMBER.fullmatch(first.strip()) or len(first.split()) < 2:
         return first.strip(), after if comma else None
     # Files that part their numbers by spaces part the confidence so too.
-    first, _, after = rest.strip().partition(" ")
-    return (first, after) if after.startswith('"') else (rest, None)
+    first, after = rest.split(maxsplit=1)
+    return (first, after) if mark == " " or after.startswith('"') else (rest, None)
 
 
 def is_quoted(text: str) -> bool:
@@ -87,10 +129,10 @@ def signs_in(lines: Iterable[str], progress: Progress) -> Signs:
     for line in lines:
         progress.check()
         parts = parted(line, 8) or parted(line, 4)
-        found.by_numbers[len(parts[0]) if parts else 0] += 1
-        if not parts or not parts[1].strip():
+        found.by_numbers[len(parts.numbers) if parts else 0] += 1
+        if not parts or not parts.rest.strip():
             continue
-        first, after = first_field(parts[1])
+        first, after = first_field(parts.rest, parts.mark)
         value = float(first.replace("−", "-")) if _IS_NUMBER.fullmatch(first) else None
         signs = {
             "rest": True,
@@ -98,7 +140,7 @@ def signs_in(lines: Iterable[str], progress: Progress) -> Signs:
             # Unlike the "1,250" and "STRAPS," that are one word each.
             "word second": bool(after and after.strip() and not after[0].isdigit()),
             "script first": first.lower() in _SCRIPTS and after is not None,
-            "script second": (after or "").partition(",")[0].strip().lower() in _SCRIPTS,
+            "script second": first_field(after or "", parts.mark)[0].lower() in _SCRIPTS,
             "number": value is not None,
             "share": value is not None and 0 <= value <= 1,
             "fraction": value is not None and not first.isdigit(),

@@ -17,7 +17,7 @@ from annotators.core.geometry import corners, enclose
 from annotators.core.labels import Label, LabelSet, colour_for
 from annotators.core.report import Report
 from annotators.core.samples import Collection
-from annotators.domains.boxes.formats import icdar_lines, text_files
+from annotators.domains.boxes.formats import icdar_lines, separators, text_files
 from annotators.domains.boxes.formats.icdar_lines import DONT_CARE, SCRIPT, Evidence, Layout, Signs
 from annotators.domains.boxes.shapes import Box, Polygon, Shape
 
@@ -99,13 +99,14 @@ def _read_file(tree: Tree, whole: _Set, found: Gathering) -> None:
 
 def _shape(line: str, layout: Layout, found: Gathering) -> Shape:
     parts = icdar_lines.parted(line, layout.numbers)
-    if parts is None or (layout.numbers == 4 and icdar_lines.numbers_in(line) == 8):
+    if parts is None or (layout.numbers == 4 and icdar_lines.has_eight_numbers(line)):
         raise InputError(
-            f"A line of this set starts with {layout.numbers} numbers, unlike “{shortened(line)}”."
+            icdar_lines.wrong_separators(line)
+            or f"A line of this set starts with {layout.numbers} numbers, unlike “{shortened(line)}”."
         )
-    values = [number(part, "A coordinate") for part in parts[0]]
+    values = [number(part, "A coordinate") for part in parts.numbers]
     points = tuple(zip(values[::2], values[1::2], strict=True))
-    shared = {"id": found.next_id, "label": "word", **_fields(parts[1], layout)}
+    shared = {"id": found.next_id, "label": "word", **_fields(parts.rest, parts.mark, layout, found)}
     bounds = enclose(points)
     if layout.numbers == 4 and list(bounds) != values:
         found.note("A box had its corners swapped, and was put right.")
@@ -115,17 +116,20 @@ def _shape(line: str, layout: Layout, found: Gathering) -> Shape:
     return Polygon((points,), **shared)
 
 
-def _fields(rest: str, layout: Layout) -> dict[str, Any]:
+def _fields(rest: str, mark: str, layout: Layout, found: Gathering) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     if layout.confidence:
-        first, after = icdar_lines.first_field(rest)
+        first, after = icdar_lines.first_field(rest, mark)
         fields["confidence"], rest = number(first, "The confidence"), after or ""
     if layout.script:
-        script, comma, rest = rest.partition(",")
+        gap = "," if mark == " " and "," in rest.partition(" ")[0] else mark
+        script, comma, rest = rest.partition(gap)
         if not comma and not layout.confidence and script.strip():
             raise InputError("A line of this set has a script and a text after its corners; this lacks one.")
         fields["attributes"] = {SCRIPT: script.strip()} if script.strip() else {}
-    if layout.numbers == 4 and icdar_lines.is_quoted(padded := rest.rstrip(", \t")):
+    if mark not in ", ":
+        rest = _cell(rest.rstrip(" \t"), mark, layout, found)
+    if layout.numbers == 4 and icdar_lines.is_quoted(padded := rest.rstrip(f"{mark}, \t")):
         # A spreadsheet pads its short rows.
         rest = padded
     text = icdar_lines.unquoted(rest) if layout.numbers == 4 else rest.rstrip(" \t")
@@ -137,3 +141,12 @@ def _fields(rest: str, layout: Layout) -> dict[str, Any]:
         "text": DONT_CARE if dont_care else text if text.strip() else "",
         "dont_care": dont_care,
     }
+
+
+def _cell(rest: str, mark: str, layout: Layout, found: Gathering) -> str:
+    """The text, as a spreadsheet saves it."""
+    if (inner := separators.in_quotes(rest.rstrip(mark), mark)) is not None:
+        return inner
+    if mark in rest != mark and not (layout.numbers == 4 and icdar_lines.is_quoted(rest.rstrip(mark))):
+        found.note(separators.note_on_further(mark))
+    return rest

@@ -1,6 +1,7 @@
 """Tells apart the plain text files of text recognition: ICDAR boxes, word lists and transcripts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Final
 
@@ -11,12 +12,24 @@ from annotators.core.files.tree import Tree
 from annotators.core.images import IMAGE_SUFFIXES
 from annotators.core.limits import MAX_ELEMENTS
 from annotators.core.report import Report
-from annotators.domains.boxes.formats.icdar_lines import is_quoted, numbers_in, unquoted
+from annotators.domains.boxes.formats import separators
+from annotators.domains.boxes.formats.icdar_lines import (
+    has_eight_numbers,
+    is_quoted,
+    numbers_in,
+    unquoted,
+    wrong_separators,
+)
 
+LIST_SUFFIXES: Final = (".txt", ".tsv", ".csv")
 _PREFIXED: Final = re.compile(r"(gt|res)_(.+)\.txt", re.IGNORECASE | re.DOTALL)
 _SUFFIXED: Final = re.compile(r"(.+)\.(gt|res)\.txt", re.IGNORECASE | re.DOTALL)
 _OFFICIAL: Final = re.compile(r"(gt|res)_img_[0-9]+\.txt", re.IGNORECASE)
 _BEFORE_QUOTE: Final = re.compile(r', *+(?=")')
+_SUFFIXES: Final = "|".join(map(re.escape, sorted(IMAGE_SUFFIXES)))
+# The mark that follows an image's name, or else a name without spaces.
+_AFTER_IMAGE: Final = re.compile(rf'"?([^";|,\t]*?(?:{_SUFFIXES}))"?(?: *+([;|,]) *+| ++)', re.IGNORECASE)
+_AFTER_ID: Final = re.compile(r'"?([^";|,\s]++)"?([;|])')
 _LINES_LOOKED_AT: Final = 50
 # Enough to tell what a set is without opening every file of it.
 _FILES_LOOKED_AT: Final = 200
@@ -51,7 +64,7 @@ def element_lines(tree: Tree, file: str, report: Report) -> Iterator[tuple[int, 
 
 def holds_boxes(lines: list[str]) -> bool:
     """One faulty line does not hide a file of corners, but a text has to be all numbers to pass."""
-    counts = [numbers_in(line) for line in lines]
+    counts = [8 if has_eight_numbers(line) else numbers_in(line) for line in lines]
     return bool(lines) and (all(counts) or counts.count(8) * 2 >= len(counts))
 
 
@@ -74,6 +87,39 @@ def is_icdar(tree: Tree) -> bool:
     return gt_files_hold_boxes(tree)
 
 
+def nearly_icdar(tree: Tree, file: str) -> str:
+    lines = first_lines(tree, file) if file.lower().endswith(".txt") else []
+    causes = list(filter(None, map(wrong_separators, lines)))
+    return f"It looks like ICDAR boxes. {causes[0]}" if len(causes) * 2 > len(lines) else ""
+
+
+def otherwise_parted(line: str) -> tuple[str, str, str] | None:
+    """The name, the separator and the rest, where that is no tab."""
+    match = None if name_and_text(line) else _AFTER_IMAGE.match(line) or _AFTER_ID.match(line)
+    return (match[1].strip(), match[2] or " ", line[match.end() :]) if match else None
+
+
+def other_separator(lines: list[str]) -> str:
+    """Of a list of names and texts that has no tabs. Without images' names, every line has to agree."""
+    rows = list(filter(None, map(otherwise_parted, lines)))
+    for mark, count in Counter(mark for _, mark, _ in rows).most_common(1):
+        if sum(names_image(name) for name, _, _ in rows) * 2 >= len(lines) or count == len(lines) > 1:
+            return mark
+    return ""
+
+
+def nearly_word_list(tree: Tree, file: str) -> str:
+    mark = other_separator(first_lines(tree, file)) if file.lower().endswith(LIST_SUFFIXES) else ""
+    advice = "If each line is an image's name and its text, use tabs, or name the format: words."
+    return f"Its fields are parted by {separators.named(mark)}. {advice}" if mark else ""
+
+
+def _has_two_cells(lines: list[str]) -> bool:
+    """Lists of boxes have more, and those with commas or spaces mostly name classes."""
+    rows = [row for row in map(otherwise_parted, lines) if row and row[1] in ";|" and names_image(row[0])]
+    return sum(mark not in rest or is_quoted(rest) for _, mark, rest in rows) * 2 >= max(len(lines), 1)
+
+
 def name_and_text(line: str) -> tuple[str, str] | None:
     """Of `word_1.png, "text"`, or of a name, a tab and the text."""
     name, tab, text = line.partition("\t")
@@ -81,7 +127,10 @@ def name_and_text(line: str) -> tuple[str, str] | None:
         # A spreadsheet that quotes every cell doubles the quotes within.
         return name.strip()[1:-1], text.strip()[1:-1].replace('""', '"')
     if (comma := _BEFORE_QUOTE.search(name)) and is_quoted(line[comma.end() :]):
-        return name[: comma.start()].strip(), unquoted(line[comma.end() :])
+        text = line[comma.end() :]
+        # A spreadsheet puts no space after its comma, and doubles the quotes within.
+        cell = separators.in_quotes(text, ",") if comma[0] == "," and "\\" not in text else None
+        return name[: comma.start()].strip(), cell or unquoted(text)
     return (name.strip(), text.rstrip("\t")) if tab else None
 
 
@@ -93,8 +142,10 @@ def is_word_list(tree: Tree, file: str) -> bool:
     if file.lower().endswith(".gt.txt"):
         return False
     start = tree.start(file)
-    lines = _first_lines(start) if "\t" in start or '"' in start else []
+    lines = _first_lines(start) if any(mark in start for mark in '\t";|') else []
     rows = [row for row in map(name_and_text, lines) if row]
+    if not rows and _has_two_cells(lines):
+        return True
     # PaddleOCR lists whole pages so, with their boxes as JSON.
     if not rows or any(text.startswith('[{"') for _, text in rows):
         return False

@@ -1,6 +1,7 @@
 """Reads crops of words or lines with their texts: from lists, or from a .gt.txt beside each image."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Final, NamedTuple
 
@@ -17,12 +18,14 @@ from annotators.core.labels import Label, LabelSet, colour_for
 from annotators.core.limits import MAX_FILES
 from annotators.core.report import Report
 from annotators.core.samples import Collection
-from annotators.domains.boxes.formats import text_files
+from annotators.domains.boxes.formats import separators, text_files
 from annotators.domains.boxes.formats.icdar_lines import DONT_CARE
 from annotators.domains.boxes.shapes import WholeImage
 
 _ENDING: Final = re.compile(r"([.-]gt)?\.txt$", re.IGNORECASE)
 _CONFIDENCE: Final = re.compile(r"\t *([01](?:\.[0-9]{1,30})?) *$")
+
+_SHARE: Final = re.compile(r" *[01][.,][0-9]{1,30} *")
 
 
 class _Row(NamedTuple):
@@ -67,6 +70,13 @@ def _files(tree: Tree, finder: ImageFinder) -> tuple[list[str], list[str]]:
         return lists, transcripts
     # The format was asked for by name, so any text file will do, such as what Tesseract prints.
     plain = tree.with_suffix(".txt")
+    unpaired = (
+        file
+        for file in tree.with_suffix(*text_files.LIST_SUFFIXES)
+        if not finder.twins(_ENDING.sub(".txt", file))
+    )
+    if parted := [file for file in unpaired if text_files.nearly_word_list(tree, file)]:
+        return parted, []
     paired = [file for file in plain if finder.twins(_ENDING.sub(".txt", file))]
     listed = [] if paired else [file for file in plain if _has_names_and_tabs(tree, file)]
     return [*tree.with_suffix(".tsv"), *listed], [] if listed else paired or plain
@@ -83,6 +93,8 @@ def _listed(file: str, content: str, finder: ImageFinder, report: Report) -> lis
     if has_more_lines(content, MAX_FILES):
         raise InputError(f"The list has more than {MAX_FILES:,} lines, which is the limit.")
     lines = list(filled_lines(content))
+    if mark := text_files.other_separator([line for _, line in lines[:50]]):
+        lines = _with_tabs(lines, mark, partial(report.tally, file))
     scored = all(line.count("\t") == 2 and _CONFIDENCE.search(line) for _, line in lines)
     if scored and lines:
         report.tally(file, "The third column was read as the confidence.")
@@ -116,13 +128,34 @@ def _listed(file: str, content: str, finder: ImageFinder, report: Report) -> lis
     return rows
 
 
+def _with_tabs(
+    lines: list[tuple[int, str]], mark: str, note: Callable[[str], object]
+) -> list[tuple[int, str]]:
+    """The lines of a list that has another separator, as they would be with tabs."""
+    rows = {at: row for at, line in lines if (row := text_files.otherwise_parted(line)) and row[1] == mark}
+    ends = {at: rest.rpartition(mark) for at, (_, _, rest) in rows.items()}
+    scored = all(found and _SHARE.fullmatch(last) for _, found, last in ends.values())
+    retabbed, quoting = {}, {at for at, line in lines if line.startswith('"')}
+    for at, (name, _, text) in rows.items():
+        text, last = (ends[at][0], f"\t{ends[at][2].replace(',', '.')}") if scored else (text, "")
+        # Some spreadsheets quote every cell, and so the name too.
+        if (inner := separators.in_quotes(text.strip(), mark, always=at in quoting)) is not None:
+            text = inner
+        elif mark != " " and mark in text != mark:
+            note(separators.note_on_further(mark))
+        retabbed[at] = f"{name}\t{text}{last}"
+    return [(at, retabbed.get(at, line)) for at, line in lines]
+
+
 def _name_and_text(line: str) -> tuple[str, str]:
     row = text_files.name_and_text(line)
     # An editor strips the tab before an empty text.
     if row is None and text_files.names_image(line.strip()):
         row = line.strip(), ""
     if row is None or names.base_of(names.tidy(row[0])) in ("", ".", ".."):
-        raise InputError(f'“{shortened(line)}” is neither a name, a tab and a text, nor name, "text".')
+        other = text_files.otherwise_parted(line)
+        cause = f" It has {separators.named(other[1])}, unlike the rest of the list." if other else ""
+        raise InputError(f'“{shortened(line)}” is neither a name, a tab and a text, nor name, "text".{cause}')
     check_name(row[0])
     return row
 

@@ -139,4 +139,6 @@ def _plain_text(tree: Tree, file: str, side: Side) -> str | None:
         return None
     if not side.parameters["plain"] and text_files.holds_boxes(text_files.first_lines(tree, file)):
         side.report.tally(file, f"Read as plain text. If it lists boxes, say --{side.role}-format icdar.")
+    elif not side.parameters["plain"] and (cause := text_files.nearly_word_list(tree, file)):
+        side.report.tally(file, f"Read as plain text. {cause}")
     return text
