@@ -134,7 +134,7 @@ class _Helper:
 
     def ask(self, request: object, packing: Packing) -> None:
         assert self._process.stdin
-        _send(self._process.stdin, request, packing)
+        _send(self._process.stdin, _pickled(request, packing))
 
     def answer(self) -> Any:
         assert self._process.stdout
@@ -310,7 +310,7 @@ def _results(work: Callable[[J, Progress], R], jobs: list[J], progress: Progress
 
 def serve() -> None:
     """The helper. It ends with its parent, even in the middle of a job."""
-    requests, answers = SimpleQueue[bytes](), os.fdopen(os.dup(1), "wb")
+    requests, answers, out = SimpleQueue[bytes](), SimpleQueue[bytes](), os.dup(1)
     # What a library prints must not get among the answers.
     os.dup2(2, 1)
 
@@ -320,21 +320,33 @@ def serve() -> None:
                 requests.put(_received(pipe))
         os._exit(0)
 
-    threading.Thread(target=listen, daemon=True).start()
+    def answer() -> None:
+        with suppress(OSError), os.fdopen(out, "wb") as pipe:
+            while True:
+                _send(pipe, answers.get())
+        os._exit(0)
+
+    # The work goes on while the parent is too busy to read or to write.
+    for part in (listen, answer):
+        threading.Thread(target=part, daemon=True).start()
     try:
         progress = Progress()
         while True:
             work, jobs = pickle.loads(requests.get())
-            _send(answers, list(_results(work, jobs, progress)), {})
+            answers.put(_pickled(list(_results(work, jobs, progress)), {}))
     finally:
         os._exit(1)
 
 
-def _send(pipe: IO[bytes], value: Any, packing: Packing) -> None:
+def _pickled(value: Any, packing: Packing) -> bytes:
     pickler = pickle.Pickler(data := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
     pickler.dispatch_table = {**copyreg.dispatch_table, **packing}
     pickler.dump(value)
-    pipe.write(data.tell().to_bytes(8) + data.getvalue())
+    return data.getvalue()
+
+
+def _send(pipe: IO[bytes], data: bytes) -> None:
+    pipe.write(len(data).to_bytes(8) + data)
     pipe.flush()
 
 
