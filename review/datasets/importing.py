@@ -1,7 +1,8 @@
 """Brings images and annotations into a dataset, in small transactions so that work can go on beside it."""
 
 import math
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Final
 
@@ -95,16 +96,18 @@ def import_collection(
         clean_name(request.dataset, "A dataset")
         datasets.check_quorum(quorum)
     matcher = matcher or _matcher(actor, dataset, request)
-    planner, authors = (
-        Planner(actor, request, matcher, report),
-        Authors(actor, request.authors, result, report),
-    )
+    planning, crediting, writing = (Report(report.progress) for _ in range(3))
+    planner = Planner(actor, request, matcher, planning)
+    authors = Authors(actor, request.authors, result, crediting)
     authors.check(collection.samples)
     collection = Shaper(request, dataset.labels if dataset else LabelSet(), result, report).shaped(collection)
     labels = dataset.labels if dataset else _first_labels(collection)
     report.progress.begin("Reading" if request.preview else "Importing", collection.size)
     checker = Checker()
-    with closing(checker.checked(batches(collection, report), collection.size, report.progress)) as ready:
+    with (
+        _told_afterwards(report, planning, writing, crediting),
+        closing(checker.checked(batches(collection, report), collection.size, report.progress)) as ready,
+    ):
         for batch in ready:
             if dataset is None and not request.preview and any(loaded.sha256 for loaded in batch):
                 dataset = _create(actor, request.dataset, quorum, collection, batch)
@@ -123,7 +126,7 @@ def import_collection(
                     before, labels = dataset.labels, _grown(dataset.labels, collection, steps)
                     dataset = datasets.store_labels(tx, actor, dataset, labels)
                     credits = authors.plan(tx, dataset.id, dataset.quorum, steps)
-                    submitted = Writer(tx, actor, dataset, request, report).write(steps, credits)
+                    submitted = Writer(tx, actor, dataset, request, writing).write(steps, credits)
                 result.submitted += submitted
                 result.dataset_id = dataset.id
                 checker.dataset = (
@@ -131,7 +134,17 @@ def import_collection(
                 )
             result.new_labels += [label.name for label in labels.labels[len(before) :]]
             _count(steps, result)
-    authors.finish()
+        authors.finish()
+
+
+@contextmanager
+def _told_afterwards(report: Report, *stages: Report) -> Iterator[None]:
+    """Where a batch ends depends on the machine's speed. The order of the findings must not."""
+    try:
+        yield
+    finally:
+        for stage in stages:
+            report.take(stage.notes())
 
 
 def add_ink(actor: Actor, dataset: Dataset, name: str, data: bytes) -> int:

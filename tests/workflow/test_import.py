@@ -49,6 +49,24 @@ def test_importing_again_adds_only_what_is_new(team, tmp_path, key):
     assert team.item("a").head == 2
 
 
+def test_the_order_of_findings_does_not_depend_on_where_batches_end(team, tmp_path, monkeypatch):
+    unnamed, outside = voc_object(""), voc_object(edges=(900, 900, 950, 950))
+    files = {f"{at}.xml": voc_file([outside, unnamed, outside][at % 3], image=f"{at}.png") for at in range(6)}
+    source = folder(tmp_path / "set", files | {f"{at}.png": picture() for at in range(5)})
+
+    def findings(dataset):
+        run_import(team.lead, ImportRequest(dataset, submit=True), ReadRequest(source), report := Report())
+        return report.findings
+
+    together = findings("together")
+    monkeypatch.setattr(import_loading, "_BATCH_ITEMS", 1)
+    assert findings("singly") == together
+    assert [one.where.partition(":")[0] for one in together if one.severity == "error"] == [
+        *("1.xml", "4.xml", "5.xml"),
+        *("0.png", "2.png", "3.png"),
+    ]
+
+
 def test_equal_images_are_stored_once_byte_for_byte(team):
     before = stored_files(team)
     team.bring(bare("x.png", 77), bare("y.png", 77))
