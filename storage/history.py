@@ -253,6 +253,12 @@ def add_event(
     tx.execute(_ADD["event"], about | {"kind": kind, "member_id": member_id, "detail": detail})
 
 
+def with_new_source(tx: Transaction, dataset_id: int) -> set[int]:
+    """The items whose source was ever replaced."""
+    query = sa.select(event.c.item_id).where(event.c.kind == "new-source", event.c.dataset_id == dataset_id)
+    return set(tx.execute(query).scalars())
+
+
 def workspace_events(tx: Transaction) -> list[Event]:
     """Those about members and whole datasets."""
     return fetch(tx, Event, event, event.c.item_id.is_(None))

@@ -7,7 +7,7 @@ from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.merging import Versions, compared
 from annotators.core.report import Finding
-from review.workflow import datasets, drafts, items, revisions
+from review.workflow import datasets, drafts, items, revisions, sources
 from review.workflow.drafts import Work
 from review.workflow.errors import REASONS, Incomplete, Refused
 from review.workflow.items import ItemView
@@ -100,6 +100,8 @@ def settle(actor: Actor, work: Work) -> list[Finding]:
         raise Refused("stale", item.name)
     if why := why_not(view):
         raise Refused("not-adjudicator", item.name, why)
+    if sources.is_replaced(item, work.drawn_on):
+        raise Refused("source-replaced", item.name)
     document = dataset.labels.current(work.document)
     findings = revisions.check(dataset, item, document, actor.workspace.source_bytes)
     if errors := revisions.errors_in(findings):

@@ -7,11 +7,11 @@ from typing import Final, TypeVar
 
 from annotators.core.errors import InputError
 from annotators.core.report import Report
-from review.workflow import items, queue, revisions, verdicts
+from review.workflow import items, queue, revisions, sources, verdicts
 from review.workflow.datasets import Dataset
 from review.workflow.errors import Refused
 from review.workflow.workspace import Actor
-from storage import predictions
+from storage import drafts, history, predictions
 from storage.listing import Filter
 from storage.records import Item
 
@@ -68,12 +68,19 @@ def submit_all(
     with actor.reading() as tx:
         actor.require(tx, "designer")
         untouched = set() if predicted else predictions.untouched(tx, dataset.id, actor.member_id)
+        replaced = history.with_new_source(tx, dataset.id)
+
+    def submit(item: Item) -> None:
+        if item.id in replaced:
+            _refuse_misfit(actor, item)
+        submit_one(actor, item, report)
+
     among = among or Filter(dataset.id, actor.member_id)
     unsent = queue.matching(
         actor, replace(among, having=(*among.having, "unsent"), lacking=(*among.lacking, "parked"))
     )
     chosen = [one for one in unsent if one not in untouched]
-    batch = run(actor, chosen, _finder(actor), lambda item: submit_one(actor, item, report), report)
+    batch = run(actor, chosen, _finder(actor), submit, report)
     batch.predictions_left = len(unsent) - len(chosen)
     return batch
 
@@ -96,6 +103,17 @@ def approve_all(actor: Actor, dataset: Dataset, report: Report, among: Filter | 
         message = f"{count:,} in review, and you may judge none. {why or 'You have given your verdict.'}"
         raise Refused("not-in-review", dataset.name, message)
     return run(actor, judgeable, _finder(actor), lambda item: verdicts.approve(actor, item), report)
+
+
+def _refuse_misfit(actor: Actor, item: Item) -> None:
+    """A draft says for itself what it was drawn on."""
+    with actor.reading() as tx:
+        drafted = drafts.current_stamp(tx, item.id, actor.member_id)
+        if item.head and not drafted and sources.may_not_fit(history.of_items(tx, [item.id])[item.id], item):
+            message = (
+                "Its source was replaced, and its elements may not fit. Check it, and submit it on its own."
+            )
+            raise Refused("source-replaced", item.name, message)
 
 
 def _finder(actor: Actor) -> Callable[[int], Item]:

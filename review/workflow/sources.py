@@ -120,6 +120,17 @@ def carried_from(recorded: History, item: Item, stamp: str, document: Document) 
     return document
 
 
+def may_not_fit(recorded: History, item: Item) -> bool:
+    """Whether the current revision may still have the coordinates of a source of another size or turn."""
+    head = recorded.revisions[-1]
+    if head.origin == "handed-over":
+        # It is on record under the source of that day, whichever its draft was drawn on.
+        changes = list(filter(None, map(Replacement.of, recorded.events)))
+    else:
+        changes = _since(recorded, head.source) if head.source != item.source else []
+    return any(one.before != one.after or one.turn_degrees for one in changes)
+
+
 def _stamp(source: str, size: Size) -> str:
     return f"{source[:16]}-{size[0]}x{size[1]}"
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import sqlalchemy as sa
 
@@ -5,10 +7,11 @@ from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.merging import merged
 from review.quality import adjudication, blind
-from review.workflow import revisions, verdicts
+from review.workflow import drafts, outbox, revisions, verdicts
 from review.workflow.drafts import Work
 from storage import listing
-from tests.workflow.team import drawing, refused
+from tests.formats.making import sample
+from tests.workflow.team import PAGES, drawing, refused
 
 
 def duplicated(team, name="p1", boxes=3, second=None):
@@ -124,3 +127,21 @@ def test_work_that_was_pasted_into_a_duplicate_keeps_its_authors(team):
         verdicts.approve(team.first, team.item())
     assert verdicts.approve(team.second, team.item()).approvals == 1
     assert team.faults() == []
+
+
+def test_no_way_of_submitting_takes_work_on_a_replaced_source(team):
+    disputed, served = duplicated(team), team.submit(name="p2")
+    blind.serve(team.both, served, "duplicate")
+    team.submit(name="p10")
+    settling, attempt, fix = (
+        replace(drafts.resume(team.view(actor, name)), document=drawing(4))
+        for actor, name in ((team.lead, "p1"), (team.both, "p2"), (team.first, "p10"))
+    )
+    team.bring(*(sample(name, size=(400, 200), document=None) for name in PAGES), replace=True)
+    with refused("source-replaced"):
+        adjudication.settle(team.lead, settling)
+    for actor, name, work in ((team.both, "p2", attempt), (team.first, "p10", fix)):
+        parcel = outbox.submission(actor, team.dataset, team.item(name), work)
+        assert outbox.send(actor.workspace, parcel).code == "source-replaced"
+        assert team.view(actor, name).draft.document == drawing(4)
+    assert (team.item().head, attempt.base) == (disputed.head, 0)

@@ -13,7 +13,7 @@ from review.workflow import batches, drafts, journal, revisions, sources
 from review.workflow.journal import Journal
 from review.workflow.workspace import Actor, Workspace
 from tests.formats.making import sample
-from tests.workflow.team import Team, drawing, refused
+from tests.workflow.team import Team, bare, drawing, refused
 
 
 def kept(team):
@@ -199,3 +199,13 @@ def test_work_on_a_replaced_source_is_not_submitted_however_late_it_is_saved(tea
     carried = sources.carried_from(view.history, view.item, work.drawn_on, work.document)
     revisions.submit(team.designer, replace(work, document=carried, drawn_on=sources.stamp_of(view.item)))
     assert [one.bounds for one in team.view().document.elements] == [(0, 60, 16, 140), (20, 60, 36, 140)]
+
+
+def test_submitting_all_leaves_out_revisions_that_were_not_scaled_with_their_source(team):
+    team.bring(*(sample(f"{name}.png", document=drawing()) for name in ("kept", "same", "scaled")))
+    team.bring(sample("kept.png", size=(400, 200), document=None), bare("same.png", 7), replace=True)
+    team.bring(sample("scaled.png", size=(400, 200), document=None), replace=True, scale=True)
+    batch = batches.submit_all(team.lead, team.dataset, Report())
+    assert (batch.done, [one.where for one in batch.refused]) == (["same.png", "scaled.png"], ["kept.png"])
+    revisions.submit_stored(team.lead, team.item("kept").id)
+    assert team.item("kept").state == "in-review"

@@ -25,7 +25,7 @@ from app.desktop.widgets import button
 from app.wording import counted
 from review.quality import adjudication
 from review.quality.adjudication import Case
-from review.workflow import jottings
+from review.workflow import jottings, sources
 from review.workflow.drafts import Work
 
 _SIDE_PIXELS: Final = 380
@@ -255,5 +255,11 @@ class AdjudicationDialog(Dialog):
             self.accept()
 
         self.setEnabled(False)
-        work = Work(item.id, item.head, self._result, active_seconds=self._active_seconds)
+        work = Work(
+            item.id,
+            item.head,
+            self._result,
+            active_seconds=self._active_seconds,
+            drawn_on=sources.stamp_of(item),
+        )
         bench.desk.worker.run(partial(adjudication.settle, bench.desk.actor, work), done, self.fail)
