@@ -16,6 +16,8 @@ from annotators.domains.boxes.shapes import Thing
 from annotators.domains.boxes.structure import children_of, text_of
 
 _TRUTH_ENDINGS: Final = (".gt.txt", "-gt.txt")
+# Among more files, each is an item's own text.
+_MOST_BESIDE_A_LIST: Final = 20
 
 
 def load(side: Side) -> list[Loaded]:
@@ -137,8 +139,9 @@ def _plain_text(tree: Tree, file: str, side: Side) -> str | None:
     except InputError as error:
         side.report.error(error.where or file, error.message)
         return None
+    may_be_list = not side.parameters["plain"] and len(tree.asked_for) <= _MOST_BESIDE_A_LIST
     if not side.parameters["plain"] and text_files.holds_boxes(text_files.first_lines(tree, file)):
         side.report.tally(file, f"Read as plain text. If it lists boxes, say --{side.role}-format icdar.")
-    elif not side.parameters["plain"] and (cause := text_files.nearly_word_list(tree, file)):
+    elif may_be_list and (cause := text_files.nearly_word_list(tree, file)):
         side.report.tally(file, f"Read as plain text. {cause}")
     return text
