@@ -12,6 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 from string import Template
+from textwrap import dedent
 from unittest.mock import patch
 
 import pytest
@@ -99,7 +100,7 @@ def test_a_reader_can_follow_the_page(name, template, tmp_path, monkeypatch, cap
         values = scenes.PLACEHOLDERS | (scene(template) or {})
         for block in blocks_of(PAGES[name], "sh", "", "python"):
             if block.info == "python":
-                code = compile(block.content, f"{name}.md:{block.map[0]}", "exec")
+                code = compile(dedent(block.content), f"{name}.md:{block.map[0]}", "exec")
                 if name not in PYTHON_ELSEWHERE:
                     exec(code, {"truthmark": truthmark})
                 continue
