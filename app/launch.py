@@ -18,6 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return open_window(location, os.environ.get("TRUTHMARK_USER"))
     if is_own_process:
         gc.disable()
+        _import_numpy_quietly()
     from app.cli.program import run
 
     if is_own_process:
