@@ -310,12 +310,15 @@ def _results(work: Callable[[J, Progress], R], jobs: list[J], progress: Progress
 
 def serve() -> None:
     """The helper. It ends with its parent, even in the middle of a job."""
-    requests, answers, out = SimpleQueue[bytes](), SimpleQueue[bytes](), os.dup(1)
+    requests, answers, into, out = SimpleQueue[bytes](), SimpleQueue[bytes](), os.dup(0), os.dup(1)
     # What a library prints must not get among the answers.
     os.dup2(2, 1)
+    # On Windows, loading NumPy or SciPy hangs for as long as a thread waits on the standard input.
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
     def listen() -> None:
-        with suppress(EOFError, OSError), os.fdopen(0, "rb") as pipe:
+        with suppress(EOFError, OSError), os.fdopen(into, "rb") as pipe:
             while True:
                 requests.put(_received(pipe))
         os._exit(0)

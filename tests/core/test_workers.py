@@ -13,13 +13,16 @@ from annotators.core.errors import Cancelled, InputError
 from annotators.core.report import Progress
 
 _JOBS = """
-import os, time
+import os, stat, time
 from pathlib import Path
 from annotators.core.errors import InputError
 
 def job(parent, flag, in_helper, number, progress):
     if os.getpid() != parent:
         print("noise")
+        # Libraries that look at the standard input as they load must not meet the pipe of the jobs.
+        if stat.S_ISFIFO(os.fstat(0).st_mode) or os.read(0, 1):
+            in_helper = "die"
         Path(flag).write_text(str(os.getpid()))
         {"die": lambda: os._exit(3), "hang": lambda: time.sleep(600), "work": lambda: None}[in_helper]()
     # So that the helper gets its turn, however busy the machine is.
