@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 import msgspec
@@ -131,8 +132,12 @@ def mark_shown(tx: Transaction, item_id: int, member_id: int) -> None:
 
 
 def servings(tx: Transaction, item_ids: Collection[int]) -> list[Serving]:
-    query = _SERVINGS.where(serving.c.item_id.in_(item_ids)).order_by(*serving.primary_key)
-    return [Serving(*row) for row in tx.execute(query)]
+    return [Serving(*row) for row in tx.execute(_of_items(), {"items": list(item_ids)})]
+
+
+@cache
+def _of_items() -> sa.Executable:
+    return _SERVINGS.where(serving.c.item_id.in_(sa.bindparam("items"))).order_by(*serving.primary_key)
 
 
 def open_servings(tx: Transaction, dataset_id: int) -> list[Serving]:

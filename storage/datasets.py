@@ -16,6 +16,7 @@ _ROWS = sa.select(
         for table in (label_set, guideline)
     ),
 )
+_ALL = _ROWS.order_by(dataset.c.id)
 _BY_ID = _ROWS.where(dataset.c.id == sa.bindparam("id"))
 _WITH_ITEM = _ROWS.add_columns(*columns(Item, item)).where(
     item.c.dataset_id == dataset.c.id, item.c.id == sa.bindparam("id")
@@ -29,7 +30,7 @@ _BODY = {
 
 
 def all_datasets(tx: Transaction) -> list[DatasetRow]:
-    return [DatasetRow(*row) for row in tx.execute(_ROWS.order_by(dataset.c.id))]
+    return [DatasetRow(*row) for row in tx.execute(_ALL)]
 
 
 def get(tx: Transaction, dataset_id: int) -> DatasetRow:

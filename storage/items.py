@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 import sqlalchemy as sa
@@ -15,6 +16,9 @@ from storage.tables import item, skip
 
 _BATCH: Final = 500
 _BY_ID = sa.select(*columns(Item, item)).where(item.c.id == sa.bindparam("id"))
+_BY_NAME = sa.select(*columns(Item, item)).where(
+    item.c.dataset_id == sa.bindparam("dataset"), item.c.name.in_(sa.bindparam("names"))
+)
 
 
 class NewItem(NamedTuple):
@@ -33,8 +37,9 @@ def get(tx: Transaction, item_id: int) -> Item:
 
 
 def named(tx: Transaction, dataset_id: int, names: Collection[str]) -> dict[str, Item]:
-    query = sa.select(*columns(Item, item)).where(item.c.dataset_id == dataset_id, item.c.name.in_(names))
-    return {row.name: Item(*row) for row in tx.execute(query)}
+    return {
+        row.name: Item(*row) for row in tx.execute(_BY_NAME, {"dataset": dataset_id, "names": list(names)})
+    }
 
 
 def containing(tx: Transaction, dataset_id: int, text: str) -> list[Item]:
@@ -45,12 +50,16 @@ def containing(tx: Transaction, dataset_id: int, text: str) -> list[Item]:
 def batches(tx: Transaction, dataset_id: int) -> Iterator[list[Item]]:
     """Every item in natural order, the archived ones last."""
     for archived in (False, True):
-        query = sa.select(*columns(Item, item)).where(
-            item.c.dataset_id == dataset_id, item.c.archived == archived
-        )
-        query = query.order_by(item.c.sort_key, item.c.id).execution_options(stream_results=on_server(tx))
-        for rows in tx.execute(query).partitions(_BATCH):
+        for rows in tx.execute(_in_order(dataset_id, archived, on_server(tx))).partitions(_BATCH):
             yield [Item(*row) for row in rows]
+
+
+@lru_cache(maxsize=32)
+def _in_order(dataset_id: int, archived: bool, streamed: bool) -> sa.Executable:
+    query = sa.select(*columns(Item, item)).where(
+        item.c.dataset_id == dataset_id, item.c.archived == archived
+    )
+    return query.order_by(item.c.sort_key, item.c.id).execution_options(stream_results=streamed)
 
 
 def insert(tx: Transaction, dataset_id: int, added_by: int, new: Sequence[NewItem]) -> None:
@@ -73,12 +82,15 @@ def set_archived(tx: Transaction, item_id: int, archived: bool) -> None:
 
 
 def counts(tx: Transaction, dataset_id: int, *, archived: bool = False) -> dict[State, int]:
-    query = sa.select(item.c.state, sa.func.count()).where(
-        item.c.dataset_id == dataset_id, item.c.archived == archived
-    )
-    found = dict(tx.execute(query.group_by(item.c.state)).all())
+    found = dict(tx.execute(_by_state(dataset_id, archived)).all())
     # "generated" is there only where some are.
     return dict.fromkeys(STATES, 0) | found
+
+
+@lru_cache(maxsize=32)
+def _by_state(dataset_id: int, archived: bool) -> sa.Select[State, int]:
+    query = sa.select(item.c.state, sa.func.count()).group_by(item.c.state)
+    return query.where(item.c.dataset_id == dataset_id, item.c.archived == archived)
 
 
 def assignees(tx: Transaction, item_ids: Collection[int]) -> list[int | None]:

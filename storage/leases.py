@@ -29,9 +29,7 @@ def offered(
     values: dict[str, Any] = {"me": member_id, "dataset": dataset_id, "after": after or 0}
     if on_server(tx):
         return list(tx.execute(_OFFER, values | {"task": task, "count": count}).scalar_one())
-    key = sa.select(item.c.sort_key).where(item.c.id == after).scalar_subquery()
-    start = sa.select(dataset.c.archived, key, sa.cast(Now(), sa.Text)).where(dataset.c.id == dataset_id)
-    archived, place, now = tx.execute(start).one()
+    archived, place, now = tx.execute(_start(), values).one()
     values |= {"key": place or "", "now": now, "count": count}
     found: dict[int, None] = {}
     for search in () if archived else _searches(task):
@@ -39,6 +37,13 @@ def offered(
             break
         found |= dict.fromkeys(tx.execute(search, values).scalars())
     return list(found)[:count]
+
+
+@cache
+def _start() -> sa.Select[bool, str, str]:
+    key = sa.select(item.c.sort_key).where(item.c.id == sa.bindparam("after")).scalar_subquery()
+    query = sa.select(dataset.c.archived, key, sa.cast(Now(), sa.Text))
+    return query.where(dataset.c.id == sa.bindparam("dataset"))
 
 
 def claim(

@@ -93,8 +93,7 @@ class Filter:
 
 
 def count(tx: Transaction, chosen: Filter) -> int:
-    chosen = _narrowed(tx, chosen)
-    return tx.execute(sa.select(sa.func.count()).select_from(item).where(*_where(chosen))).scalar_one()
+    return tx.execute(_counted(_narrowed(tx, chosen))).scalar_one()
 
 
 def page(tx: Transaction, chosen: Filter, offset: int, limit: int, after: Item | None = None) -> list[Listed]:
@@ -206,6 +205,11 @@ def _page(chosen: Filter) -> sa.Select[Any]:
     return _listed(chosen.member_id).where(item.c.id.in_(found)).order_by(item.c.sort_key, item.c.id)
 
 
+@lru_cache(maxsize=8)
+def _counted(chosen: Filter) -> sa.Select[int]:
+    return sa.select(sa.func.count()).select_from(item).where(*_where(chosen))
+
+
 @lru_cache(maxsize=64)
 def _one(member_id: int) -> sa.Select[Any]:
     return _listed(member_id).where(item.c.id == sa.bindparam("item"))
@@ -290,6 +294,7 @@ def _exists(table: sa.TableClause, *conditions: Condition) -> Condition:
     return sa.exists().where(*mine, *conditions).correlate_except(table)
 
 
+@lru_cache(maxsize=64)
 def _is_hidden(member_id: int) -> Condition:
     """Whether it was served to the member blind."""
     return item.c.id.in_(hidden_from(member_id))
@@ -326,6 +331,8 @@ def _could_judge(dataset_id: Id) -> list[Condition]:
     return [*_may_judge(dataset_id), ~_has_judged(member.c.id), ~set_aside]
 
 
+# Building one takes longer than asking it.
+@lru_cache(maxsize=256)
 def _trait(trait: Trait, member_id: int, dataset_id: Id) -> Condition:
     is_head = revision.c.number == item.c.head
     in_review = (item.c.state == "in-review") & ~_is_hidden(member_id)

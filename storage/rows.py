@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import fields
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter, itemgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import sqlalchemy as sa
 
@@ -19,8 +19,13 @@ def columns(record: type[Any], table: sa.FromClause) -> list[sa.ColumnElement[An
 
 def fetch(tx: Transaction, record: type[R], table: sa.Table, *where: sa.ColumnElement[bool]) -> list[R]:
     """In the order of the table's key."""
-    query = sa.select(*columns(record, table)).where(*where).order_by(*table.primary_key)
+    query: sa.Executable = _all(cast(Any, record), table).where(*where)
     return [record(*row) for row in tx.execute(query)]
+
+
+@cache
+def _all(record: type[Any], table: sa.Table) -> sa.Select[Any]:
+    return sa.select(*columns(record, table)).order_by(*table.primary_key)
 
 
 class Gathering:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, Final
 
 from storage.plain_sql import rows, run_all
@@ -150,5 +151,6 @@ def _rights(members: str, portal: str) -> Iterator[tuple[str, str, str, str]]:
                 yield f"{table.name}_id_seq", "USAGE", "", role
 
 
+@cache
 def _sqlite_views() -> dict[str, str]:
     return {name: " ".join(f"CREATE VIEW {name} AS {select}".split()) for name, select in VIEWS.items()}
