@@ -12,6 +12,9 @@ import app.desktop  # noqa: F401  It takes PySide's slow hook out of every impor
 from scripts.local_server import LocalServer
 from storage import migrations
 from tests import migrating
+from tests.demos import demo, first_demo
+
+__all__ = ["demo", "first_demo"]
 
 settings.register_profile(
     "seeded",
@@ -68,10 +71,12 @@ def made_once():
     """An empty file's schema and the command line's parser are the same for every test."""
     # Not at the top: NumPy must find the limit on its threads when it is imported.
     from app.cli import program
+    from tests import parsing
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(migrations, "upgrade", migrating.upgrade)
         patch.setattr(program, "build", cache(program.build))
+        patch.setattr(parsing.App, "assemble_argument_collection", parsing.assemble_argument_collection)
         yield
 
 

@@ -10,9 +10,18 @@ from review.workflow.workspace import Workspace
 from storage.errors import ConnectError
 from tests.workflow.team import faults_in
 
+WITH_THE_DEMO_AT_HAND = """
+import runpy, shutil, sys
+from review.datasets import demo
 
-def test_the_printed_addresses_work_until_it_is_stopped():
-    command = [sys.executable, "-m", "scripts.team_server"]
+made = sys.argv.pop()
+demo.create_demo = lambda path: shutil.copy(made, path)
+runpy.run_module("scripts.team_server", run_name="__main__")
+"""
+
+
+def test_the_printed_addresses_work_until_it_is_stopped(first_demo):
+    command = [sys.executable, "-c", WITH_THE_DEMO_AT_HAND, first_demo]
     with subprocess.Popen(
         command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, text=True
     ) as script:

@@ -64,9 +64,8 @@ def test_doctor_checks_the_installation_and_the_workspace(run, location):
     assert not run("doctor --json --db missing", status=1).json["ok"]
 
 
-def test_the_demo_can_be_made_without_a_window(run):
-    made = run("demo --no-window --json").json["workspace"]
-    assert run("audit --json --db", made).json["items"] > 0
+def test_the_demo_can_be_made_without_a_window(run, demo):
+    assert run("audit --json --db", demo).json["items"] > 0
 
 
 def test_the_demo_does_not_take_a_servers_address_for_a_file_name(run, monkeypatch):

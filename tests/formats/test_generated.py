@@ -18,7 +18,8 @@ from annotators.domains.boxes.shapes import Box, Polygon
 from review.datasets.files import ReadRequest, convert, inspect
 from tests.formats.making import FOREIGN, FORMATS, box, contents, every_shape, folder, read, sample, write
 
-texts = st.text(st.characters(codec="utf-8") | st.sampled_from("_x0F1\r\n\0 "), max_size=12)
+# All that UTF-8 holds. Naming the codec would have every character tried.
+texts = st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("_x0F1\r\n\0 "), max_size=12)
 words = texts.filter(lambda text: "\0" not in text)
 reals = st.floats(-1e9, 1e9)
 values = (

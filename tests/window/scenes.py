@@ -1,5 +1,8 @@
 """Workspaces and files for the window's tests."""
 
+import io
+from functools import cache
+
 from PIL import Image, ImageDraw
 
 from annotators.core.document import Document
@@ -33,10 +36,16 @@ LABELS = LabelSet(
 def write_images(folder, names):
     for number, name in enumerate(names):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        image = Image.new("RGB", SIZE, (200, 200, 200))
-        ImageDraw.Draw(image).rectangle((0, 0, 20 + number, 20), fill=(200, 0, 0))
-        image.save(folder / name)
+        (folder / name).write_bytes(_image(number, (folder / name).suffix.lower()))
     return folder
+
+
+@cache
+def _image(number, suffix):
+    image, file = Image.new("RGB", SIZE, (200, 200, 200)), io.BytesIO()
+    ImageDraw.Draw(image).rectangle((0, 0, 20 + number, 20), fill=(200, 0, 0))
+    image.save(file, Image.registered_extensions()[suffix])
+    return file.getvalue()
 
 
 def make_team(path, folder):

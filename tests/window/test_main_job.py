@@ -10,7 +10,6 @@ from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from annotators.core.samples import Collection, Sample, Source
 from annotators.domains.boxes.shapes import Box
-from review.datasets.demo import create_demo
 from review.datasets.files import write_collection
 from review.workflow import audit
 from review.workflow.workspace import Workspace
@@ -154,8 +153,8 @@ def test_opening_a_folder_again_comes_back_to_its_work_and_adds_what_is_new(laun
     assert ui.bounds == [(40, 40, 140, 70)]
 
 
-def test_the_demo_shows_work_in_every_state(launch):
-    ui = launch(create_demo())
+def test_the_demo_shows_work_in_every_state(launch, demo):
+    ui = launch(demo)
     tally = ui.window.view.desk.tally
     assert min(tally.states.values()) > 0
     assert (tally.stuck, tally.judgeable) == (1, 3)

@@ -7,7 +7,6 @@ from annotators.core.errors import Cancelled, InputError
 from annotators.core.formats import WriteOptions
 from annotators.core.report import Report
 from review.datasets import exporting
-from review.datasets.demo import create_demo
 from review.datasets.files import ReadRequest
 from review.datasets.importing import ImportRequest, run_import
 from review.quality import figures, figures_members
@@ -107,8 +106,8 @@ def test_xml_carries_authors_and_verdicts_to_another_dataset(team, tmp_path):
         verdicts.approve(team.both, copy.item())
 
 
-def test_the_demo_has_work_in_every_state_a_past_and_a_clean_audit():
-    with Workspace.open(create_demo()) as workspace:
+def test_the_demo_has_work_in_every_state_a_past_and_a_clean_audit(demo):
+    with Workspace.open(demo) as workspace:
         tallies = [queue.tally(workspace.acting_as("Lead"), d.id) for d in datasets.all_datasets(workspace)]
         # Generated truth takes no part in the workflow.
         tallies = [tally for tally in tallies if "generated" not in tally.states]

@@ -104,6 +104,7 @@ class Workflow(RuleBasedStateMachine):
         super().__init__()
         self.team, self.model, self.reached = Team(Workspace.open(location)), Model(), reached
         self.item, self.size, self.released = self.team.item(), 100, None
+        self.stored = self.token = None
 
     def attempt(self, allowed, act, who, *arguments, **options):
         try:
@@ -276,8 +277,10 @@ class Workflow(RuleBasedStateMachine):
 
     @invariant()
     def all_agree(self):
-        item = self.item = items.by_id(self.team.workspace, self.item.id)
-        model, both = self.model, self.team.both
+        # Many steps are refused. Asking again is of use only if anything was committed.
+        if (token := self.team.workspace.store.change_token()) != self.token:
+            self.token, self.stored = token, self.read_and_audit()
+        model, (item, judgeable, offered) = self.model, self.stored
         assert (item.state, item.head, item.approvals) == (model.state, model.head, model.approvals)
         waits = (
             model.state == "in-review"
@@ -285,11 +288,16 @@ class Workflow(RuleBasedStateMachine):
             and "both" not in model.votes
             and not model.asker
         )
-        assert queue.count(both, Filter(item.dataset_id, both.member_id, having=("judgeable",))) == waits
-        assert (queue.peek_next(both, item.dataset_id, "review") == item.id) == waits
+        assert (judgeable, offered == item.id) == (waits, waits)
+        self.reached[item.state] += 1
+
+    def read_and_audit(self):
+        item = self.item = items.by_id(self.team.workspace, self.item.id)
+        both = self.team.both
         assert self.team.faults() == []
         assert not self.released or self.entries(self.released[0]) == self.released[1]
-        self.reached[item.state] += 1
+        judgeable = queue.count(both, Filter(item.dataset_id, both.member_id, having=("judgeable",)))
+        return item, judgeable, queue.peek_next(both, item.dataset_id, "review")
 
     def teardown(self):
         self.team.close()
