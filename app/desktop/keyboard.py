@@ -72,21 +72,25 @@ def _are_alternatives(one: QWidget, other: QWidget) -> bool:
 
 def _in_order(widget: QWidget) -> Iterator[QWidget]:
     yield widget
-    children = [one for one in widget.children() if isinstance(one, QWidget) and not one.isWindow()]
+    children = (one for one in widget.children() if isinstance(one, QWidget) and not one.isWindow())
+    loose = {one for one in children if one.isVisible() and one.isEnabled()}
     layout = widget.layout()
-    placed = [] if layout is None else list(_placed(layout))
-    loose = sorted(set(children) - set(placed), key=lambda one: (one.y(), one.x()))
-    for child in (*placed, *loose):
-        if child.isVisible() and child.isEnabled():
-            yield from _in_order(child)
+    placed = [] if layout is None else list(_placed(layout, loose))
+    for child in (*placed, *sorted(loose, key=lambda one: (one.y(), one.x()))):
+        yield from _in_order(child)
 
 
-def _placed(layout: QLayout) -> Iterator[QWidget]:
-    places = list(range(layout.count()))
-    if isinstance(layout, QGridLayout):
-        places.sort(key=layout.getItemPosition)  # type: ignore[arg-type]
-    for item in filter(None, map(layout.itemAt, places)):
-        if widget := item.widget():
-            yield widget
-        elif (inner := item.layout()) is not None:
-            yield from _placed(inner)
+def _placed(layout: QLayout, loose: set[QWidget]) -> Iterator[QWidget]:
+    """Takes them out of `loose`.
+
+    Not with `itemAt`: PySide keeps what that gives after Qt has freed it, and later hands it out in place of
+    whatever object is made at the same address.
+    """
+    parts: dict[int, QWidget | QLayout] = {at: one for one in loose if (at := layout.indexOf(one)) >= 0}
+    loose.difference_update(parts.values())
+    inner = (one for one in layout.children() if isinstance(one, QLayout))
+    parts |= {at: one for one in inner if (at := layout.indexOf(one)) >= 0}
+    places = list(parts)
+    places.sort(key=layout.getItemPosition if isinstance(layout, QGridLayout) else None)  # type: ignore[arg-type]
+    for part in map(parts.__getitem__, places):
+        yield from _placed(part, loose) if isinstance(part, QLayout) else (part,)

@@ -1,6 +1,7 @@
 """Tab, Enter and the fields for paths, with the keyboard alone."""
 
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidgetItem
+from shiboken6 import Shiboken
 
 from app.desktop.top_bar import PAGES
 from app.desktop.widgets import confirm
@@ -40,6 +41,15 @@ def test_tab_follows_the_layout_and_enter_presses_the_button(ui):
     tab_to(ui, "designer is admin")
     ui.keys("Space")
     assert (focused(), QApplication.focusWidget().isChecked()) == ("designer is admin", True)
+
+
+def test_tab_leaves_no_wrappers_that_would_outlive_their_layout_items(ui):
+    def wrapped():
+        return {id(one) for one in Shiboken.getAllValidWrappers() if isinstance(one, QWidgetItem)}
+
+    before = wrapped()
+    ui.keys("F6", "Shift+Tab")
+    assert (focused(), wrapped() - before) == ("second", set())
 
 
 def test_the_keyboard_is_never_left_nowhere(ui):
