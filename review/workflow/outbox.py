@@ -14,7 +14,7 @@ import msgspec
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from annotators.core.files.safely import write_whole
-from review.workflow import comments, datasets, questions, queue, revisions, verdicts
+from review.workflow import comments, datasets, questions, queue, revisions, sources, verdicts
 from review.workflow.datasets import Dataset
 from review.workflow.drafts import Work
 from review.workflow.errors import Refused
@@ -120,7 +120,10 @@ def _do(actor: Actor, parcel: Parcel) -> None:
         case "submit" if parcel.work:
             with actor.reading() as tx:
                 codec = datasets.load(tx, item.dataset_id).rules.codec
-            revisions.submit(actor, replace(parcel.work, document=codec.decode(bytes(parcel.document))))
+            document = codec.decode(bytes(parcel.document))
+            # Earlier versions did not name the source, but the item is as the member saw it.
+            drawn_on = parcel.work.drawn_on or sources.stamp_of(item)
+            revisions.submit(actor, replace(parcel.work, document=document, drawn_on=drawn_on))
         case "approve":
             verdicts.approve(actor, item)
         case "reject":

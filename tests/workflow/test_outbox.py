@@ -1,9 +1,9 @@
 """Work that waits on this computer, and images that are kept on it."""
 
-from review.workflow import outbox
+from review.workflow import drafts, outbox, sources
 from review.workflow.image_cache import ImageCache
 from review.workflow.outbox import Parcel
-from tests.workflow.team import drawing
+from tests.workflow.team import bare, drawing
 
 
 def test_parcels_outlive_the_program_in_order_and_count_once_however_often_they_are_sent(team):
@@ -29,6 +29,15 @@ def test_a_submission_that_went_stale_while_it_waited_becomes_a_draft(team):
     team.submit(team.both, document=drawing(3))
     assert outbox.send(team.designer.workspace, parcel).code == "stale"
     assert team.view().draft.document == drawing(2)
+
+
+def test_a_submission_that_names_no_source_stays_a_draft_if_its_source_was_replaced(team):
+    parcel = outbox.submission(team.designer, team.dataset, team.item(), team.work(drawing(2), drawn_on=""))
+    team.bring(bare("p1.png", 99), replace=True)
+    assert outbox.send(team.designer.workspace, parcel).code == "source-replaced"
+    view = team.view()
+    assert view.draft.document == drawing(2)
+    assert sources.is_replaced(view.item, drafts.resume(view).drawn_on)
 
 
 def test_the_image_cache_stays_within_its_limit_and_never_serves_a_damaged_file(team, engine, own_home):
