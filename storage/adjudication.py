@@ -30,6 +30,8 @@ _UNSETTLED: Final = (
 class Duplicate:
     member_id: int
     document: bytes
+    # It was drawn on the same source as this one.
+    revision: int
 
 
 def is_disputed(member_id: int) -> sa.ColumnElement[bool]:
@@ -53,6 +55,7 @@ def lenders(tx: Transaction, item_id: int) -> frozenset[int]:
 
 
 def duplicate_of(tx: Transaction, item_id: int) -> Duplicate | None:
-    query = _UNSETTLED.with_only_columns(attempt.c.member_id, sa.cast(attempt.c.document, sa.LargeBinary))
+    document = sa.cast(attempt.c.document, sa.LargeBinary)
+    query = _UNSETTLED.with_only_columns(attempt.c.member_id, document, serving.c.revision)
     row = tx.execute(query.where(attempt.c.item_id == item_id).order_by(attempt.c.created_at)).first()
-    return Duplicate(row[0], unpack(row[1])) if row else None
+    return Duplicate(row[0], unpack(row[1]), row[2]) if row else None

@@ -48,6 +48,7 @@ def case_of(actor: Actor, item_id: int) -> Case:
     ink = revisions.ink_of(dataset, item, actor.workspace.source_bytes)
     setting = Setting.of(item.width, item.height, dataset.labels, ink)
     second = items.read_document(dataset, duplicate.document, item.name)
+    second = sources.carried_to_now(view.history, item, duplicate.revision, second)
     versions = compared(dataset.rules, view.document, second, setting)
     return Case(view, versions, setting, view.members[duplicate.member_id])
 

@@ -145,3 +145,14 @@ def test_no_way_of_submitting_takes_work_on_a_replaced_source(team):
         assert outbox.send(actor.workspace, parcel).code == "source-replaced"
         assert team.view(actor, name).draft.document == drawing(4)
     assert (team.item().head, attempt.base) == (disputed.head, 0)
+
+
+def test_a_duplicate_is_scaled_with_the_revision_when_the_source_is_replaced(team):
+    item = duplicated(team)
+    larger = sample("p1.png", size=(2 * item.width, 2 * item.height), document=None)
+    team.bring(larger, replace=True, scale=True)
+    versions = adjudication.case_of(team.lead, item.id).versions
+    settled = merged(versions, {0: "second"})
+    assert [box.extent(settled) for box in settled.elements] == [
+        tuple(2 * edge for edge in box.extent(settled)) for box in drawing(3).elements
+    ]
