@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Final, Literal, TypeAlias
 
 from annotators.core.document import Document
-from annotators.core.geometry import Matrix
+from annotators.core.geometry import Matrix, Point
 from review.workflow.datasets import Dataset
 from review.workflow.workspace import Workspace
 from storage.blobs import PURGED
@@ -85,10 +86,17 @@ def as_drawn(workspace: Workspace, dataset: Dataset, recorded: History, item: It
 
 def carried_to_now(recorded: History, item: Item, number: int, document: Document) -> Document:
     """An old revision's document, scaled and turned as each import since then asked."""
-    source = next((one.source for one in recorded.revisions if one.number == number), item.source)
-    for change in _since(recorded, source) if source != item.source else ():
+    for change in _since_revision(recorded, item, number):
         document = change.carry(document)
     return document
+
+
+def point_on(recorded: History, shown: Item, number: int, point: Point) -> Point:
+    """Where a point of that revision lies on the source of `shown`, which may be an earlier one too."""
+    changes = _since_revision(recorded, shown, number)
+    for change in takewhile(lambda one: one.was != shown.source, changes):
+        point = change.matrix.apply(point)
+    return point
 
 
 def stamp_of(item: Item) -> str:
@@ -133,6 +141,11 @@ def may_not_fit(recorded: History, item: Item) -> bool:
 
 def _stamp(source: str, size: Size) -> str:
     return f"{source[:16]}-{size[0]}x{size[1]}"
+
+
+def _since_revision(recorded: History, item: Item, number: int) -> list[Replacement]:
+    source = next((one.source for one in recorded.revisions if one.number == number), item.source)
+    return _since(recorded, source) if source != item.source else []
 
 
 def _since(recorded: History, source: str) -> list[Replacement]:

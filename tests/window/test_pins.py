@@ -1,8 +1,13 @@
-from PySide6.QtCore import QEvent
+from PIL import Image
+from PySide6.QtCore import QEvent, QUrl
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
-from tests.window.scenes import stored, submit
+from annotators.core.report import Report
+from review.datasets.files import ReadRequest
+from review.datasets.importing import ImportRequest, run_import
+from review.workflow.workspace import Workspace
+from tests.window.scenes import SIZE, stored, submit
 
 
 def test_a_validator_pins_faults_and_the_designer_resolves_them_one_by_one(launch, team):
@@ -37,6 +42,23 @@ def test_a_validator_pins_faults_and_the_designer_resolves_them_one_by_one(launc
     ui.keys("Ctrl+Return")
     view = stored(team, "page-1.png")
     assert (view.item.head, [one.is_open for one in view.threads]) == (2, [False, False, True])
+
+
+def test_a_pin_on_empty_space_follows_a_source_that_is_scaled(launch, team, tmp_path):
+    submit(team, "page-1.png")
+    ui = launch(team, "first")
+    ui.hover((300, 200))
+    ui.keys("1", "X", "Return")
+    Image.new("RGB", (2 * SIZE[0], 2 * SIZE[1])).save(tmp_path / "page-1.png")
+    with Workspace.open(team) as workspace:
+        asked = ImportRequest("plans", replace=True, scale=True)
+        run_import(workspace.acting_as("lead"), asked, ReadRequest(tmp_path / "page-1.png"), Report())
+    ui.click("designer")
+    pins = ui.page.reviewing.pins
+    assert [round(value, -1) for value in pins.place(pins.threads[0])] == [600, 400]
+    ui.page.inspector.history.anchorClicked.emit(QUrl("revision:1"))
+    ui.settle()
+    assert [round(value, -1) for value in pins.place(pins.threads[0])] == [300, 200]
 
 
 def test_a_half_typed_comment_outlasts_a_click_another_item_and_closing(launch, team):

@@ -9,7 +9,7 @@ from annotators.canvas.widget import Canvas
 from annotators.core.geometry import Point
 from app.desktop.bench.bench import Bench
 from app.desktop.bench.stepping import Stepper
-from review.workflow import comments
+from review.workflow import comments, sources
 from review.workflow.outbox import Parcel
 from review.workflow.threads import Thread, place_on, threads_of
 from storage.comments import Remark
@@ -52,7 +52,12 @@ class Pins(QObject):
         return bool(view and view.history.revisions and view.me.active and not view.archived)
 
     def place(self, thread: Thread) -> Point | None:
-        return self.place_of(thread.pin.element_id) or thread.place
+        if on_element := self.place_of(thread.pin.element_id):
+            return on_element
+        item, shown = self._bench.item, self._bench.shown
+        if not (item and shown and thread.place):
+            return None
+        return sources.point_on(item.view.history, shown, thread.pin.revision, thread.place)
 
     def place_of(self, element_id: str) -> Point | None:
         if element_id not in self._canvas.editor.document.positions:
@@ -80,7 +85,7 @@ class Pins(QObject):
             self._stepper.show(thread.pin.element_id)
         else:
             canvas.editor.select(())
-            if at := thread.place:
+            if at := self.place(thread):
                 x0, y0, x1, y1 = canvas.content.extent
                 reach = _SURROUNDINGS * max(x1 - x0, y1 - y0)
                 canvas.zoom_to((at[0] - reach, at[1] - reach, at[0] + reach, at[1] + reach))
