@@ -109,7 +109,10 @@ def test_a_draft_on_a_replaced_source_waits_for_an_answer_over_edits_and_restart
     ui.keys("Ctrl+Return")
     assert ui.notice.startswith("Not submitted yet.")
     ui.click("Scale and turn it too")
-    ui.keys("Ctrl+Return")
+    ui.keys("Ctrl+Z", "Ctrl+Return")
+    assert (ui.bounds, stored(team, "page-1.png").item.state) == (drawn, "open")
+    assert ui.button("Scale and turn it too").isVisible()
+    ui.keys("Ctrl+Y", "Ctrl+Return")
     submitted = stored(team, "page-1.png").document.elements
     assert [one.bounds for one in submitted] == [tuple(2 * edge for edge in one) for one in drawn]
     assert len(drawn) == 2

@@ -42,6 +42,8 @@ class OpenItem:
         self._start = drafts.resume(view)
         self.base, self.active_seconds = self._start.base, self._start.active_seconds
         self.drawn_on = self._start.drawn_on
+        # The draft before and after it was scaled, each with its source. Undo and redo pass through both.
+        self._carrying: list[tuple[Document, str]] = []
         self.editor = Editor(self._start.document)
         # The current revision, for looking at it when the member's own draft is not wanted.
         self.revision = Editor(view.document)
@@ -76,7 +78,14 @@ class OpenItem:
         return sources.is_replaced(self.view.item, self.drawn_on)
 
     def adopt_source(self) -> None:
-        self.drawn_on = sources.stamp_of(self.view.item)
+        self.drawn_on, self._carrying = sources.stamp_of(self.view.item), []
+
+    def carry_to_source(self) -> None:
+        """Scales and turns the draft as its source was. Undoing that opens the question again."""
+        view, before = self.view, self.editor.document
+        after = sources.carried_from(view.history, view.item, self.drawn_on, before)
+        self._carrying = [(after, sources.stamp_of(view.item)), (before, self.drawn_on)]
+        self.editor.apply(after, by_hand=False)
 
     def work(self) -> Work:
         return replace(
@@ -102,6 +111,7 @@ class OpenItem:
         self._active_at = now
 
     def record(self, document: Document) -> None:
+        self.drawn_on = next((stamp for one, stamp in self._carrying if one == document), self.drawn_on)
         self._follow_source()
         self._remember_deleted()
         before, self._journaled = self._journaled, document
@@ -145,7 +155,7 @@ class OpenItem:
 
     def _follow_source(self) -> None:
         if self.is_on_earlier_source and not self.has_draft:
-            self.adopt_source()
+            self.drawn_on = sources.stamp_of(self.view.item)
 
 
 class Autosave(QObject):

@@ -33,7 +33,7 @@ class PredictionBar(QFrame):
         self.hide()
         commands.bind(_SWITCH, self._follow_switch)
         bench.changed.connect(self._refresh)
-        bench.edited.connect(lambda change: self._refresh() if change and not self.isHidden() else None)
+        bench.edited.connect(self._follow_edit)
         if commands[_SWITCH].isChecked():
             self._follow_switch()
 
@@ -41,6 +41,11 @@ class PredictionBar(QFrame):
         on = self._settings.switches[_SWITCH] = self._commands[_SWITCH].isChecked()
         self.order.setChecked(on)
         self._bench.set_least_confident(on)
+
+    def _follow_edit(self, change: object) -> None:
+        item = self._bench.item
+        if change and (not self.isHidden() or (item and item.is_on_earlier_source)):
+            self._refresh()
 
     def _refresh(self) -> None:
         bench, item = self._bench, self._bench.item
@@ -76,11 +81,10 @@ class PredictionBar(QFrame):
 
     def _tell_of_source(self, item: OpenItem) -> None:
         def settle(*, carry: bool) -> None:
-            document = item.editor.document
             if carry:
-                document = sources.carried_from(item.view.history, item.view.item, item.drawn_on, document)
-            item.adopt_source()
-            item.editor.apply(document, by_hand=False)
+                item.carry_to_source()
+            else:
+                item.adopt_source()
             self._bench.autosave.touch(item)
             self._refresh()
 
