@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QStackedLayout, QWidget
 
 from annotators.canvas.parts import ElidedLabel, column, frame, label, row, tip
@@ -21,8 +21,42 @@ _MOST_SHOWN = 5
 class StartPage(QWidget):
     def __init__(self, commands: Commands, open_workspace: Callable[[str], object]) -> None:
         super().__init__()
-        self._open_workspace = open_workspace
-        logo = QLabel()
+        self._commands, self._open_workspace = commands, open_workspace
+        self._places: Sequence[Place] = ()
+        self._busy = False
+        self.domain = Choice()
+        self.domain.setAccessibleName("Domain")
+        self.domain.addItem("What its files hold, or else boxes", None)
+        for key, domain in all_domains().items():
+            self.domain.addItem(domain.title, key)
+        self._recent = column(spacing=2)
+        opening = label("Opening…", "muted")
+        opening.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._faces = QStackedLayout(self)
+        self._faces.addWidget(opening)
+
+    def set_busy(self, busy: bool) -> None:
+        self._busy = busy
+        self._refresh()
+
+    def show_recent(self, places: Sequence[Place]) -> None:
+        self._places = places
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        """The choices are made when they are first seen, since most launches go straight to a workspace."""
+        shown = self.isVisible() and not self._busy
+        if shown:
+            if self._faces.count() == 1:
+                self._faces.addWidget(self._choices())
+            self._list_recent()
+        self._faces.setCurrentIndex(int(shown))
+
+    def _choices(self) -> QWidget:
+        commands, logo = self._commands, QLabel()
         logo.setPixmap(QIcon(str(FOLDER / "icons" / "truthmark.svg")).pixmap(QSize(56, 56)))
         name = column(
             label("Truthmark", "hero"), label("Ground truth that others can trust.", "muted"), spacing=0
@@ -50,13 +84,7 @@ class StartPage(QWidget):
             ),
         ):
             tiles.addWidget(_tile(commands.button(command_id, role="tile"), icon, title, text))
-        self.domain = Choice()
-        self.domain.setAccessibleName("Domain")
-        self.domain.addItem("What its files hold, or else boxes", None)
-        for key, domain in all_domains().items():
-            self.domain.addItem(domain.title, key)
         purpose = row(label("Open a folder for", "muted"), self.domain, None)
-        self._recent = column(spacing=2)
         heading = row(
             label("Recent workspaces", "section"),
             None,
@@ -67,20 +95,13 @@ class StartPage(QWidget):
             column(row(logo, name, None, spacing=16), 22, tiles, 4, purpose, 14, heading, self._recent)
         )
         content.setFixedWidth(900)
-        busy = label("Opening…", "muted")
-        busy.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._faces = QStackedLayout(self)
-        self._faces.addWidget(frame(column(None, row(None, content, None), None, 30)))
-        self._faces.addWidget(busy)
+        return frame(column(None, row(None, content, None), None, 30))
 
-    def set_busy(self, busy: bool) -> None:
-        self._faces.setCurrentIndex(int(busy))
-
-    def show_recent(self, places: Sequence[Place]) -> None:
+    def _list_recent(self) -> None:
         empty(self._recent)
-        for place in places[:_MOST_SHOWN]:
+        for place in self._places[:_MOST_SHOWN]:
             self._recent.addWidget(self._recent_button(place.path))
-        if not places:
+        if not self._places:
             self._recent.addWidget(label("None yet. Open a folder to start drawing.", "muted"))
 
     def _recent_button(self, location: str) -> QPushButton:
