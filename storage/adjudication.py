@@ -1,9 +1,9 @@
 """The blind duplicates that disagree with their item, and that no revision has settled yet."""
 
-from dataclasses import dataclass
 from typing import Final
 
 import sqlalchemy as sa
+from msgspec import Struct
 
 from storage.attempts import hidden_from
 from storage.history import unpack
@@ -26,8 +26,7 @@ _UNSETTLED: Final = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Duplicate:
+class Duplicate(Struct, frozen=True):
     member_id: int
     document: bytes
     # It was drawn on the same source as this one.

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 import msgspec
 import sqlalchemy as sa
+from msgspec import Struct
 
 from storage.columns import Now
 from storage.history import pack, unpack
@@ -37,8 +37,7 @@ class Sampling(NamedTuple):
     gold_percent: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Serving:
+class Serving(Struct, frozen=True):
     item_id: int
     member_id: int
     kind: Kind
@@ -74,8 +73,7 @@ class Outcome(NamedTuple):
     label_pairs: Counter[tuple[str, str]]
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     item_id: int
     member_id: int
     kind: Kind

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, TypeAlias
 
 import sqlalchemy as sa
+from msgspec import Struct
 
 from storage.store import Transaction
 from storage.tables import item_comment
@@ -26,8 +27,7 @@ class Remark:
     text: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Comment:
+class Comment(Struct, frozen=True):
     id: int
     item_id: int
     revision: int

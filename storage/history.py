@@ -2,10 +2,11 @@
 
 import zlib
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
 import sqlalchemy as sa
+from msgspec import Struct, structs
 
 from storage.comments import Comment
 from storage.records import (
@@ -57,8 +58,7 @@ class SummaryRow(NamedTuple):
     amount: int
 
 
-@dataclass(frozen=True, slots=True)
-class NewRevision:
+class NewRevision(Struct, frozen=True):
     item_id: int
     number: int
     author_id: int
@@ -101,8 +101,7 @@ class History:
         return [v for v in last_words.values() if v.decision != "withdraw" and v.id not in void]
 
 
-@dataclass(frozen=True, slots=True)
-class _Outsider:
+class _Outsider(Struct, frozen=True):
     item_id: int
     folded_name: str
     name: str
@@ -179,11 +178,7 @@ def unpack(stored: bytes) -> bytes:
 def add_revisions(tx: Transaction, many: Sequence[tuple[NewRevision, Sequence[SummaryRow]]]) -> None:
     """In two statements, which for an import's batch take half the time of two for each revision."""
     if many:
-        columns = [column.name for column in fields(NewRevision)]
-        values = (
-            {name: getattr(new, name) for name in columns} | {"document": pack(new.document)}
-            for new, _ in many
-        )
+        values = (structs.asdict(new) | {"document": pack(new.document)} for new, _ in many)
         tx.execute(_ADD["revision"], list(values))
     _add_summaries(tx, ((new.item_id, new.number, rows) for new, rows in many))
 

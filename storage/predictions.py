@@ -1,10 +1,10 @@
 """What a model predicted for an item, beside the revision that holds its elements."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Final
 
 import sqlalchemy as sa
+from msgspec import Struct
 
 from storage import offers
 from storage.columns import Now
@@ -26,8 +26,7 @@ _ASSIGNED: Final = f"""SELECT i.id FROM item i JOIN prediction n ON n.item_id = 
     ORDER BY n.confidence, n.item_id LIMIT :count"""
 
 
-@dataclass(frozen=True, slots=True)
-class Prediction:
+class Prediction(Struct, frozen=True):
     item_id: int
     model: str
     # That of its least confident element; 1 if none states one.

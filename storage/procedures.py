@@ -4,18 +4,17 @@ On a server members have no right to make them directly: each is installed as a 
 its caller. :me is the admin.
 """
 
-from dataclasses import dataclass
 from typing import Any, Final
 
 import sqlalchemy as sa
+from msgspec import Struct
 
 from storage.records import ROLES
 from storage.rules import works_blind
 from storage.store import Transaction, on_server
 
 
-@dataclass(frozen=True, slots=True)
-class Procedure:
+class Procedure(Struct, frozen=True):
     name: str
     # Names and PostgreSQL's types.
     parameters: dict[str, str]

@@ -1,10 +1,10 @@
 """Questions for an admin. An item is parked while its last one has no answer."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Final, Literal
 
 import sqlalchemy as sa
+from msgspec import Struct
 
 from storage.columns import Moment
 from storage.offers import none_of
@@ -13,8 +13,7 @@ from storage.store import Transaction
 from storage.tables import question
 
 
-@dataclass(frozen=True, slots=True)
-class Asked:
+class Asked(Struct, frozen=True):
     id: int
     item_id: int
     item_name: str

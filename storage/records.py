@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Final, Literal, TypeAlias, get_args
 
+from msgspec import Struct
+
 Role: TypeAlias = Literal["admin", "contributor", "designer", "validator"]
 State: TypeAlias = Literal["open", "in-review", "returned", "validated", "generated"]
 Decision: TypeAlias = Literal["approve", "reject", "withdraw"]
@@ -16,8 +18,7 @@ ROLES: Final[tuple[Role, ...]] = get_args(Role)
 STATES: Final[tuple[State, ...]] = ("open", "in-review", "returned", "validated")
 
 
-@dataclass(frozen=True, slots=True)
-class Member:
+class Member(Struct, frozen=True):
     id: int
     name: str
     roles: frozenset[Role]
@@ -83,8 +84,7 @@ class Listed:
     recalled: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Revision:
+class Revision(Struct, frozen=True):
     item_id: int
     number: int
     author_id: int
@@ -98,16 +98,14 @@ class Revision:
     created_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
-class Author:
+class Author(Struct, frozen=True):
     item_id: int
     member_id: int
     revision: int
     cause: str
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     id: int
     item_id: int
     revision: int
@@ -120,8 +118,7 @@ class Verdict:
     guideline_version: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Voiding:
+class Voiding(Struct, frozen=True):
     id: int
     verdict_id: int
     item_id: int
@@ -130,8 +127,7 @@ class Voiding:
     created_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(Struct, frozen=True):
     id: int
     item_id: int
     member_id: int
@@ -152,8 +148,7 @@ class RecipeRow:
     from_round: int | None
 
 
-@dataclass(frozen=True, slots=True)
-class Reopening:
+class Reopening(Struct, frozen=True):
     item_id: int
     round: int
     revision: int
@@ -175,8 +170,7 @@ class Event:
     created_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
+class Draft(Struct, frozen=True):
     id: int
     item_id: int
     base: int

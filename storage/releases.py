@@ -1,11 +1,11 @@
 """Releases, their items and their withdrawals. All three tables are append-only."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Final, NamedTuple
 
 import sqlalchemy as sa
+from msgspec import Struct
 
 from storage import blobs
 from storage.records import State
@@ -25,8 +25,7 @@ _BATCH: Final = 200
 _ITS_RELEASE: Final = release_item.c.release_id == dataset_release.c.id
 
 
-@dataclass(frozen=True, slots=True)
-class ReleaseRow:
+class ReleaseRow(Struct, frozen=True):
     id: int
     dataset_id: int
     name: str
@@ -40,8 +39,7 @@ class ReleaseRow:
     created_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
-class WithdrawalRow:
+class WithdrawalRow(Struct, frozen=True):
     release_id: int
     member_id: int
     reason: str

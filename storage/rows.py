@@ -1,7 +1,6 @@
 """Reads table rows into the records of the same field names."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import fields
 from functools import cache, cached_property
 from operator import attrgetter, itemgetter
 from typing import Any, TypeVar, cast
@@ -14,7 +13,7 @@ R = TypeVar("R")
 
 
 def columns(record: type[Any], table: sa.FromClause) -> list[sa.ColumnElement[Any]]:
-    return [table.c[field.name] for field in fields(record)]
+    return [table.c[name] for name in record.__match_args__]
 
 
 def fetch(tx: Transaction, record: type[R], table: sa.Table, *where: sa.ColumnElement[bool]) -> list[R]:

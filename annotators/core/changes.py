@@ -1,14 +1,14 @@
 """What differs between two documents, by element id. Undo, the journal and the canvas all use it."""
 
-from dataclasses import dataclass
 from itertools import compress, count
 from operator import is_not
+
+from msgspec import Struct
 
 from annotators.core.document import Answer, Document, Element, Value
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     removed: tuple[str, ...]
     # New and altered elements with their positions in the later document, in rising order.
     placed: tuple[tuple[int, Element], ...]

@@ -1,7 +1,8 @@
 """The checks that hold in every domain."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from annotators.core.document import Document, Element
 from annotators.core.geometry import Bounds
@@ -10,8 +11,7 @@ from annotators.core.labels import LabelSet
 from annotators.core.report import Finding, Severity
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(Struct, frozen=True):
     """What a document is checked against."""
 
     # None where the source's size is unknown.

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from msgspec import Struct
+
 from annotators.core.errors import InputError
 from annotators.core.limits import DEFAULT_DPI, MAX_DPI, MIN_DPI
 from annotators.core.report import Report
@@ -63,8 +65,7 @@ class WriteOptions:
     result_file: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Format:
+class Format(Struct, frozen=True):
     key: str
     title: str
     # One sentence for people choosing a format: what it carries and what it cannot.

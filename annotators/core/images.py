@@ -13,7 +13,6 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from annotators.core.errors import InputError
-from annotators.core.files.decoding import decode_start, root_tag
 from annotators.core.limits import DEFAULT_DPI, MAX_PAGES, MAX_PIXELS
 from annotators.core.report import Progress
 
@@ -65,6 +64,11 @@ class Page:
 
 def vector_kind(data: bytes) -> str:
     """PDF, SVG or VEC; empty for anything else. The start of the file is enough."""
+    if data.startswith((b"\xff\xd8\xff", b"\x89PNG")):
+        return ""
+    # Here, so that showing a photograph needs no XML parser.
+    from annotators.core.files.decoding import decode_start, root_tag
+
     start = decode_start(data[:_START_BYTES]).lstrip()
     if start[:4].upper() == "%VEC":
         return "VEC"

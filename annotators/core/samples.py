@@ -12,8 +12,7 @@ from annotators.core.labels import LabelSet
 State: TypeAlias = Literal["open", "in-review", "returned", "validated", "draft", "generated"]
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(Struct, frozen=True):
     """An image file, byte for byte. It is read only when asked for; `load` may raise InputError."""
 
     load: Callable[[], bytes]

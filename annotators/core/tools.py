@@ -5,6 +5,8 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from msgspec import Struct
+
 from annotators.core.document import Document, E, Element, Handle, Mark
 from annotators.core.errors import InputError
 from annotators.core.geometry import Bounds, Point, clamp, rounded
@@ -16,8 +18,7 @@ if TYPE_CHECKING:
     from annotators.core.pixels import Pixels
 
 
-@dataclass(frozen=True, slots=True)
-class Pointer:
+class Pointer(Struct, frozen=True):
     kind: Literal["press", "move", "release", "double"]
     at: Point
     # The grab distance in source units, which follows the zoom.
@@ -30,8 +31,7 @@ class Pointer:
         return math.dist(one, other) > self.reach * 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class Key:
+class Key(Struct, frozen=True):
     name: Literal["finish", "back"]
 
 
@@ -79,8 +79,7 @@ class Context:
         return found
 
 
-@dataclass(frozen=True, slots=True)
-class Preview:
+class Preview(Struct, frozen=True):
     document: Document
     overlays: tuple[Mark, ...] = ()
     hint: str = ""
@@ -124,8 +123,7 @@ class Tool:
     minor: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(Struct, frozen=True):
     """A command of one domain. It refuses by raising InputError, whose message is shown."""
 
     name: str

@@ -3,11 +3,10 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Final, Literal, NamedTuple, TypeAlias, get_args, get_origin
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from annotators.core.checks import Setting
 from annotators.core.document import Document, Element
@@ -29,8 +28,7 @@ class Detail(NamedTuple):
     new: object
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
+class Difference(Struct, frozen=True):
     """Of one element. Without either side, it is of the document's answer or one of its properties."""
 
     before: Element | None
@@ -48,8 +46,7 @@ class Difference:
         return tuple(kind for kind in KINDS if any(one.kind == kind for one in self.details))
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     # Where the two were paired by place, its elements have their partners' ids.
     before: Document
     after: Document

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Final
 
+from msgspec import Struct
+
 from annotators.core.document import Document
 from annotators.core.errors import InputError
 from review.workflow import datasets
@@ -23,8 +25,7 @@ from storage.store import Transaction
 _MOST_NAMED: Final = 5
 
 
-@dataclass(frozen=True, slots=True)
-class OwnDraft:
+class OwnDraft(Struct, frozen=True):
     row: Draft
     document: Document
 

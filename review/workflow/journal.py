@@ -6,7 +6,7 @@ edit safe costs the same in a large document as in a small one, and works while 
 
 import hashlib
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
@@ -43,8 +43,7 @@ class _Step(msgspec.Struct):
     drawn_on: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Recovery:
+class Recovery(msgspec.Struct, frozen=True):
     items: list[str]
     # Journals that could not be used. They are left where they are.
     problems: list[str]

@@ -1,9 +1,11 @@
 """Which item a member is offered next. Leases only share out work; no rule depends on them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from typing import Final, TypeAlias
+
+from msgspec import Struct
 
 from review.quality import blind, serving
 from review.workflow.members import is_alone
@@ -23,8 +25,7 @@ _MOST_HELD: Final = 100
 _MOST_TRIES: Final = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
+class Tally(Struct, frozen=True):
     """A dataset's progress, as one member sees it."""
 
     states: dict[State, int]
@@ -32,8 +33,7 @@ class Tally:
     stuck: int
 
 
-@dataclass(frozen=True, slots=True)
-class LeastConfident:
+class LeastConfident(Struct, frozen=True):
     """Has "Next" offer predictions by rising confidence, after returned and assigned work."""
 
     # Those that the member has just looked at, or they would be offered the same two in turn.

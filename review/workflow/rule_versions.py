@@ -1,9 +1,10 @@
 """The versions of a dataset's guideline and labels, how they differ, and what a member has yet to see."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Final
+
+from msgspec import Struct
 
 from annotators.core import label_changes
 from annotators.core.errors import InputError
@@ -22,8 +23,7 @@ KINDS: Final[tuple[Versioned, ...]] = ("guideline", "label_set")
 TITLES: Final[dict[Versioned, str]] = {"guideline": "guideline", "label_set": "labels"}
 
 
-@dataclass(frozen=True, slots=True)
-class Version:
+class Version(Struct, frozen=True):
     of: Versioned
     number: int
     member: str
@@ -32,15 +32,13 @@ class Version:
     validated: int
 
 
-@dataclass(frozen=True, slots=True)
-class Rules:
+class Rules(Struct, frozen=True):
     guideline: str
     pictures: dict[str, bytes]
     labels: LabelSet
 
 
-@dataclass(frozen=True, slots=True)
-class Changes:
+class Changes(Struct, frozen=True):
     since: Versions
     until: Versions
     labels: list[str]

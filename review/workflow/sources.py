@@ -1,9 +1,11 @@
 """An item's earlier sources: which one a revision was drawn on, and how elements get to a later one."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import takewhile
 from typing import Final, Literal, TypeAlias
+
+from msgspec import Struct
 
 from annotators.core.document import Document
 from annotators.core.geometry import Matrix, Point
@@ -25,8 +27,7 @@ _DETAIL: Final = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Replacement:
+class Replacement(Struct, frozen=True):
     """One change of an item's source, as its event records it."""
 
     was: str

@@ -1,13 +1,12 @@
 """An item's state, worked out from its history alone. `audit` holds the database against this."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from storage.history import History
 from storage.records import Reopening, State, Verdict
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
+class Standing(Struct, frozen=True):
     state: State
     head: int
     round: int

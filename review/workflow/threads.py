@@ -1,8 +1,9 @@
 """An item's comments as threads: a pin with all that followed it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Final
+
+from msgspec import Struct
 
 from annotators.core.document import Mark
 from annotators.core.geometry import Point, enclose, midpoint
@@ -24,8 +25,7 @@ _MOST_IN_A_REASON: Final = 8
 _LONGEST_IN_A_REASON: Final = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Thread:
+class Thread(Struct, frozen=True):
     # From 1, in the order in which the item's pins were made.
     number: int
     pin: Comment

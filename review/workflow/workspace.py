@@ -3,9 +3,10 @@
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Self, TypeVar
+
+from msgspec import Struct
 
 from annotators.core.errors import InputError
 from review.workflow import connections, passwords
@@ -135,8 +136,7 @@ class Workspace:
         self.close()
 
 
-@dataclass(frozen=True, slots=True)
-class Actor:
+class Actor(Struct, frozen=True):
     """Roles are read anew in each transaction, so a change to them holds at once."""
 
     workspace: Workspace

@@ -2,10 +2,11 @@
 
 import contextlib
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Final
 
+from msgspec import Struct
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from annotators.core.changes import Change, difference
@@ -27,8 +28,7 @@ _PAUSE_SECONDS: Final = 30.0
 _MOST_KEPT_OPEN: Final = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Clip:
+class Clip(Struct, frozen=True):
     elements: list[Element]
     domain: str
     item_id: int

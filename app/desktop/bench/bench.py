@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
+from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 
 from annotators.core.changes import Change
@@ -26,8 +26,7 @@ _OFFLINE = "You are offline. Only items that were fetched ahead can be opened."
 _MOST_PASSED = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Against:
+class Against(Struct, frozen=True):
     """The earlier version in a comparison."""
 
     document: Document
@@ -36,8 +35,7 @@ class Against:
     source_replaced: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Past:
+class Past(Struct, frozen=True):
     """An old revision or a draft that was set aside, opened for looking."""
 
     title: str

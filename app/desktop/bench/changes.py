@@ -1,8 +1,8 @@
 """Shows what changed: on a resubmission by itself, and between any two versions on request."""
 
-from dataclasses import dataclass
 from functools import partial
 
+from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 
 from annotators.canvas.emphasis import Changed, Emphasis
@@ -17,8 +17,7 @@ from review.quality.differences import Comparison, Difference, compare
 from review.workflow import versions
 
 
-@dataclass(frozen=True, slots=True)
-class Pair:
+class Pair(Struct, frozen=True):
     item_id: int
     before: Document
     after: Document
